@@ -1,0 +1,40 @@
+cmake_minimum_required(VERSION 3.25)
+project(tabmlp VERSION 0.1.0 LANGUAGES CXX)
+
+option(TABMLP_TESTS "Build the tests and benchmarks" OFF)
+option(TABMLP_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+
+include(cmake/Dependencies.cmake)
+
+# Only the fused multiply-adds that the code asks for, so that bits do not depend on inlining.
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wall$<SEMICOLON>-Wextra$<SEMICOLON>-ffp-contract=off>)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${TABMLP_WERROR})
+
+# What code inside the project compiles against; users of the library see include/ alone.
+add_library(tabmlp_internal INTERFACE)
+target_include_directories(tabmlp_internal INTERFACE src)
+target_link_libraries(tabmlp_internal INTERFACE
+  fmt::fmt hwy::hwy nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus FastFloat::fast_float
+  date::date utf8proc ZLIB::ZLIB Iconv::Iconv Threads::Threads)
+
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cpp)
+list(FILTER core_sources EXCLUDE REGEX "/src/cli/[^/]*$")
+add_library(tabmlp ${core_sources})
+add_library(tabmlp::tabmlp ALIAS tabmlp)
+target_include_directories(tabmlp PUBLIC include)
+target_compile_features(tabmlp PUBLIC cxx_std_20)
+target_link_libraries(tabmlp PRIVATE tabmlp_internal)
+
+if(TABMLP_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

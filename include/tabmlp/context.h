@@ -1,0 +1,51 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <functional>
+#include <limits>
+#include <optional>
+#include <string>
+
+#include "tabmlp/error.h"
+
+namespace tabmlp {
+
+using Clock = std::chrono::steady_clock;
+
+inline constexpr double kNoValue = std::numeric_limits<double>::quiet_NaN();
+
+// One point of a learning curve. What was not measured is NaN.
+struct CurvePoint {
+  double epoch = 0;
+  double step = 0;
+  double training_loss = kNoValue;
+  double training_metric = kNoValue;
+  double validation_loss = kNoValue;
+  double validation_metric = kNoValue;
+};
+
+struct Progress {
+  double fraction = 0;  // of the training work, 0 to 1
+  std::string metric;
+  int points = 0;     // curve points so far; it repeats while work goes on between two of them
+  CurvePoint latest;  // the mean over members
+};
+
+// How a caller watches and stops long work. Callbacks run on the calling thread and may throw.
+struct Context {
+  std::function<void(const std::string&)> on_notice{};
+  std::function<void(const Progress&)> on_progress{};  // several times a second
+  const std::atomic<bool>* cancel = nullptr;
+  std::optional<Clock::time_point> started{};  // when `time_limit` began, if before the call
+
+  void notice(const std::string& text) const {
+    if (on_notice) on_notice(text);
+  }
+  [[nodiscard]] bool cancelled() const { return cancel != nullptr && cancel->load(); }
+  void throw_if_cancelled() const {
+    if (cancelled()) throw Interrupted();
+  }
+};
+
+}  // namespace tabmlp

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "tabmlp/error.h"
+
+namespace tabmlp {
+
+template <class Exception = Error, class... Args>
+[[noreturn]] void fail(fmt::format_string<Args...> format, Args&&... args) {
+  throw Exception(fmt::format(format, std::forward<Args>(args)...));
+}
+
+}  // namespace tabmlp

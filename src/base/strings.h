@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tabmlp {
+
+std::vector<std::string> split(std::string_view text, char separator);
+std::string join(std::span<const std::string> items, std::string_view separator);
+std::string_view trim(std::string_view text);
+
+// "1 row", "2 rows".
+std::string counted(std::size_t count, std::string_view noun);
+
+// The candidate that `word` is most likely a slip for, or an empty string.
+std::string closest_word(std::string_view word, std::span<const std::string> candidates);
+
+}  // namespace tabmlp

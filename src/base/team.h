@@ -1,0 +1,59 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace tabmlp {
+
+// Threads that share out numbered tasks, quickly enough to split one training step.
+// A team lives for one call of the library, so that nothing is left running across a fork.
+class Team {
+ public:
+  explicit Team(int threads) : size_(threads) {}
+  ~Team();
+  Team(const Team&) = delete;
+  Team& operator=(const Team&) = delete;
+
+  [[nodiscard]] int size() const { return size_; }
+
+  // Calls task(index, thread) for each index below `count`, with thread below size(), and waits.
+  // If tasks throw, the exception of the lowest index is rethrown. Not re-entrant.
+  template <class Task>
+  void run(std::size_t count, const Task& task) {
+    if (size_ == 1 || count <= 1) {
+      for (std::size_t index = 0; index < count; ++index) task(index, 0);
+      return;
+    }
+    share(count, &task, [](const void* erased, std::size_t index, int thread) {
+      (*static_cast<const Task*>(erased))(index, thread);
+    });
+  }
+
+ private:
+  using Call = void (*)(const void* task, std::size_t index, int thread);
+
+  void share(std::size_t count, const void* task, Call call);
+  void serve(int thread);
+  void take_tasks(int thread);
+
+  int size_;
+  std::vector<std::thread> helpers_;  // started on first need
+  const void* task_ = nullptr;
+  Call call_ = nullptr;
+  std::int64_t count_ = 0;
+  std::atomic<std::int64_t> unclaimed_{0};
+  std::atomic<std::int32_t> unfinished_{0};
+  std::atomic<std::int32_t> round_{0};
+  std::atomic<bool> closing_{false};
+
+  std::mutex failure_mutex_;
+  std::exception_ptr failure_;
+  std::atomic<std::int64_t> failed_index_{0};
+};
+
+}  // namespace tabmlp

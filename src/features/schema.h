@@ -1,0 +1,44 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/archive.h"
+#include "base/named.h"
+#include "tabmlp/context.h"
+#include "tabmlp/options.h"
+#include "tabmlp/table.h"
+
+namespace tabmlp {
+
+TABMLP_NAMED_ENUM(Task, regression, classification)
+
+// What a column holds.
+TABMLP_NAMED_ENUM(ColumnType, numeric, categorical, date, text, id, constant)
+
+// What a column is for. Only numeric, categorical, date and text columns can be features.
+TABMLP_NAMED_ENUM(Role, feature, target, weight, id, unused)
+
+struct ColumnSchema {
+  std::string name;
+  ColumnType type = ColumnType::numeric;  // a target's is numeric or categorical, by the task
+  Role role = Role::feature;
+};
+
+// How a table is read: inferred once from the training table, then frozen in the model.
+struct Schema {
+  std::vector<ColumnSchema> columns;  // in the training table's order
+  Task task = Task::regression;
+
+  [[nodiscard]] std::vector<const ColumnSchema*> with_role(Role role) const;
+  // The column that a user's `name` means, or an error with a suggestion.
+  [[nodiscard]] const ColumnSchema& column(const std::string& name) const;
+};
+
+// Decides each column's type and role and the task, from `options` where they say.
+// What it decided, and how to override that, goes to the context as notices.
+Schema infer_schema(const Table& table, const Options& options, const Context& context);
+
+void fields(Archive& archive, Schema& schema);
+
+}  // namespace tabmlp

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "base/named.h"
+#include "tabmlp/options.h"
+
+namespace tabmlp {
+
+TABMLP_NAMED_ENUM(OptionGroup, reading, columns, goal, preparation, text, network, training,
+                  validation, run)
+
+// Presets that share their defaults.
+TABMLP_NAMED_ENUM(Family, tuned, plain, perceptron)
+
+// One entry of options.def.
+struct OptionInfo {
+  std::string_view name;
+  std::variant<option::Flag Options::*, option::Integer Options::*, option::Real Options::*,
+               option::Text Options::*, option::Sizes Options::*, option::Texts Options::*,
+               option::Names Options::*>
+      field;
+  OptionGroup group;
+  std::array<std::string_view, 3> defaults;  // by Family
+  std::string_view allowed;
+  std::string_view help;
+
+  [[nodiscard]] std::string flag() const;  // "--batch-size"
+  [[nodiscard]] bool applies_to(Family family) const { return default_for(family) != "-"; }
+  [[nodiscard]] std::string_view default_for(Family family) const {
+    return defaults.at(static_cast<std::size_t>(family));
+  }
+  template <class Kind>
+  [[nodiscard]] bool is() const {
+    return std::holds_alternative<Kind Options::*>(field);
+  }
+
+  [[nodiscard]] bool is_set(const Options& options) const;
+  void copy(const Options& from, Options& to) const;
+  // Sets the option from text as typed after its flag; a list grows.
+  void parse(std::string_view text, Options& options) const;
+  // Throws UsageError if the option holds a value that is not allowed.
+  void check(const Options& options) const;
+};
+
+std::span<const OptionInfo> all_options();
+
+// Takes "batch_size" or "batch-size". An unknown name is a UsageError with a suggestion.
+const OptionInfo& find_option(std::string_view name);
+
+}  // namespace tabmlp

@@ -1,0 +1,106 @@
+#include "options/resolve.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/fail.h"
+
+namespace tabmlp {
+namespace {
+
+// An option that has an effect only beside a certain value of another.
+struct Condition {
+  std::string_view option;
+  std::string_view needs;
+  bool (*holds)(const Options&);
+};
+
+bool uses_adam(const Options& o) { return o.optimizer != "sgd"; }
+bool on_plateau(const Options& o) { return o.schedule == "plateau"; }
+bool has_layers(const Options& o) { return !o.hidden || !o.hidden->empty(); }
+bool waits(const Options& o) { return o.patience || on_plateau(o); }
+
+// In the order of options.def, so that each sees the defaults of those it depends on.
+constexpr std::array<Condition, 19> kConditions = {{
+    {"fill_value", "--fill constant", [](const Options& o) { return o.fill == "constant"; }},
+    {"target_scaling", "regression, with a loss other than poisson",
+     [](const Options& o) { return o.task != "classification" && o.loss != "poisson"; }},
+    {"activation", "a hidden layer", has_layers},
+    {"dropout", "a hidden layer", has_layers},
+    {"init_std", "--init normal", [](const Options& o) { return o.init == "normal"; }},
+    {"huber_delta", "--loss huber", [](const Options& o) { return o.loss == "huber"; }},
+    {"momentum", "--optimizer sgd", [](const Options& o) { return !uses_adam(o); }},
+    {"nesterov", "--optimizer sgd and --momentum", [](const Options& o) { return o.momentum > 0; }},
+    {"beta1", "--optimizer adam or adamw", uses_adam},
+    {"beta2", "--optimizer adam or adamw", uses_adam},
+    {"epsilon", "--optimizer adam or adamw", uses_adam},
+    {"schedule_power", "--schedule inverse",
+     [](const Options& o) { return o.schedule == "inverse"; }},
+    {"plateau_factor", "--schedule plateau", on_plateau},
+    {"plateau_patience", "--schedule plateau", on_plateau},
+    {"alpha", "a --penalty", [](const Options& o) { return o.penalty != "none"; }},
+    {"l1_ratio", "--penalty elasticnet",
+     [](const Options& o) { return o.penalty == "elasticnet"; }},
+    {"min_delta", "--patience or --schedule plateau", waits},
+    {"class_weight", "classification", [](const Options& o) { return o.task != "regression"; }},
+    {"oof", "validation rows from the training file",
+     [](const Options& o) { return !o.valid && o.holdout != 0.0; }},
+}};
+
+[[noreturn]] void refuse(const OptionInfo& info, const Options& options) {
+  const Family family = family_of(options);
+  const std::string preset = options.preset.value_or("default");
+  if (family == Family::tuned && info.name == "lr") {
+    fail<UsageError>(
+        "--lr does not apply to the {} preset, whose rates are on another scale; use --lr-scale "
+        "to multiply them, or --preset plain for PyTorch's --lr",
+        preset);
+  }
+  const char* other = info.applies_to(Family::plain)   ? "plain"
+                      : info.applies_to(Family::tuned) ? "default"
+                                                       : "perceptron";
+  fail<UsageError>("{} does not apply to the {} preset; remove it, or use --preset {}", info.flag(),
+                   preset, other);
+}
+
+void check_one_validation(const Options& options) {
+  std::vector<std::string> chosen;
+  for (const char* name : {"folds", "holdout", "valid", "fold_column"}) {
+    if (find_option(name).is_set(options)) chosen.push_back(find_option(name).flag());
+  }
+  if (chosen.size() > 1) fail<UsageError>("choose one of {}", join(chosen, " and "));
+}
+
+}  // namespace
+
+Family family_of(const Options& options) {
+  if (options.preset == "plain") return Family::plain;
+  return options.preset == "perceptron" ? Family::perceptron : Family::tuned;
+}
+
+Options resolve(Options options) {
+  for (const OptionInfo& info : all_options()) info.check(options);
+  check_one_validation(options);
+  const Family family = family_of(options);
+  for (const OptionInfo& info : all_options()) {
+    const bool given = info.is_set(options);
+    const auto* condition = std::ranges::find(kConditions, info.name, &Condition::option);
+    if (!info.applies_to(family)) {
+      if (given) refuse(info, options);
+    } else if (condition != kConditions.end() && !condition->holds(options)) {
+      if (given) fail<UsageError>("{} has no effect without {}", info.flag(), condition->needs);
+    } else if (!given && !info.default_for(family).empty()) {
+      info.parse(info.default_for(family), options);
+    }
+  }
+  return options;
+}
+
+Options without_run_options(Options options) {
+  for (const OptionInfo& info : all_options()) {
+    if (info.group == OptionGroup::run) info.copy(Options{}, options);
+  }
+  return options;
+}
+
+}  // namespace tabmlp

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace tabmlp {
+
+using Rows = std::vector<std::uint32_t>;  // in ascending order
+
+struct Split {
+  Rows train;
+  Rows valid;
+};
+
+// What binds a split. Each span has one value a row, or is empty.
+struct SplitRules {
+  std::size_t rows = 0;
+  std::span<const double> strata{};        // class indices or targets, to spread evenly
+  std::span<const std::int32_t> groups{};  // rows of one group stay on one side
+  std::span<const double> times{};         // every training row is earlier than every valid row
+  std::uint64_t seed = 0;
+};
+
+// `count` splits whose valid rows do not overlap; fewer if there are not enough rows, groups or
+// times. Without times, every row is validated once. Throws if not even one split can be made.
+std::vector<Split> make_folds(const SplitRules& rules, int count);
+
+// One split that validates about `share` of the rows: the latest, if there are times.
+Split make_holdout(const SplitRules& rules, double share);
+
+// One split for each distinct code in `folds`, in order. Rows with code -1 are never validated.
+std::vector<Split> folds_from_codes(std::span<const std::int32_t> folds);
+
+}  // namespace tabmlp
