@@ -19,16 +19,27 @@ TABMLP_NAMED_ENUM(ColumnType, numeric, categorical, date, text, id, constant)
 // What a column is for. Only numeric, categorical, date and text columns can be features.
 TABMLP_NAMED_ENUM(Role, feature, target, weight, id, unused)
 
+// What a date such as 01/02/2024 starts with.
+TABMLP_NAMED_ENUM(DateOrder, unknown, day_first, month_first)
+
 struct ColumnSchema {
   std::string name;
   ColumnType type = ColumnType::numeric;  // a target's is numeric or categorical, by the task
   Role role = Role::feature;
+
+  // What training learned of the column's spelling, for files too short to show it again.
+  std::string unit{};          // such as "$", "%" or "kg"
+  bool decimal_comma = false;  // 1.234 is a thousand and more
+  DateOrder date_order = DateOrder::unknown;
+  bool match_case = false;  // levels that differ in letter case are different
 };
 
 // How a table is read: inferred once from the training table, then frozen in the model.
 struct Schema {
   std::vector<ColumnSchema> columns;  // in the training table's order
   Task task = Task::regression;
+  std::vector<std::string> na_values{};
+  std::string date_format{};
 
   [[nodiscard]] std::vector<const ColumnSchema*> with_role(Role role) const;
   // The column that a user's `name` means, or an error with a suggestion.

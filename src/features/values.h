@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "features/schema.h"
@@ -19,11 +20,31 @@ struct Values {
   // Other columns: each row's index into `keys`, or -1 for a gap.
   std::vector<std::int32_t> codes;
   // Distinct values, in sorted order. A value has the same key however it was typed and whatever
-  // table it is in. A text column's keys are its texts.
+  // table it is in. A text or id column's keys are its texts.
   std::vector<std::string> keys;
   std::vector<std::string> labels;  // how each key was typed, for showing to the user
 
   [[nodiscard]] std::size_t rows() const { return numbers.size() + codes.size(); }
+};
+
+// What read_values has to say, summed over the chunks of one file.
+class ValueNotices {
+ public:
+  // Counts cells of which `what` is true; `examples` are the first few, with their places.
+  void add(const std::string& source, const std::string& column, const std::string& what,
+           std::size_t cells, std::span<const std::string> examples);
+  void add(const ValueNotices& other);
+  void report(const Context& context) const;
+
+  static constexpr std::size_t kExamples = 3;
+
+ private:
+  struct Entry {
+    std::string source, column, what;
+    std::size_t cells = 0;
+    std::vector<std::string> examples{};
+  };
+  std::vector<Entry> entries_;
 };
 
 // Finds each column in `table` by name and types its cells. An absent column is an error that
@@ -31,6 +52,10 @@ struct Values {
 std::vector<Values> read_values(const Table& table, const Schema& schema,
                                 std::span<const ColumnSchema* const> columns, int threads,
                                 const Context& context);
+
+std::vector<Values> read_values(const Table& table, const Schema& schema,
+                                std::span<const ColumnSchema* const> columns, int threads,
+                                ValueNotices& notices);
 
 // The key of a level as a user typed it, in an option or a rule.
 std::string level_key(const ColumnSchema& column, std::string_view typed);

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "features/schema.h"
+#include "table/reader.h"
+
+namespace tabmlp {
+
+// Rows to predict are never skipped; rows to score may be, on request.
+enum class Purpose { predict, score };
+
+// Opens a file of new rows for a trained model, whose column names help to find the header.
+// `options` are this run's own, not those saved in the model. Call next() on the result to stream
+// the file, or rest() to have all of it.
+TableReader open_table(const std::string& path, const Schema& schema, Purpose purpose,
+                       const Options& options, const Context& context);
+
+}  // namespace tabmlp

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace tabmlp {
+
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool is_ascii_letter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
+constexpr bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
+
+// The offset of the first byte that is NUL or not UTF-8, or npos.
+std::size_t find_invalid_byte(std::string_view text);
+
+// Removes the first character of a text that is not empty. An invalid byte gives -1.
+int take_character(std::string_view& text);
+
+bool is_currency_sign(int character);
+
+// With accents composed, no spaces at the ends and one plain space between words.
+std::string tidy(std::string_view text);
+// Tidy, and with letter case folded.
+std::string fold(std::string_view text);
+
+// Safe to show on a terminal: control characters and invalid bytes become escapes such as \x1b.
+std::string printable(std::string_view text);
+// A cell or name for a message: printable, in quotes, and cut short if long.
+std::string quote(std::string_view text);
+
+}  // namespace tabmlp
