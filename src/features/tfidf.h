@@ -9,6 +9,7 @@
 
 #include "base/archive.h"
 #include "base/named.h"
+#include "features/terms.h"
 
 namespace tabmlp {
 
@@ -35,7 +36,7 @@ class Tfidf {
   Tfidf() = default;
   Tfidf(std::span<const std::string_view> texts, const TextSettings& settings);
 
-  [[nodiscard]] const std::vector<std::string>& terms() const { return terms_; }  // sorted
+  [[nodiscard]] const std::vector<std::string>& terms() const { return terms_.list(); }  // sorted
 
   // Appends the text's weights in order of term. Safe from many threads.
   void encode(std::string_view text, std::vector<TermWeight>& weights) const;
@@ -44,7 +45,7 @@ class Tfidf {
 
  private:
   TextSettings settings_;
-  std::vector<std::string> terms_;
+  TermSet terms_;
   std::vector<float> idf_;
 };
 

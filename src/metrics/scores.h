@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 
+#include "base/archive.h"
 #include "base/named.h"
 #include "tabmlp/scores.h"
 
@@ -17,7 +18,8 @@ constexpr bool higher_is_better(Metric metric) {
 }
 
 // Predictions beside the truth. Regression: both are [row][width]. Classification: `actual` is each
-// row's class index, and `predicted` is [row][width] probabilities.
+// row's class index (`width` for a label that the model never saw), and `predicted` is [row][width]
+// probabilities.
 struct Outcomes {
   std::size_t width = 1;
   std::span<const double> actual;
@@ -28,5 +30,7 @@ struct Outcomes {
 double score(Metric metric, const Outcomes& outcomes);
 Scores regression_scores(const Outcomes& outcomes);
 Scores classification_scores(const Outcomes& outcomes, std::span<const std::string> labels);
+
+void fields(Archive& archive, Scores& scores);
 
 }  // namespace tabmlp

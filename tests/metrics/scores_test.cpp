@@ -1,0 +1,79 @@
+#include "metrics/scores.h"
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "support/scratch.h"
+
+namespace tabmlp {
+namespace {
+
+using Numbers = std::vector<double>;
+using testing::DoubleNear;
+using testing::Pointwise;
+
+const std::vector<std::string> kLabels = {"a", "b", "c"};
+
+TEST(Scores, MatchScikitLearn) {
+  const auto fixture =
+      nlohmann::json::parse(read_file(TABMLP_SOURCE_DIR "/tests/fixtures/sklearn.json"));
+  for (const std::string task : {"regression", "classification"}) {
+    for (const auto& test : fixture.at(task)) {
+      const Numbers actual = test["actual"];
+      const Numbers predicted = test["predicted"];
+      const Numbers weights = test["weights"];
+      const Outcomes outcomes{test["width"], actual, predicted, weights};
+      const Scores scores = task == "regression" ? regression_scores(outcomes)
+                                                 : classification_scores(outcomes, kLabels);
+      EXPECT_EQ(scores.metrics.size(), test["metrics"].size());
+      for (const auto& [name, value] : scores.metrics) {
+        EXPECT_NEAR(value, test["metrics"].at(name), 1e-12) << name;
+      }
+      EXPECT_EQ(scores.confusion, test.value("confusion", Numbers{}));
+      for (std::size_t k = 0; k < scores.classes.size(); ++k) {
+        const ClassScores& c = scores.classes[k];
+        EXPECT_THAT((Numbers{c.precision, c.recall, c.f1, c.support}),
+                    Pointwise(DoubleNear(1e-12), test["classes"][k].get<Numbers>()));
+      }
+    }
+  }
+}
+
+TEST(Scores, RmsleNeedsTargetsFromZeroAndLiftsPredictionsToZero) {
+  EXPECT_EQ(score(Metric::rmsle, {1, Numbers{0, 3}, Numbers{-5, 3}}), 0);
+  EXPECT_EQ(regression_scores({1, Numbers{-0.5, 3}, Numbers{1, 3}}).metrics.size(), 3);
+}
+
+TEST(Scores, AnUnseenLabelIsWrong) {
+  const Scores scores = classification_scores({2, Numbers{0, 2}, Numbers{1, 0, 1, 0}}, kLabels);
+  EXPECT_EQ(scores["accuracy"], 0.5);
+  EXPECT_NEAR(scores["log_loss"], -std::log(1e-7) / 2, 1e-6);
+  EXPECT_EQ(scores.classes[0].precision, 0.5);
+  EXPECT_EQ(scores.confusion, (Numbers{1, 0, 0, 0}));
+}
+
+TEST(Scores, AucSkipsAbsentClasses) {
+  EXPECT_EQ(score(Metric::auc, {3, Numbers{0, 2}, Numbers{.6, .3, .1, .2, .3, .5}}), 1);
+}
+
+TEST(Scores, WhatIsUndefinedIsNan) {
+  EXPECT_TRUE(std::isnan(score(Metric::rmse, {})));
+  EXPECT_TRUE(std::isnan(score(Metric::r2, {1, Numbers{.1, .1, .1}, Numbers{1, 2, 3}})));
+  EXPECT_TRUE(std::isnan(score(Metric::auc, {2, Numbers{1, 1}, Numbers{.2, .8, .4, .6}})));
+  EXPECT_TRUE(std::isnan(score(Metric::auc, {2, Numbers{0, 1}, Numbers{NAN, NAN, .4, .6}})));
+  EXPECT_TRUE(std::isnan(Scores{}["rmse"]));
+}
+
+TEST(Scores, SurviveSaving) {
+  Scores saved = classification_scores({2, Numbers{1, 1}, Numbers{.2, .8, .6, .4}}, kLabels);
+  Scores loaded;
+  Archive::load(Archive::save("test", 1, [&](Archive& archive) { archive("s", saved); }), "test", 1,
+                [&](Archive& archive) { archive("s", loaded); });
+  EXPECT_EQ(loaded.metrics.size(), 3);
+  EXPECT_EQ(loaded["log_loss"], saved["log_loss"]);
+  EXPECT_EQ(loaded.confusion, saved.confusion);
+  EXPECT_EQ(loaded.classes.at(1).recall, 0.5);
+}
+
+}  // namespace
+}  // namespace tabmlp
