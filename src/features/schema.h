@@ -28,8 +28,8 @@ struct ColumnSchema {
   Role role = Role::feature;
 
   // What training learned of the column's spelling, for files too short to show it again.
-  std::string unit{};          // such as "$", "%" or "kg"
-  bool decimal_comma = false;  // 1.234 is a thousand and more
+  std::string unit{};     // such as "$", "%" or "kg"
+  std::string decimal{};  // the mark, if reading 1.234 or 1,234 took more than the usual rule
   DateOrder date_order = DateOrder::unknown;
   bool match_case = false;  // levels that differ in letter case are different
 };

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "features/raw_column.h"
+
+namespace tabmlp {
+
+struct TypeGuess {
+  ColumnType type;
+  std::string why{};      // empty where no one would be surprised
+  bool named_id = false;  // its name, and not only its cells, say that it is an id
+};
+
+TypeGuess guess_type(const RawColumn& raw);
+
+// Numeric or date if the cells are, however few or distinct they may be.
+std::optional<ColumnType> ordered_type(const RawColumn& raw);
+
+struct TaskGuess {
+  Task task;
+  std::string why;
+};
+
+TaskGuess guess_task(const RawColumn& target);
+
+}  // namespace tabmlp

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "table/cells.h"
+#include "table/layout.h"
+#include "table/scanner.h"
+
+namespace tabmlp {
+
+// A stretch of whole records, which one thread parses. Lines count from the block's start.
+class Block {
+ public:
+  struct BadRow {
+    std::size_t line;
+    std::string reason;
+  };
+  struct BadByte {
+    std::size_t line;
+    char byte;
+  };
+
+  // Parses the first `size` bytes of `text`; the rest is for looking ahead. `text` must outlive
+  // the calls of append_to().
+  void parse(std::string_view text, std::size_t size, const Layout& layout, bool is_first);
+  void append_to(Cells& cells, std::size_t column) const;
+
+  [[nodiscard]] std::size_t line_ends() const { return scanner_.line(); }
+
+  std::vector<std::size_t> lines;  // of the good rows
+  std::vector<BadRow> bad_rows;
+  std::optional<BadByte> bad_byte;
+  std::vector<std::size_t> repeated_headers;  // and the titles above them
+  std::vector<std::size_t> empty_rows;        // of separators alone
+
+ private:
+  [[nodiscard]] bool is_title(const Record& record, const Layout& layout) const;
+  [[nodiscard]] bool is_totals(const Record& record, const Layout& layout) const;
+  [[nodiscard]] std::string fault_of(const Record& record, const Layout& layout) const;
+  void add_row(const Record& record);
+
+  Scanner scanner_{{}, ','};
+  std::size_t width_ = 0;
+  std::vector<double> values_;        // [row][column]; a word's is its index in words_
+  std::vector<std::uint8_t> styles_;  // [row][column]
+  std::vector<std::string_view> words_;
+};
+
+}  // namespace tabmlp

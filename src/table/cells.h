@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tabmlp {
+
+// Distinct strings, packed end to end and numbered in order of arrival. Number 0 is "".
+class Words {
+ public:
+  std::uint32_t add(std::string_view word);
+
+  [[nodiscard]] std::size_t size() const { return starts_.size() - 1; }
+  [[nodiscard]] std::size_t bytes() const { return text_.size() + (16 * size()); }
+  std::string_view operator[](std::size_t index) const {
+    return {text_.data() + starts_[index], starts_[index + 1] - starts_[index]};
+  }
+
+ private:
+  std::uint32_t& slot_of(std::string_view word);
+
+  std::string text_;
+  std::vector<std::size_t> starts_{0, 0};
+  std::vector<std::uint32_t> slots_;  // a hash table of numbers, in which 0 is free
+};
+
+// How a cell was typed, in one byte: with its value, enough to spell a plain number again.
+struct Style {
+  static constexpr std::uint8_t kDecimals = 31;  // a mask: the digits after the mark
+  static constexpr std::uint8_t kComma = 32;     // the mark is a comma
+  static constexpr std::uint8_t kExponent = 64;  // as printf's %e
+  static constexpr std::uint8_t kBinary = 128;   // a double from the caller's memory
+  static constexpr std::uint8_t kWord = 255;     // anything else; the value is a number in Words
+};
+
+struct Cell {
+  double value = 0;
+  std::uint8_t style = Style::kWord;
+
+  [[nodiscard]] bool is_word() const { return style == Style::kWord; }
+  [[nodiscard]] std::uint32_t word() const { return static_cast<std::uint32_t>(value); }
+};
+
+// A number such as -1.50, 1,5 or 2.5e-07, if value and style give back the very same text.
+// Otherwise, as for 007, +1 or most 19-digit ids, the empty word.
+Cell plain_number(std::string_view text);
+
+// A column's cells, at nine bytes each and one copy of each distinct word.
+class Cells {
+ public:
+  Cells() = default;
+  explicit Cells(std::vector<double> numbers);
+
+  void reserve(std::size_t rows);
+  void push(Cell number) {
+    values_.push_back(number.value);
+    styles_.push_back(number.style);
+  }
+  void push_word(std::string_view word) { push({static_cast<double>(words_.add(word))}); }
+  void pop();
+
+  [[nodiscard]] std::size_t size() const { return values_.size(); }
+  [[nodiscard]] std::size_t bytes() const { return (9 * size()) + words_.bytes(); }
+  [[nodiscard]] const Words& words() const { return words_; }
+  Cell operator[](std::size_t row) const { return {values_[row], styles_[row]}; }
+  [[nodiscard]] std::string text(Cell cell) const;
+
+ private:
+  std::vector<double> values_;
+  std::vector<std::uint8_t> styles_;
+  Words words_;
+};
+
+}  // namespace tabmlp

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "tabmlp/context.h"
+
+struct gzFile_s;
+
+namespace tabmlp {
+
+// A window on the text of a file, which is unzipped and converted to UTF-8 on the way.
+class Input {
+ public:
+  Input(const std::string& path, const std::optional<std::string>& encoding,
+        const Context& context);
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  // Bytes that do not decode appear as 0xFF, for whoever counts lines to report.
+  [[nodiscard]] std::string_view text() const { return std::string_view(text_).substr(start_); }
+  [[nodiscard]] bool at_end() const { return at_end_; }  // nothing follows text()
+  // About how much text is left, or 0 if that is unknown.
+  [[nodiscard]] std::size_t bytes_left() const;
+
+  void fill(std::size_t bytes);  // makes text() at least this long, unless the file ends
+  void consume(std::size_t bytes);
+
+  // The error for a `byte` that is not text.
+  [[noreturn]] void refuse_encoding(std::size_t line, char byte) const;
+
+ private:
+  void read(std::string& into, std::size_t bytes);
+  void decode();
+
+  std::string name_;
+  std::optional<std::string> encoding_;
+  Context context_;
+  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
+  std::unique_ptr<void, int (*)(void*)> converter_;
+  std::string undecoded_;
+  std::string text_;
+  std::size_t start_ = 0;
+  std::size_t consumed_ = 0;
+  std::size_t file_bytes_ = 0;
+  bool at_end_ = false;
+  bool utf16_mark_ = false;
+};
+
+}  // namespace tabmlp

@@ -1,0 +1,233 @@
+#include "table/layout.h"
+
+#include <algorithm>
+#include <array>
+#include <span>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "base/fail.h"
+#include "base/strings.h"
+#include "table/cells.h"
+#include "table/header.h"
+#include "table/spelling.h"
+#include "table/unicode.h"
+
+namespace tabmlp {
+namespace {
+
+constexpr auto kTotalLabels = std::to_array<std::string_view>(
+    {"total", "totals", "grand total", "subtotal", "sum", "summe", "gesamt", "totale", "totaal",
+     "合计", "总计", "合計", "Итого"});
+
+char named_delimiter(const std::string& name) {
+  if (name == "tab" || name == "\\t") return '\t';
+  if (name == "space") return ' ';
+  if (name.size() != 1 || !is_ascii(name[0]) || name.find_first_of("\"\r\n") == 0) {
+    fail<UsageError>("--delimiter takes one ASCII character, 'tab' or 'space', not {}",
+                     quote(name));
+  }
+  return name[0];
+}
+
+// Removes Excel's "sep=;" line, all but its line end, and returns what it names.
+char take_sep_line(std::string_view& text) {
+  const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+  const std::string_view hint = line.substr(line.starts_with('"') ? 1 : 0);
+  if (hint.size() < 5 || !(hint.starts_with("sep=") || hint.starts_with("SEP=")) ||
+      !is_ascii(hint[4]) || hint[4] == '"' ||
+      hint.find_first_not_of(std::string{hint[4], '"', ' '}, 5) != std::string_view::npos) {
+    return 0;
+  }
+  text.remove_prefix(line.size());
+  return hint[4];
+}
+
+// Names that could not be cells, unlike those of a table without a header.
+std::vector<std::string> telling_names(const std::vector<std::string>& names) {
+  std::vector<std::string> telling;
+  for (const std::string& name : names) {
+    if (plain_number(name).is_word()) telling.push_back(name);
+  }
+  return telling;
+}
+
+char choose_delimiter(std::string_view text, const std::vector<std::string>& names) {
+  char best = detect_delimiter(text);
+  if (names.empty()) return best;
+  std::size_t most = match_names(Sample(text, best), names).names;
+  for (const char delimiter : {'\t', ';', '|', ',', ' '}) {
+    if (2 * most > names.size()) break;
+    const std::size_t found = match_names(Sample(text, delimiter), names).names;
+    // A title may well mention one name among its words.
+    if (found > most && (found > 1 || delimiter != ' ')) {
+      most = found;
+      best = delimiter;
+    }
+  }
+  return best;
+}
+
+Start choose_start(const Sample& sample, const Options& options, const Expected& expected) {
+  const auto names = telling_names(expected.names.empty() ? options.target : expected.names);
+  Start start = find_start(sample, expected.names.empty() || !names.empty());
+  if (options.no_header == true) return {start.row, false};
+  const Match match = match_names(sample, names);
+  // One name alone may be a word in a title or a cell.
+  if (match.names > 1 || (match.names == 1 && match.row == start.row)) return {match.row, true};
+  if (options.no_header == false) start.is_header = true;
+  return start;
+}
+
+std::size_t extent_of(std::span<const Record> rows, std::size_t width) {
+  std::size_t extent = 0;
+  for (const Record& row : rows) {
+    if (row.extent <= width) extent = std::max(extent, row.extent);
+  }
+  return extent;
+}
+
+// R's write.table puts row names first and leaves them out of the header.
+bool has_row_names(const Record& header, std::span<const Record> rows) {
+  std::unordered_set<std::string_view> seen;
+  return header.quoted && rows.size() > 1 &&
+         std::ranges::all_of(rows,
+                             [&](const Record& row) {
+                               return row.quoted && row.fields.size() == header.fields.size() + 1 &&
+                                      seen.insert(row.fields[0]).second;
+                             }) &&
+         extent_of(rows, header.fields.size() + 1) > header.fields.size();
+}
+
+std::vector<std::string> header_names(const Record& header, std::span<const Record> rows,
+                                      const std::string& source) {
+  std::vector<std::string> names(std::max(header.extent, extent_of(rows, header.fields.size())));
+  std::transform(header.fields.begin(), header.fields.begin() + std::ssize(names), names.begin(),
+                 tidy);
+  if (has_row_names(header, rows)) names.emplace(names.begin());
+  std::unordered_map<std::string, std::size_t> seen;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (names[i].empty()) names[i] = fmt::format("Unnamed: {}", i);  // as pandas has it
+    if (const auto [first, fresh] = seen.emplace(names[i], i); !fresh) {
+      fail(
+          "{}, line {}: columns {} and {} are both named {}; rename one, or pass --no-header if "
+          "this line is data",
+          source, header.line + 1, first->second + 1, i + 1, quote(names[i]));
+    }
+  }
+  return names;
+}
+
+std::vector<std::string> positional_names(const Sample& sample, std::span<const Record> rows,
+                                          const Expected& expected, const std::string& source) {
+  const std::size_t extent = std::max<std::size_t>(1, extent_of(rows, sample.width));
+  if (expected.names.empty()) {
+    // Further down than the sample goes, an empty last column may yet be filled.
+    std::vector<std::string> names(sample.records.size() < Sample::kMostRecords ? extent
+                                                                                : sample.width);
+    for (std::size_t i = 0; i < names.size(); ++i) names[i] = std::to_string(i + 1);
+    return names;
+  }
+  std::vector<std::string> features = expected.names;
+  for (const std::string& target : expected.targets) std::erase(features, target);
+  for (const std::size_t width : {sample.width, extent}) {
+    if (width == expected.names.size()) return expected.names;
+    if (width == features.size()) return features;
+  }
+  fail(
+      "{} has {} and no header that names them, but the model was trained on {} ({} without the "
+      "target); add a header, or check --delimiter",
+      source, counted(sample.width, "column"), expected.names.size(), features.size());
+}
+
+void learn_habits(std::span<const Record> rows, Layout& layout) {
+  const std::size_t width = layout.names.size();
+  layout.habits.resize(width);
+  std::size_t padded = 0;
+  for (const Record& row : rows) {
+    if (row.fields.size() < width || row.extent > width || row.filled == 0) continue;
+    if (is_total_label(*std::ranges::find_if_not(row.fields, &std::string_view::empty))) {
+      ++layout.totals_seen;
+      continue;
+    }
+    padded += row.fields.size() > width ? 1 : 0;
+    for (std::size_t i = 0; i < width; ++i) {
+      const std::string_view cell = row.fields[i];
+      layout.habits[i].gaps |= cell.empty();
+      layout.habits[i].digits |= has_digit(cell);
+      layout.habits[i].figures &= has_digit(cell) || means_missing(cell);
+    }
+  }
+  // Where the last cell may be empty, one field too many could be a row that has shifted.
+  layout.trailing_separators = 2 * padded > rows.size() || !layout.habits.back().gaps;
+}
+
+}  // namespace
+
+bool is_total_label(std::string_view cell) {
+  if (cell.ends_with(':')) cell.remove_suffix(1);
+  const auto lower = [](char c) { return is_ascii_letter(c) ? c | 0x20 : c; };
+  return std::ranges::any_of(kTotalLabels, [&](std::string_view label) {
+    return std::ranges::equal(cell, label, {}, lower);
+  });
+}
+
+Layout find_layout(std::string_view text, const std::string& source, const Options& options,
+                   const Expected& expected, const Context& context) {
+  const std::size_t size = text.size();
+  Layout layout;
+  layout.delimiter = take_sep_line(text);
+  if (options.delimiter) layout.delimiter = named_delimiter(*options.delimiter);
+  if (layout.delimiter == 0)
+    layout.delimiter = choose_delimiter(text, telling_names(expected.names));
+
+  const Sample sample(text, layout.delimiter);
+  if (sample.records.empty()) fail("{} is empty", source);
+  const Start start = choose_start(sample, options, expected);
+  const Record& top = sample.records[start.row];
+  if (const std::size_t width = std::max(sample.width, top.fields.size()); width > kMostColumns) {
+    fail("{} has {} columns, and the limit is {}; check --delimiter", source, width, kMostColumns);
+  }
+  if (start.is_header && top.unclosed) {
+    fail("{}, line {}: a quote is never closed; close it or remove it", source, top.line + 1);
+  }
+  const std::size_t first = start.row + (start.is_header ? 1 : 0);
+  std::span<const Record> rows = std::span(sample.records).subspan(first);
+
+  const bool by_position = !expected.names.empty() && telling_names(expected.names).empty() &&
+                           std::ranges::none_of(top.fields, [&](std::string_view name) {
+                             return name == expected.names[0];
+                           });
+  if (start.is_header && !by_position && top.filled > 0) {
+    layout.names = header_names(top, rows, source);
+  } else {
+    layout.names = positional_names(sample, rows, expected, source);
+    if (!options.no_header && !by_position) {
+      context.notice(fmt::format(
+          "{}: line {} looks like data, so columns {} (--no-header=false makes it the header)",
+          source, top.line + 1,
+          expected.names.empty() ? "are named 1, 2, ..." : "are taken in the training order"));
+    }
+  }
+  if (start.is_header && top.filled > 1 && !std::ranges::all_of(top.fields, has_digit)) {
+    layout.header.assign(top.fields.begin(), top.fields.begin() + std::ptrdiff_t(top.extent));
+  }
+  layout.has_titles = start.row > 0;
+  if (layout.has_titles) {
+    context.notice(fmt::format("{}: skipped {} above line {}, starting {}", source,
+                               counted(start.row, "title row"), top.line + 1,
+                               quote(sample.records[0].fields[0])));
+  }
+
+  layout.offset = size - text.size() + (rows.empty() ? sample.scanner.offset() : rows[0].offset);
+  layout.line = 1 + (rows.empty() ? sample.scanner.line() : rows[0].line);
+  if (start.is_header && is_units_row(sample, first)) {
+    layout.starts_with_units = true;
+    rows = rows.subspan(1);
+  }
+  learn_habits(rows, layout);
+  layout.decimal_seen = detect_decimal(sample, first);
+  return layout;
+}
+
+}  // namespace tabmlp

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "table/reader.h"
+
+namespace tabmlp {
+
+inline constexpr std::size_t kMostColumns = 100'000;
+
+// How a file's records become a table's rows, as its first lines show.
+struct Layout {
+  // What the first rows hold in one column.
+  struct Habit {
+    bool figures = true;  // every filled cell has a digit
+    bool digits = false;  // some cell has one
+    bool gaps = false;
+  };
+
+  char delimiter = ',';
+  char decimal_seen = 0;
+  std::vector<std::string> names;
+  std::vector<std::string> header;  // as typed, to know it again; empty if it could pass for data
+  std::vector<Habit> habits;
+  bool has_titles = false;
+  bool trailing_separators = false;  // empty fields past the last column are harmless
+  std::size_t totals_seen = 0;       // first rows that have a label such as "Total"
+
+  std::size_t offset = 0;  // of the first row of data
+  std::size_t line = 1;    // its number
+  bool starts_with_units = false;
+};
+
+// `text` is the start of the file called `source`, in whole records.
+Layout find_layout(std::string_view text, const std::string& source, const Options& options,
+                   const Expected& expected, const Context& context);
+
+bool is_total_label(std::string_view cell);
+
+}  // namespace tabmlp

@@ -1,0 +1,280 @@
+#include "table/reader.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <utility>
+
+#include "base/buffer.h"
+#include "base/fail.h"
+#include "base/machine.h"
+#include "base/strings.h"
+#include "base/team.h"
+#include "table/block.h"
+#include "table/input.h"
+#include "table/layout.h"
+#include "table/origin.h"
+#include "table/unicode.h"
+
+namespace tabmlp {
+namespace {
+
+constexpr std::size_t kBlockBytes = 1 << 18;  // with its cells, it fits a core's cache
+constexpr std::size_t kLookAhead = 1 << 16;
+constexpr std::size_t kChunkBytes = 1 << 22;
+constexpr std::size_t kLongestRecord = 1 << 24;
+constexpr std::size_t kMostRows = std::numeric_limits<std::int32_t>::max();
+constexpr double kSurelyFits = 1 << 26;  // bytes
+
+// Rows of one kind that were left out.
+struct Skipped {
+  std::size_t count = 0;
+  std::vector<std::string> first;
+
+  void add(std::size_t line, const std::string& reason = "") {
+    if (++count > 3) return;
+    first.push_back(fmt::format("line {}{}{}", line, reason.empty() ? "" : ": ", reason));
+  }
+  void report(const Context& context, const std::string& source, std::string_view noun) const {
+    if (count == 0) return;
+    context.notice(fmt::format("{}: skipped {} ({}{})", source, counted(count, noun),
+                               join(first, "; "), count > first.size() ? "; ..." : ""));
+  }
+};
+
+// Whether the last row has a word or a gap, and only numbers that are the sums of their columns.
+bool ends_in_sums(const std::vector<Cells>& columns) {
+  const std::size_t rows = columns[0].size();
+  if (rows == 0) return false;
+  std::size_t sums = 0;
+  for (const Cells& cells : columns) {
+    const Cell last = cells[rows - 1];
+    if (last.is_word()) continue;
+    double sum = 0;
+    std::size_t terms = 0;
+    for (std::size_t row = 0; row + 1 < rows; ++row) {
+      if (cells[row].is_word() || cells[row].value == 0) continue;
+      sum += cells[row].value;
+      ++terms;
+    }
+    if (terms < 4 || sum == 0 || std::abs(sum - last.value) > 1e-6 * std::abs(sum)) return false;
+    ++sums;
+  }
+  const Cell corner = columns[0][rows - 1];
+  return corner.is_word() && sums >= (corner.word() == 0 ? 1 : 2);
+}
+
+}  // namespace
+
+class TableReader::State {
+ public:
+  State(const std::string& path, const Options& options, const Context& context,
+        const Expected& expected)
+      : context_(context),
+        input_(path, options.encoding, context),
+        threads_(std::max(1, threads_or_default(options.threads))),
+        may_skip_(!expected.every_row),
+        skip_bad_rows_(may_skip_ && options.skip_bad_rows.value_or(false)) {
+    if (options.decimal && options.decimal != "." && options.decimal != ",") {
+      fail<UsageError>("--decimal takes '.' or ',', not {}", quote(*options.decimal));
+    }
+    layout_ = find_layout(head(), input_.name(), options, expected, context);
+    input_.consume(layout_.offset);
+    line_ = layout_.line;
+    origin_ = {.source = input_.name(),
+               .delimiter = layout_.delimiter,
+               .decimal = options.decimal ? options.decimal->front() : '\0',
+               .decimal_seen = layout_.decimal_seen,
+               .date_format = options.date_format.value_or(""),
+               .na_values = options.na_values};
+  }
+
+  [[nodiscard]] bool finished() const { return finished_; }
+
+  // Reads about `bytes` of text, or what is left.
+  Table read(std::size_t bytes) {
+    Team team(threads_);
+    std::vector<Cells> cells(layout_.names.size());
+    auto origin = std::make_shared<Origin>(origin_);
+    const bool whole = !started_ && bytes > kChunkBytes;
+    for (std::size_t done = 0; done < bytes && !at_end();) {
+      context_.throw_if_cancelled();
+      const std::size_t size = parse_blocks(team);
+      const std::size_t rows = account_for_blocks(cells[0].size(), *origin);
+      const std::size_t room = done == 0 ? expected_rows(rows, size, bytes) : 0;
+      check_limits(cells, std::max(rows, room));
+      append_blocks(team, cells, room);
+      input_.consume(size);
+      done += size;
+    }
+    if (whole && ends_in_sums(cells)) {
+      reject(last_line_, "the row holds totals, not data");
+      for (Cells& column : cells) column.pop();
+    }
+    if (at_end() && !std::exchange(finished_, true)) {
+      headers_.report(context_, input_.name(), "repeated header or title row");
+      empty_.report(context_, input_.name(), "empty row");
+      bad_.report(context_, input_.name(), "bad row");
+    }
+    std::vector<Column> columns;
+    columns.reserve(cells.size());
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      columns.emplace_back(layout_.names[i], std::move(cells[i]));
+    }
+    return {std::move(columns), std::move(origin)};
+  }
+
+ private:
+  [[nodiscard]] bool at_end() const { return input_.at_end() && input_.text().empty(); }
+
+  // Enough whole lines to show the layout.
+  std::string_view head() {
+    for (std::size_t size = kLookAhead;; size *= 4) {
+      input_.fill(size);
+      std::string_view text = input_.text();
+      if (!input_.at_end()) text = text.substr(0, text.find_last_of("\r\n") + 1);
+      if (const std::size_t at = find_invalid_byte(text); at < text.size()) {
+        input_.refuse_encoding(1 + count_line_ends(text.substr(0, at)), text[at]);
+      }
+      if (input_.at_end() || count_line_ends(text) > 50) return text;
+      if (size >= kLongestRecord) return text.empty() ? refuse_length() : text;
+    }
+  }
+
+  [[noreturn]] std::string_view refuse_length() const {
+    fail(
+        "{}, line {}: the row is longer than the limit of {} MiB; look for a quote that is never "
+        "closed",
+        input_.name(), line_, kLongestRecord >> 20);
+  }
+
+  // The length of a block that starts at `start`; 0 at the end of the file, or if only the next
+  // batch, which will know its line, can say that the record is too long.
+  std::size_t cut_block(std::size_t start) {
+    // A wide table needs a few rows in a block for the copying into columns to be efficient.
+    std::size_t window = std::clamp(128 * layout_.names.size(), kBlockBytes, kLongestRecord);
+    for (;; window = std::min(2 * window, kLongestRecord)) {
+      input_.fill(start + window + kLookAhead);
+      const std::string_view text = input_.text().substr(start);
+      if (input_.at_end() && text.size() <= window) return text.size();
+      const std::size_t size = whole_records(text.substr(0, window), layout_.delimiter);
+      if (size > 0 || (window == kLongestRecord && start > 0)) return size;
+      if (window == kLongestRecord) refuse_length();
+    }
+  }
+
+  // Parses a batch of blocks in parallel, and returns the bytes that they cover.
+  std::size_t parse_blocks(Team& team) {
+    std::vector<std::size_t> starts = {0};
+    while (std::ssize(starts) <= 2 * std::ptrdiff_t{std::min(threads_, 64)}) {
+      const std::size_t size = cut_block(starts.back());
+      if (size == 0) break;
+      starts.push_back(starts.back() + size);
+    }
+    blocks_.resize(starts.size() - 1);
+    team.run(blocks_.size(), [&](std::size_t i, int /*thread*/) {
+      blocks_[i].parse(input_.text().substr(starts[i]), starts[i + 1] - starts[i], layout_,
+                       !started_ && i == 0);
+    });
+    started_ = true;
+    return starts.back();
+  }
+
+  void reject(std::size_t line, const std::string& reason) {
+    if (!skip_bad_rows_) {
+      fail("{}, line {}: {}; mend or remove it{}", input_.name(), line, reason,
+           may_skip_ ? ", or pass --skip-bad-rows" : " (every row must get a prediction)");
+    }
+    bad_.add(line, reason);
+  }
+
+  // Numbers the blocks' lines and reports their faults, in the file's order. Returns the rows.
+  std::size_t account_for_blocks(std::size_t rows, Origin& origin) {
+    for (const Block& block : blocks_) {
+      if (block.bad_byte)
+        input_.refuse_encoding(line_ + block.bad_byte->line, block.bad_byte->byte);
+      for (const Block::BadRow& row : block.bad_rows) reject(line_ + row.line, row.reason);
+      for (const std::size_t line : block.repeated_headers) headers_.add(line_ + line);
+      for (const std::size_t line : block.empty_rows) empty_.add(line_ + line);
+      for (const std::size_t line : block.lines) origin.add_row(rows++, line_ + line);
+      if (!block.lines.empty()) last_line_ = line_ + block.lines.back();
+      line_ += block.line_ends();
+    }
+    return rows;
+  }
+
+  // From the `rows` in the first `size` bytes. A little too many costs nothing until it is used.
+  [[nodiscard]] std::size_t expected_rows(std::size_t rows, std::size_t size,
+                                          std::size_t limit) const {
+    const auto bytes = static_cast<double>(std::min(input_.bytes_left(), limit));
+    const double batches = bytes / static_cast<double>(size);
+    return batches <= 1 ? rows
+                        : static_cast<std::size_t>(1.1 * batches * static_cast<double>(rows));
+  }
+
+  void check_limits(const std::vector<Cells>& cells, std::size_t rows) {
+    double bytes = 0;
+    for (const Cells& column : cells) {
+      bytes += static_cast<double>(std::max(column.bytes(), 9 * rows));
+    }
+    if (bytes < kSurelyFits) return;
+    if (memory_ == 0) memory_ = available_bytes();
+    if (bytes > memory_ || rows > kMostRows) {
+      fail(
+          "{} is too large: about {} rows need {:.1f} GB, where the limits are {} rows and this "
+          "machine's {:.1f} GB; use a sample of it",
+          input_.name(), rows, bytes / 1e9, kMostRows, memory_ / 1e9);
+    }
+  }
+
+  void append_blocks(Team& team, std::vector<Cells>& cells, std::size_t room) {
+    // Neighbouring columns share the blocks' cache lines, so they go to one thread.
+    const auto share = std::min<std::size_t>(8, ceil_div<std::size_t>(cells.size(), threads_));
+    const auto append = [&](std::size_t task, int /*thread*/) {
+      const std::size_t end = std::min(cells.size(), (task + 1) * share);
+      for (const Block& block : blocks_) {
+        for (std::size_t column = task * share; column < end; ++column) {
+          cells[column].reserve(room);
+          block.append_to(cells[column], column);
+        }
+      }
+    };
+    const std::size_t tasks = ceil_div(cells.size(), share);
+    if (blocks_.size() > 1) return team.run(tasks, append);
+    for (std::size_t task = 0; task < tasks; ++task) append(task, 0);
+  }
+
+  Context context_;
+  Input input_;
+  int threads_;
+  bool may_skip_, skip_bad_rows_;
+  Layout layout_;
+  Origin origin_;  // of every chunk, but for its lines
+  std::vector<Block> blocks_;
+  std::size_t line_ = 1;  // at the start of the input's text
+  std::size_t last_line_ = 0;
+  double memory_ = 0;
+  bool started_ = false, finished_ = false;
+  Skipped headers_, empty_, bad_;
+};
+
+TableReader::TableReader(const std::string& path, const Options& options, const Context& context,
+                         const Expected& expected)
+    : state_(std::make_unique<State>(path, options, context, expected)) {}
+TableReader::TableReader(TableReader&&) noexcept = default;
+TableReader& TableReader::operator=(TableReader&&) noexcept = default;
+TableReader::~TableReader() = default;
+
+std::optional<Table> TableReader::next() {
+  if (state_->finished()) return std::nullopt;
+  return state_->read(kChunkBytes);
+}
+
+Table TableReader::rest() { return state_->read(std::numeric_limits<std::size_t>::max()); }
+
+Table read_table(const std::string& path, const Options& options, const Context& context) {
+  return TableReader(path, options, context).rest();
+}
+
+}  // namespace tabmlp

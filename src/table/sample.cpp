@@ -1,0 +1,94 @@
+#include "table/sample.h"
+
+#include <algorithm>
+#include <map>
+
+#include "table/spelling.h"
+#include "table/unicode.h"
+
+namespace tabmlp {
+namespace {
+
+// Sentences have spaces too, and so has "1, 2": ask for numbers, and for no other delimiter.
+bool is_spaced_row(const Record& record) {
+  const auto is_number = [](std::string_view field) {
+    const auto quantity = parse_quantity(field);
+    return quantity && quantity->unit.empty();
+  };
+  const auto has_delimiter = [](std::string_view field) {
+    return field.ends_with(',') || field.find_first_of(";|") != std::string_view::npos;
+  };
+  return std::ranges::any_of(record.fields, is_number) &&
+         std::ranges::none_of(record.fields, has_delimiter);
+}
+
+// The share of the records that have the usual width.
+double regularity(const Sample& sample) {
+  if (sample.width == 1) return 0;
+  double regular = 0;
+  double spaced = 0;
+  double counted = 0;
+  for (const Record& record : sample.records) {
+    // A title counts for less, or it would outweigh a short table.
+    counted += regular == 0 && record.fields.size() == 1 ? 0.1 : 1;
+    if (record.fields.size() != sample.width || record.unclosed) continue;
+    ++regular;
+    if (sample.delimiter == ' ' && is_spaced_row(record)) ++spaced;
+  }
+  if (sample.delimiter == ' ' && (2 * spaced < regular || regular < 0.75 * counted)) return 0;
+  return regular / counted;
+}
+
+}  // namespace
+
+Sample::Sample(std::string_view text, char delimiter)
+    : delimiter(delimiter), scanner(text, delimiter) {
+  std::map<std::size_t, std::size_t> counts;
+  std::size_t most = 0;
+  for (Record record; records.size() < kMostRecords && scanner.next_filled(record);) {
+    records.push_back(record);
+    const std::size_t size = record.fields.size();
+    if (size > 1 && ++counts[size] > most) {
+      most = counts[size];
+      width = size;
+    }
+  }
+}
+
+char detect_delimiter(std::string_view text) {
+  char best = 0;
+  double highest = 0.5;
+  char in_first_line = ',';
+  // A tie goes to the earlier, since commas and spaces are the likelier inside a field.
+  for (const char delimiter : {'\t', ';', '|', ',', ' '}) {
+    if (highest == 1 || text.find(delimiter) == std::string_view::npos) continue;
+    const Sample sample(text, delimiter);
+    if (const double share = regularity(sample); share > highest) {
+      highest = share;
+      best = delimiter;
+    }
+    if (delimiter != ' ' && !sample.records.empty() && sample.records[0].fields.size() > 1) {
+      in_first_line = delimiter;
+    }
+  }
+  return best != 0 ? best : in_first_line;
+}
+
+char detect_decimal(const Sample& sample, std::size_t first) {
+  bool point = false;
+  bool comma = false;
+  // Enough for a hint; each column also speaks for itself.
+  int budget = 1000;
+  for (std::size_t row = first; row < sample.records.size() && budget > 0; ++row) {
+    for (const std::string_view field : sample.records[row].fields) {
+      if (field.find_first_of(".,") == std::string_view::npos || --budget < 0) continue;
+      const auto quantity = parse_quantity(tidy(field));
+      if (!quantity) continue;
+      point |= quantity->decimal() == '.';
+      comma |= quantity->decimal() == ',';
+    }
+  }
+  return point == comma ? '\0' : point ? '.' : ',';
+}
+
+}  // namespace tabmlp
