@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "features/values.h"
+#include "tabmlp/context.h"
+
+namespace tabmlp {
+
+// A value this many robust standard deviations from the median is more likely a slip or a code
+// for "unknown" than a measurement.
+inline constexpr double kExtremeZScore = 50;
+
+struct LevelCount {
+  std::string label;
+  std::size_t rows = 0;
+};
+
+struct ColumnStatistics {
+  std::size_t missing = 0;
+  std::size_t distinct = 0;
+
+  // Of numbers, and of dates as seconds since 1970.
+  double mean = kNoValue;
+  double deviation = kNoValue;  // the sample standard deviation
+  double min = kNoValue;
+  double median = kNoValue;
+  double max = kNoValue;
+  std::size_t extremes = 0;  // values beyond kExtremeZScore
+
+  std::vector<LevelCount> commonest;  // of other columns: up to five values, in falling order
+};
+
+ColumnStatistics statistics_of(const Values& values);
+
+// Pearson's, over the rows where neither is a gap; NaN if either is constant there.
+double correlation(std::span<const double> a, std::span<const double> b);
+
+}  // namespace tabmlp
