@@ -4,8 +4,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "metrics/robust.h"
-
 namespace tabmlp {
 namespace {
 
@@ -24,23 +22,34 @@ struct Moments {
   }
 };
 
+// A long tail thins out by degrees, while a slip or a code for "unknown" stands alone.
+double stray_of(std::span<const double> distinct) {
+  constexpr std::size_t kFewest = 5;
+  constexpr double kRanges = 5;  // of all the other values, between them and the stray
+  if (distinct.size() < kFewest) return kNoValue;
+  const double min = distinct.front();
+  const double max = distinct.back();
+  const double second = distinct[1];
+  const double last_but_one = distinct[distinct.size() - 2];
+  if (second - min > kRanges * (max - second)) return min;
+  return max - last_but_one > kRanges * (last_but_one - min) ? max : kNoValue;
+}
+
 ColumnStatistics number_statistics(std::vector<double> numbers) {
   ColumnStatistics result;
   result.missing = std::erase_if(numbers, [](double number) { return std::isnan(number); });
   if (numbers.empty()) return result;
   std::ranges::sort(numbers);
-  const RobustScale scale(numbers);
   Moments moments;
-  for (const double number : numbers) {
-    moments.add(number);
-    if (scale.is_beyond(number, kExtremeZScore)) ++result.extremes;
-  }
+  for (const double number : numbers) moments.add(number);
   result.mean = moments.mean;
   result.deviation = std::sqrt(moments.squares / (moments.count - 1));
   result.min = numbers.front();
-  result.median = scale.median;
+  result.median = std::midpoint(numbers[(numbers.size() - 1) / 2], numbers[numbers.size() / 2]);
   result.max = numbers.back();
-  result.distinct = std::unique(numbers.begin(), numbers.end()) - numbers.begin();
+  numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
+  result.distinct = numbers.size();
+  result.stray = stray_of(numbers);
   return result;
 }
 

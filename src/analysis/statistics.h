@@ -10,10 +10,6 @@
 
 namespace tabmlp {
 
-// A value this many robust standard deviations from the median is more likely a slip or a code
-// for "unknown" than a measurement.
-inline constexpr double kExtremeZScore = 50;
-
 struct LevelCount {
   std::string label;
   std::size_t rows = 0;
@@ -29,7 +25,7 @@ struct ColumnStatistics {
   double min = kNoValue;
   double median = kNoValue;
   double max = kNoValue;
-  std::size_t extremes = 0;  // values beyond kExtremeZScore
+  double stray = kNoValue;  // the min or max, if it lies alone far beyond all other values
 
   std::vector<LevelCount> commonest;  // of other columns: up to five values, in falling order
 };

@@ -43,11 +43,10 @@ void add_warnings(const InspectedColumn& column, Inspection& inspection) {
     warn(fmt::format("repeats in {}; if rows with one id belong together, name it with --group",
                      counted(present - statistics.distinct, "row")));
   }
-  if ((role == Role::feature || role == Role::target) && statistics.extremes > 0) {
-    warn(
-        fmt::format("has {} very far from the rest; if that is a code for unknown, add it to "
-                    "--na-values",
-                    counted(statistics.extremes, "value")));
+  if (role != Role::unused && column.schema.type == ColumnType::numeric &&
+      !std::isnan(statistics.stray)) {
+    warn(fmt::format("holds {}, far from all else; if that means unknown, add it to --na-values",
+                     statistics.stray));
   }
   if (std::abs(column.correlation) > kLeakingCorrelation && present >= kRowsToJudgeCorrelation) {
     warn(

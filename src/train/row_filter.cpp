@@ -5,16 +5,19 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 
 #include "base/fail.h"
 #include "base/strings.h"
 #include "features/values.h"
-#include "metrics/robust.h"
 #include "table/unicode.h"
 #include "train/rule.h"
 
 namespace tabmlp {
 namespace {
+
+// A normal distribution's standard deviation over its median absolute deviation.
+constexpr double kDeviationsPerMad = 1.4826;
 
 // SQL's logic: a comparison with a gap is unknown, and so is its negation. In this order, "and" is
 // the minimum and "or" the maximum.
@@ -106,6 +109,13 @@ Truths apply_rule(const Rule& rule, const Table& table, const Schema& schema) {
   return std::move(stack.back());
 }
 
+double median_of(std::vector<double> values) {
+  const auto middle = values.begin() + std::ssize(values) / 2;
+  std::ranges::nth_element(values, middle);
+  if (values.size() % 2 == 1) return *middle;
+  return std::midpoint(*std::max_element(values.begin(), middle), *middle);
+}
+
 Truths find_outliers(const Table& table, const Schema& schema, const Rows& candidates,
                      double z_score, const Context& context) {
   Truths outlying(table.rows(), Truth::no);
@@ -114,11 +124,18 @@ Truths find_outliers(const Table& table, const Schema& schema, const Rows& candi
     if (!learned || column.type != ColumnType::numeric) continue;
     context.throw_if_cancelled();
     const std::vector<double> numbers = values_of(table, schema, column).numbers;
-    std::vector<double> sample(candidates.size());
-    std::ranges::transform(candidates, sample.begin(), [&](auto row) { return numbers[row]; });
-    const RobustScale scale(std::move(sample));
+    std::vector<double> sample;
     for (const std::uint32_t row : candidates) {
-      if (scale.is_beyond(numbers[row], z_score)) outlying[row] = Truth::yes;
+      if (!std::isnan(numbers[row])) sample.push_back(numbers[row]);
+    }
+    if (sample.empty()) continue;
+    const double median = median_of(sample);
+    for (double& value : sample) value = std::abs(value - median);
+    const double reach = z_score * kDeviationsPerMad * median_of(std::move(sample));
+    // Where most values are the same, every other one would be infinitely far.
+    if (reach == 0) continue;
+    for (const std::uint32_t row : candidates) {
+      if (std::abs(numbers[row] - median) > reach) outlying[row] = Truth::yes;
     }
   }
   return outlying;

@@ -44,7 +44,7 @@ TEST(Inspect, WarnsOfLeaksSentinelsAndMostlyEmptyColumns) {
   const Inspection inspection = inspect(table, {.target = "y"});
   EXPECT_EQ(inspection.task, Task::regression);
   EXPECT_THAT(inspection.warnings, testing::ElementsAre(HasSubstr("'tax' nearly gives the target"),
-                                                        HasSubstr("'age' has 1 value very far"),
+                                                        HasSubstr("'age' holds -9999, far"),
                                                         HasSubstr("'rare' is missing in 34")));
 }
 
