@@ -34,6 +34,16 @@ target_include_directories(tabmlp PUBLIC include)
 target_compile_features(tabmlp PUBLIC cxx_std_20)
 target_link_libraries(tabmlp PRIVATE tabmlp_internal)
 
+# The command is a library with a one-line main, so that tests and other hosts can run it.
+file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
+list(FILTER cli_sources EXCLUDE REGEX "/main.cpp$")
+add_library(tabmlp_cli STATIC ${cli_sources})
+target_compile_definitions(tabmlp_cli PRIVATE TABMLP_VERSION="${PROJECT_VERSION}")
+target_link_libraries(tabmlp_cli PUBLIC tabmlp tabmlp_internal PRIVATE CLI11::CLI11)
+add_executable(tabmlp_command src/cli/main.cpp)
+set_target_properties(tabmlp_command PROPERTIES OUTPUT_NAME tabmlp)
+target_link_libraries(tabmlp_command PRIVATE tabmlp_cli)
+
 if(TABMLP_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -13,3 +13,5 @@ foreach(source ${test_sources})
   endif()
   target_sources(test_${folder} PRIVATE ${source})
 endforeach()
+
+target_link_libraries(test_cli PRIVATE tabmlp_cli)

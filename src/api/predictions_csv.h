@@ -1,8 +1,12 @@
 #pragma once
 
+#include <cstddef>
+#include <optional>
 #include <string>
 
+#include "tabmlp/context.h"
 #include "tabmlp/model.h"
+#include "tabmlp/options.h"
 #include "tabmlp/table.h"
 
 namespace tabmlp {
@@ -11,5 +15,19 @@ namespace tabmlp {
 // interval and, with `proba`, each class's probability. NaN and label -1 become empty cells.
 void write_predictions(const Model& model, const Table& table, const Predictions& predictions,
                        const std::string& path, bool proba);
+
+// The columns that may follow the prediction.
+struct Extras {
+  bool proba = false;
+  std::optional<double> interval{};
+
+  // Throws UsageError if a model of this kind cannot give them.
+  void check(bool classifier) const;
+};
+
+// Writes the predictions for a file of any length, in memory that does not grow with it, and
+// returns the number of rows. Uses the reading options and `threads`.
+std::size_t predict_file(const Model& model, const std::string& input, const std::string& output,
+                         const Extras& extras, const Options& options, const Context& context);
 
 }  // namespace tabmlp

@@ -1,0 +1,173 @@
+#include "cli/commands.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/fail.h"
+#include "base/machine.h"
+#include "base/strings.h"
+#include "cli/console.h"
+#include "cli/paths.h"
+#include "cli/results.h"
+#include "features/open.h"
+#include "features/values.h"
+#include "model/parts.h"
+#include "options/resolve.h"
+#include "train/rule.h"
+
+namespace tabmlp::cli {
+namespace {
+
+template <class Result>
+std::string text_of(const Result& result, const Request& request) {
+  return request.json ? json_of(result) : summary_of(result);
+}
+
+NamedPath json_output(const Request& request) {
+  return {"--json", request.json ? std::optional<std::string>("-") : std::nullopt};
+}
+
+void check_training_request(const Request& request, const std::string& model_path) {
+  const Options& options = request.options;
+  resolve(options);
+  for (const std::string& rule : options.drop_rows) parse_rule(rule);
+  if (options.target.empty()) {
+    fail<UsageError>("name the column to predict with --target; `tabmlp inspect {}` lists them",
+                     request.data);
+  }
+  if (request.predictions && !request.test) {
+    fail<UsageError>(
+        "--predictions needs --test, the rows to predict; for the training rows, use --oof");
+  }
+  if ((request.extras.proba || request.extras.interval) && !request.predictions) {
+    fail<UsageError>("{} has no effect without --test and --predictions",
+                     request.extras.proba ? "--proba" : "--interval");
+  }
+  if (request.extras.interval && options.holdout == 0.0) {
+    fail<UsageError>("--interval is sized on validation rows; remove --holdout 0");
+  }
+  check_paths({{"DATA", request.data},
+               {"--recipe", request.recipe},
+               {"--valid", options.valid},
+               {"--test", request.test}},
+              {{"--output", model_path},
+               {"--predictions", request.predictions},
+               {"--oof", options.oof},
+               {"--history", options.history},
+               {"--checkpoint", options.checkpoint},
+               json_output(request)});
+}
+
+bool has_labels(const Table& table, const Schema& schema) {
+  const auto targets = schema.with_role(Role::target);
+  if (std::ranges::any_of(targets, [&](auto* target) { return !table.find(target->name); })) {
+    return false;
+  }
+  const Values values = read_values(table, schema, targets, 1, {}).front();
+  return !values.keys.empty() ||
+         std::ranges::any_of(values.numbers, [](double y) { return !std::isnan(y); });
+}
+
+struct TestRows {
+  Table table;
+  bool labelled;
+};
+
+// Whatever would stop the test rows from being predicted is found now, not after training.
+TestRows read_test(const Request& request, const Table& training, const Context& context) {
+  const Context silent{.cancel = context.cancel};
+  const Options& options = request.options;
+  const Schema schema = infer_schema(training, resolve(options), silent);
+  request.extras.check(schema.task == Task::classification);
+  const Table table = open_table(*request.test, schema, Purpose::predict, options, context).rest();
+  read_values(table, schema, schema.with_role(Role::feature), threads_or_default(options.threads),
+              silent);
+  const bool labelled = has_labels(table, schema);
+  if (!labelled && !request.predictions) {
+    fail<UsageError>("{} has no targets to score; add --predictions FILE to predict them",
+                     table.source());
+  }
+  return {table, labelled};
+}
+
+}  // namespace
+
+void run_train(const Request& request, Console& console) {
+  const Options& options = request.options;
+  const Context& context = console.context();
+  const std::string model_path = request.output.value_or("model.tabmlp");
+  check_training_request(request, model_path);
+
+  const Table table = read_table(request.data, options, context);
+  std::optional<TestRows> test;
+  if (request.test) test = read_test(request, table, context);
+  const double read_seconds = console.seconds();
+
+  Training training{.model = train(table, options, context), .read_seconds = read_seconds};
+  training.train_seconds = console.seconds() - read_seconds;
+  console.erase_bar();
+  const Model& model = training.model;
+
+  // Nothing is replaced until all that can fail, short of writing, is done.
+  const int threads = threads_or_default(options.threads);
+  Predictions predictions;
+  if (request.predictions) {
+    predictions = model.predict(test->table, {request.extras.interval, threads}, context);
+  }
+  if (test && test->labelled) {
+    const Context silent{.cancel = context.cancel};  // predicting has given the same notices
+    training.test =
+        evaluate(model, test->table, {.threads = threads}, request.predictions ? silent : context);
+  }
+  context.throw_if_cancelled();
+  model.save(model_path);
+  training.files.push_back({"model", model_path});
+  if (request.predictions) {
+    write_predictions(model, test->table, predictions, *request.predictions, request.extras.proba);
+    training.files.push_back({"predictions", *request.predictions});
+  }
+  if (options.oof) training.files.push_back({"oof", *options.oof});
+  if (options.history) training.files.push_back({"history", *options.history});
+
+  training.total_seconds = console.seconds();
+  console.print_result(text_of(training, request),
+                       std::ranges::count(training.files, "-", &WrittenFile::path) > 0);
+}
+
+void run_predict(const Request& request, Console& console) {
+  const std::string output = request.output.value_or("-");
+  check_paths({{"MODEL", request.models.front()}, {"DATA", request.data}},
+              {{"--output", output}, json_output(request)});
+  const std::size_t rows = predict_file(Model::load(request.models.front()), request.data, output,
+                                        request.extras, request.options, console.context());
+  if (request.json) {
+    console.print_result(json_of(Predicted{rows, output}));
+  } else if (output != "-") {
+    console.context().notice(fmt::format("wrote {} to {}", counted(rows, "row"), output));
+  }
+}
+
+void run_evaluate(const Request& request, Console& console) {
+  const Context& context = console.context();
+  const Model model = Model::load(request.models.front());
+  const Table table =
+      open_table(request.data, model.parts().schema, Purpose::score, request.options, context)
+          .rest();
+  const PredictOptions options{.threads = threads_or_default(request.options.threads)};
+  console.print_result(text_of(evaluate(model, table, options, context), request));
+}
+
+void run_inspect(const Request& request, Console& console) {
+  const Options options = resolve(request.options);
+  const Table table = read_table(request.data, options, console.context());
+  console.print_result(text_of(inspect(table, options, console.context()), request));
+}
+
+void run_show(const Request& request, Console& console) {
+  std::vector<ShownModel> models;
+  models.reserve(request.models.size());
+  for (const std::string& path : request.models) models.push_back({path, Model::load(path)});
+  console.print_result(text_of(models, request));
+}
+
+}  // namespace tabmlp::cli

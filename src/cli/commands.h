@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "api/predictions_csv.h"
+#include "tabmlp/options.h"
+
+namespace tabmlp::cli {
+
+class Console;
+
+// What the command line asks for.
+struct Request {
+  void (*run)(const Request&, Console&) = nullptr;
+  std::vector<std::string> models;
+  std::string data;
+  Options options;  // the flags, over the recipe
+  std::optional<std::string> recipe, output, test, predictions;
+  Extras extras;
+  bool json = false;
+  bool quiet = false;
+};
+
+void run_train(const Request& request, Console& console);
+void run_predict(const Request& request, Console& console);
+void run_evaluate(const Request& request, Console& console);
+void run_inspect(const Request& request, Console& console);
+void run_show(const Request& request, Console& console);
+
+}  // namespace tabmlp::cli

@@ -1,0 +1,81 @@
+#include "cli/console.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <utility>
+
+#include "base/files.h"
+#include "cli/signals.h"
+#include "table/unicode.h"
+
+namespace tabmlp::cli {
+namespace {
+
+constexpr double kSecondsBetweenBars = 0.1;
+constexpr double kSecondsBetweenLines = 5;
+
+// A failure here must not cost the run, and could not be reported anyway.
+void write_error_stream(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+
+std::size_t terminal_width() {
+  winsize size{};
+  ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
+  return size.ws_col > 0 ? size.ws_col : 80;
+}
+
+}  // namespace
+
+void print_aside(std::string_view line) { write_error_stream(printable(line) + '\n'); }
+
+Console::Console(const Request& request, Clock::time_point started)
+    : quiet_(request.quiet),
+      on_terminal_(isatty(STDERR_FILENO) == 1),
+      log_every_(request.options.log_every) {
+  context_.started = started;
+  context_.cancel = &Signals::interrupted();
+  context_.on_progress = [this](const Progress& progress) { show(progress); };
+  if (quiet_) return;
+  context_.on_notice = [this](const std::string& text) {
+    erase_bar();
+    print_aside("note: " + text);
+  };
+}
+
+double Console::seconds() const {
+  return std::chrono::duration<double>(Clock::now() - *context_.started).count();
+}
+
+void Console::print_result(std::string_view text, bool output_is_taken) {
+  erase_bar();
+  output_is_taken ? write_error_stream(text) : write_file("-", text);
+}
+
+void Console::erase_bar() {
+  if (std::exchange(bar_is_shown_, false)) write_error_stream("\r\x1b[K");
+}
+
+void Console::show(const Progress& progress) {
+  const double now = seconds();
+  view_.update(progress, now);
+  if (log_every_ && progress.points / *log_every_ > logged_) {
+    logged_ = progress.points / *log_every_;
+    erase_bar();
+    print_aside(view_.point());
+  }
+  // Plain lines grow rarer, so that a long run does not flood a log.
+  const double pause =
+      on_terminal_ ? kSecondsBetweenBars : std::max(kSecondsBetweenLines, now / 10);
+  if (quiet_ || now < shown_at_ + pause) return;
+  shown_at_ = now;
+  if (on_terminal_) {
+    write_error_stream('\r' + view_.bar(terminal_width()) + "\x1b[K");
+    bar_is_shown_ = true;
+  } else {
+    print_aside(view_.line());
+  }
+}
+
+}  // namespace tabmlp::cli

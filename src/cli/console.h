@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "cli/commands.h"
+#include "cli/progress.h"
+#include "tabmlp/context.h"
+
+namespace tabmlp::cli {
+
+// Writes a line to standard error, with control characters escaped.
+void print_aside(std::string_view line);
+
+// Keeps a command's notices and progress on standard error clear of each other and of its result.
+class Console {
+ public:
+  Console(const Request& request, Clock::time_point started);
+  ~Console() { erase_bar(); }
+  Console(const Console&) = delete;
+  Console& operator=(const Console&) = delete;
+
+  [[nodiscard]] const Context& context() const { return context_; }
+  [[nodiscard]] double seconds() const;  // since the command started
+
+  // Writes to standard output, or to standard error if a file has taken that.
+  void print_result(std::string_view text, bool output_is_taken = false);
+  void erase_bar();
+
+ private:
+  void show(const Progress& progress);
+
+  Context context_;
+  bool quiet_;
+  bool on_terminal_;
+  std::optional<std::int64_t> log_every_;
+  std::int64_t logged_ = 0;
+  ProgressView view_;
+  double shown_at_ = 0;
+  bool bar_is_shown_ = false;
+};
+
+}  // namespace tabmlp::cli

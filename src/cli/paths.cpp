@@ -1,0 +1,58 @@
+#include "cli/paths.h"
+
+#include <filesystem>
+
+#include "base/fail.h"
+#include "base/files.h"
+
+namespace tabmlp::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Whether they are, or would be, one regular file. Devices such as /dev/null can be shared.
+bool same_file(const fs::path& a, const fs::path& b) {
+  std::error_code ignored;
+  if (fs::exists(a, ignored))
+    return fs::is_regular_file(a, ignored) && fs::equivalent(a, b, ignored);
+  return a.filename() == b.filename() &&
+         fs::equivalent(("." / a).parent_path(), ("." / b).parent_path(), ignored);
+}
+
+// The shell may have connected a standard stream to a file that is also named.
+fs::path file_of(const NamedPath& named, const char* stream) {
+  return named.path == "-" ? stream : *named.path;
+}
+
+}  // namespace
+
+void check_paths(std::vector<NamedPath> inputs, std::vector<NamedPath> outputs) {
+  const auto absent = [](const NamedPath& named) { return !named.path; };
+  std::erase_if(inputs, absent);
+  std::erase_if(outputs, absent);
+  for (auto input = inputs.begin(); input != inputs.end(); ++input) {
+    for (auto earlier = inputs.begin(); earlier != input; ++earlier) {
+      if (input->path != "-" || earlier->path != "-") continue;
+      fail<UsageError>("{} and {} cannot both be standard input; name a file for one",
+                       earlier->argument, input->argument);
+    }
+  }
+  for (auto output = outputs.begin(); output != outputs.end(); ++output) {
+    check_writable(*output->path);
+    const fs::path file = file_of(*output, "/dev/stdout");
+    for (const NamedPath& input : inputs) {
+      if (!same_file(file, file_of(input, "/dev/stdin"))) continue;
+      fail<UsageError>("{} would overwrite {}, which is read as {}; choose another name",
+                       output->argument, *output->path, input.argument);
+    }
+    for (auto earlier = outputs.begin(); earlier != output; ++earlier) {
+      const bool both_streams = output->path == "-" && earlier->path == "-";
+      if (!both_streams && !same_file(file, file_of(*earlier, "/dev/stdout"))) continue;
+      fail<UsageError>("{} and {} would both write {}; give {} a file of its own",
+                       earlier->argument, output->argument,
+                       both_streams ? "standard output" : *output->path, earlier->argument);
+    }
+  }
+}
+
+}  // namespace tabmlp::cli

@@ -1,0 +1,35 @@
+#include "cli/run.h"
+
+#include <new>
+
+#include "cli/arguments.h"
+#include "cli/console.h"
+#include "cli/signals.h"
+
+namespace tabmlp::cli {
+
+int run(const std::vector<std::string>& arguments) {
+  const Clock::time_point started = Clock::now();
+  const Signals signals;
+  const auto stop = [](int status, std::string_view why) {
+    // A call that the signal broke off may have failed in its own words.
+    const bool interrupted = Signals::interrupted();
+    print_aside(interrupted ? "interrupted" : "error: " + std::string(why));
+    return interrupted ? kInterruptedStatus : status;
+  };
+  try {
+    const std::optional<Request> request = parse_arguments(arguments);
+    if (!request) return 0;
+    Console console(*request, started);
+    request->run(*request, console);
+    return 0;
+  } catch (const UsageError& error) {
+    return stop(2, error.what());
+  } catch (const std::bad_alloc&) {
+    return stop(1, "out of memory; use fewer rows or columns, or a smaller network");
+  } catch (const std::exception& error) {
+    return stop(1, error.what());
+  }
+}
+
+}  // namespace tabmlp::cli

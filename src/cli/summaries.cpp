@@ -1,0 +1,176 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "analysis/statistics.h"
+#include "base/strings.h"
+#include "cli/results.h"
+#include "cli/text.h"
+#include "table/unicode.h"
+
+namespace tabmlp::cli {
+namespace {
+
+// Past these, a table no longer fits a screen, and is left to --json.
+constexpr std::size_t kMostClassesListed = 30;
+constexpr std::size_t kMostClassesCrossed = 10;
+
+using NamedScores = std::vector<std::pair<std::string, const Scores*>>;
+
+std::string scores_table(const NamedScores& rows) {
+  const auto& metrics = rows.front().second->metrics;
+  Grid grid = {{""}};
+  for (const auto& metric : metrics) grid.front().push_back(metric.first);
+  for (const auto& [name, scores] : rows) {
+    auto& cells = grid.emplace_back(1, name);
+    for (const auto& metric : metrics) cells.push_back(number_text((*scores)[metric.first]));
+  }
+  return aligned(grid, "<>");
+}
+
+// Each class's scores, beside its row of the confusion matrix.
+std::string classes_table(const Scores& scores, const std::string& heading) {
+  const std::size_t count = scores.classes.size();
+  if (count == 0 || count > kMostClassesListed) return "";
+  const std::size_t crossed = count <= kMostClassesCrossed ? count : 0;
+  Grid grid = {{heading, "precision", "recall", "f1", "rows"}};
+  for (std::size_t k = 0; k < crossed; ++k) grid.front().push_back("as " + scores.classes[k].label);
+  for (std::size_t k = 0; k < count; ++k) {
+    const ClassScores& c = scores.classes[k];
+    grid.push_back({c.label, fmt::format("{:.3f}", c.precision), fmt::format("{:.3f}", c.recall),
+                    fmt::format("{:.3f}", c.f1), number_text(c.support)});
+    for (std::size_t j = 0; j < crossed; ++j) {
+      grid.back().push_back(number_text(scores.confusion[k * count + j]));
+    }
+  }
+  return '\n' + aligned(grid, "<>");
+}
+
+std::string goal_of(const Model& model) {
+  const std::string classes =
+      model.is_classifier() ? ", " + counted(model.classes().size(), "class") : "";
+  return fmt::format("{} ({}{})", printable(join(model.targets(), ", ")), name_of(task_of(model)),
+                     classes);
+}
+
+std::string verdict_on(const Model& model) {
+  const auto& validation = model.validation();
+  if (!validation) return "Not validated: every row was trained on.\n";
+  const std::string& metric = model.metric();
+  std::string spread;
+  if (validation->by_fold.size() > 1) {
+    const double deviation = statistics_of({validation->by_fold, {}, {}, {}}).deviation;
+    spread = " ± " + number_text(deviation);
+  }
+  return fmt::format("Validation {}: {}{} ({}); a constant prediction scores {}.\n", metric,
+                     number_text(validation->scores[metric]), spread, printable(validation->method),
+                     number_text(validation->constant[metric]));
+}
+
+std::string layers_of(const SettingSummary& setting) {
+  Grid grid = {{"layer", "inputs", "outputs", "parameters"}};
+  std::size_t parameters = 0;
+  for (const LayerSummary& layer : setting.layers) {
+    grid.push_back({layer.kind, std::to_string(layer.inputs), std::to_string(layer.outputs),
+                    std::to_string(layer.parameters)});
+    parameters += layer.parameters;
+  }
+  return fmt::format("\nSetting {}: {} of {}, {:.0f}% of the blend\n{}", printable(setting.name),
+                     counted(setting.members, "network"), counted(parameters, "parameter"),
+                     100 * setting.share, aligned(grid, "<>"));
+}
+
+std::string history_of(const Model& model) {
+  const std::string& metric = model.metric();
+  Grid grid = {
+      {"setting", "fold", "epochs", "kept", "loss", metric, "valid loss", "valid " + metric}};
+  for (const Curve& curve : model.history()) {
+    if (curve.points.empty()) continue;
+    const CurvePoint& kept = curve.points.at(curve.kept);
+    grid.push_back({curve.setting, std::to_string(curve.fold)});
+    for (const double value :
+         {curve.points.back().epoch, kept.epoch, kept.training_loss, kept.training_metric,
+          kept.validation_loss, kept.validation_metric}) {
+      grid.back().push_back(number_text(value));
+    }
+  }
+  return "\nHistory, at the epoch whose weights were kept\n" + aligned(grid, "<>");
+}
+
+std::string values_of(const InspectedColumn& column) {
+  const ColumnStatistics& s = column.statistics;
+  if (s.distinct == 0) return "";
+  if (column.schema.type == ColumnType::date) return date_text(s.min) + " to " + date_text(s.max);
+  if (s.commonest.empty()) {
+    return fmt::format("{} to {}, median {}, mean {} ± {}", number_text(s.min), number_text(s.max),
+                       number_text(s.median), number_text(s.mean), number_text(s.deviation));
+  }
+  constexpr std::size_t kRoom = 50;
+  std::string text;
+  for (const LevelCount& level : s.commonest) {
+    const std::string item =
+        quote(level.label) + (level.rows > 1 ? fmt::format(" ({})", level.rows) : "");
+    if (!text.empty() && text.size() + item.size() > kRoom) return text + ", ...";
+    text += (text.empty() ? "" : ", ") + item;
+  }
+  return s.distinct > s.commonest.size() ? text + ", ..." : text;
+}
+
+}  // namespace
+
+std::string summary_of(const Training& training) {
+  const TrainedModel& model = training.model;
+  const auto& validation = model.validation();
+  NamedScores scores = {{"training", &model.training}};
+  if (validation) scores.emplace_back("validation", &validation->scores);
+  if (validation) scores.emplace_back("constant", &validation->constant);
+  if (training.test) scores.emplace_back("test", &training.test->scores);
+  std::vector<std::string> paths;
+  for (const WrittenFile& file : training.files) {
+    paths.push_back(file.path == "-" ? "standard output" : printable(file.path));
+  }
+  return fmt::format("Trained on {} to predict {} in {}.\n\n{}{}\nWrote {}.\n{}",
+                     counted(model.rows, "row"), goal_of(model),
+                     duration_text(training.total_seconds), scores_table(scores),
+                     validation ? classes_table(validation->scores, "validation")
+                                : classes_table(model.training, "training"),
+                     join(paths, ", "), verdict_on(model));
+}
+
+std::string summary_of(const Evaluation& evaluation) {
+  return scores_table({{counted(evaluation.rows, "row"), &evaluation.scores}}) +
+         classes_table(evaluation.scores, "class");
+}
+
+std::string summary_of(const Inspection& inspection) {
+  Grid grid = {{"column", "type", "role", "missing", "distinct", "values"}};
+  for (const InspectedColumn& column : inspection.columns) {
+    grid.push_back({column.schema.name, name_of(column.schema.type), name_of(column.schema.role),
+                    std::to_string(column.statistics.missing),
+                    std::to_string(column.statistics.distinct), values_of(column)});
+  }
+  std::string text = fmt::format("{} and {}{}.\n\n{}", counted(inspection.rows, "row"),
+                                 counted(inspection.columns.size(), "column"),
+                                 inspection.task ? ", for " + name_of(*inspection.task) : "",
+                                 aligned(grid, "<<<>><"));
+  if (!inspection.warnings.empty()) text += "\nWorth a look:\n";
+  for (const std::string& warning : inspection.warnings) text += "  " + warning + ".\n";
+  return text;
+}
+
+std::string summary_of(const std::vector<ShownModel>& models) {
+  std::vector<std::string> texts;
+  for (const auto& [path, model] : models) {
+    std::string& text = texts.emplace_back(
+        fmt::format("{} predicts {}.\n{}", printable(path), goal_of(model), verdict_on(model)));
+    for (const SettingSummary& setting : model.settings()) text += layers_of(setting);
+    text += history_of(model) + "\nRecipe\n";
+    for (const std::string& line : split(trim(recipe_text(model.options())), '\n')) {
+      text += "  " + printable(line) + '\n';
+    }
+  }
+  return join(texts, "\n");
+}
+
+}  // namespace tabmlp::cli

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tabmlp::cli {
+
+// About four significant digits, but every digit of a whole part; "-" for NaN.
+std::string number_text(double value);
+
+// "0.4 s", "3 min", "1.5 h".
+std::string duration_text(double seconds);
+
+// Seconds since 1970 as 2024-02-29; "-" for NaN.
+std::string date_text(double seconds);
+
+// Breaks ASCII text at spaces.
+std::string wrapped(std::string_view text, std::size_t width);
+
+// Lays out rows in columns, with control characters escaped. `sides` has '<' or '>' for each
+// column's alignment, and its last serves any further columns.
+using Grid = std::vector<std::vector<std::string>>;
+std::string aligned(Grid rows, std::string_view sides);
+
+}  // namespace tabmlp::cli
