@@ -1,0 +1,149 @@
+// Activations with dropout, losses and optimiser updates, on blocks that are still in cache.
+
+// `job` is a copy here and below, so that the compiler need not reload it after every store.
+template <Activation kind, bool kTraining, bool kExtras>
+HWY_NOINLINE void activate_block(const Activate job) {
+  const float boost = 1 / (1 - job.dropout.rate);
+  const auto threshold =
+      hn::Set(IntTag(), static_cast<std::int32_t>(double{job.dropout.rate} * 0x1p32 - 0x1p31));
+  const auto* unit_keys = reinterpret_cast<const std::int32_t*>(job.dropout.unit_keys);
+  for (int row = 0; row < job.rows; ++row) {
+    const auto row_key = static_cast<std::int32_t>(scramble(job.dropout.seed + row) | 1);
+    for (int column = 0; column < job.columns; column += kLanes) {
+      const std::size_t at = row * job.values.stride + column;
+      const Floats z = load(job.values.data + at);
+      Sloped<Floats> out = activate<kind>(z);
+      if constexpr (kExtras) {
+        Floats kept = 1.F;
+        if (kTraining && job.dropout.rate > 0) {
+          const hn::RebindToUnsigned<Tag> bits;  // whose products may wrap
+          const auto hash = hn::BitCast(bits, hn::Set(IntTag(), row_key)) *
+                            hn::BitCast(bits, hn::LoadU(IntTag(), unit_keys + column));
+          const auto dropped = hn::RebindMask(Tag(), hn::BitCast(IntTag(), hash) < threshold);
+          kept = hn::IfThenZeroElse(dropped, Floats(boost).raw);
+        }
+        if (job.mix != nullptr) {
+          const Floats mix = load(job.mix + column);
+          const Floats bend = out.value - z;
+          out = {fma(mix, bend, z), fma(mix, out.slope - 1.F, 1.F)};
+          if constexpr (kTraining) store(bend * kept, job.mix_slopes + at);
+        }
+        out = {out.value * kept, out.slope * kept};
+      }
+      store(out.value, job.values.data + at);
+      if constexpr (kTraining) store(out.slope, job.slopes + at);
+    }
+  }
+}
+
+template <int kIndex = 0>
+void activate_any(const Activate& job) {
+  constexpr auto kKind = static_cast<Activation>(kIndex);
+  if constexpr (kKind != Activation::identity) {
+    if (job.activation != kKind) return activate_any<kIndex + 1>(job);
+  }
+  if (job.slopes == nullptr) return activate_block<kKind, false, true>(job);
+  if (job.mix != nullptr || job.dropout.rate > 0) return activate_block<kKind, true, true>(job);
+  activate_block<kKind, true, false>(job);
+}
+
+// Replaces logits [width][kLanes] by the gradient of their softmax cross-entropy, and returns it.
+HWY_INLINE Floats softmax_loss(View logits, int width, Floats label) {
+  Floats top = load(logits[0]);
+  for (int j = 1; j < width; ++j) top = max(top, load(logits[j]));
+  Floats total;
+  Floats chosen;
+  for (int j = 0; j < width; ++j) {
+    const Floats z = load(logits[j]) - top;
+    const Floats e = exp(z);
+    chosen = select(label == static_cast<float>(j), z, chosen);
+    total = total + e;
+    store(e, logits[j]);
+  }
+  const Floats inverse = 1.F / total;
+  for (int j = 0; j < width; ++j) {
+    const Floats hit = select(label == static_cast<float>(j), 1.F, 0.F);
+    store(fma(load(logits[j]), inverse, -hit), logits[j]);
+  }
+  return log1p(total - 1.F) - chosen;
+}
+
+// Outputs are few, so here the lanes hold different rows.
+void losses(const Losses& original) {
+  const Losses job = original;
+  const Targets& targets = *job.targets;
+  const View columns{job.scratch, kLanes};
+  const bool by_class = std::cmp_less(targets.values.width, job.width);
+  const float per_output = job.objective.per_output(job.width);
+  const std::size_t count = job.rows.size();
+  for (std::size_t first = 0; first < count; first += kLanes) {
+    const int lanes = static_cast<int>(std::min<std::size_t>(kLanes, count - first));
+    const auto across = [&](auto value_of) HWY_ATTR {
+      HWY_ALIGN float values[kLanes] = {};
+      for (int lane = 0; lane < lanes; ++lane) values[lane] = value_of(first + lane);
+      return load(values);
+    };
+    const auto target = [&](int j) HWY_ATTR {
+      return across([&](std::size_t row) { return targets.values[job.rows[row]][j]; });
+    };
+    for (int j = 0; j < job.width; ++j) {
+      store(across([&](std::size_t row) { return job.outputs[row][j]; }) * job.output_scale,
+            columns[j]);
+    }
+
+    const Floats label = target(0);
+    Floats loss;
+    if (job.objective.loss == Loss::cross_entropy) {
+      loss = softmax_loss(columns, job.width, label);
+    } else {
+      for (int j = 0; j < job.width; ++j) {
+        const Floats y = by_class ? select(label == static_cast<float>(j), 1.F, 0.F)
+                         : j == 0 ? label
+                                  : target(j);
+        const Sloped<Floats> out = output_loss(job.objective, load(columns[j]), y);
+        loss = loss + out.value;
+        store(out.slope, columns[j]);
+      }
+    }
+
+    Floats weight = per_output;
+    if (!targets.weights.empty()) {
+      weight = weight * across([&](std::size_t row) { return targets.weights[job.rows[row]]; });
+    }
+    HWY_ALIGN float weighted[kLanes];
+    store(loss * weight, weighted);
+    for (int lane = 0; lane < lanes; ++lane) job.losses[first + lane] = weighted[lane];
+    for (int j = 0; job.gradients.data != nullptr && j < job.width; ++j) {
+      store(load(columns[j]) * weight * job.gradient_scale, weighted);
+      for (int lane = 0; lane < lanes; ++lane) job.gradients[first + lane][j] = weighted[lane];
+    }
+  }
+}
+
+template <Optimizer kind>
+HWY_NOINLINE void update_block(const UpdateRule rule, const Update job) {
+  constexpr bool kHasSecond = kind == Optimizer::adam || kind == Optimizer::adamw;
+  const bool has_first = kind != Optimizer::sgd || rule.beta1 > 0;
+  for (int row = 0; row < job.rows; ++row) {
+    const std::size_t start = (job.which != nullptr ? job.which[row] : row) * job.weights.stride;
+    for (int column = 0; column < job.columns; column += kLanes) {
+      const std::size_t at = start + column;
+      Floats weight = load(job.weights.data + at);
+      Floats first = has_first ? load(job.first + at) : 0.F;
+      Floats second = kHasSecond ? load(job.second + at) : 0.F;
+      update<kind>(rule, load(job.gradient[row] + column), weight, first, second);
+      store(weight, job.weights.data + at);
+      if (has_first) store(first, job.first + at);
+      if (kHasSecond) store(second, job.second + at);
+    }
+  }
+}
+
+void update_any(const UpdateRule& rule, const Update& job) {
+  switch (rule.optimizer) {
+    case Optimizer::sgd: return update_block<Optimizer::sgd>(rule, job);
+    case Optimizer::adam: return update_block<Optimizer::adam>(rule, job);
+    case Optimizer::adamw: return update_block<Optimizer::adamw>(rule, job);
+    case Optimizer::rosenblatt: return update_block<Optimizer::rosenblatt>(rule, job);
+  }
+}

@@ -1,0 +1,122 @@
+// What comes before the first layer: curves and the input scale, each forward and backward.
+
+using SlotTag = hn::CappedTag<float, kEmbedding>;
+inline constexpr SlotTag kSlot;
+inline constexpr int kSlotLanes = static_cast<int>(hn::MaxLanes(kSlot));
+
+void tabulate_curves(const Curves& curves, const float* increments, float* table) {
+  for (std::size_t curve = 0; curve < curves.knots.size(); ++curve) {
+    const int knots = curves.knots[curve];
+    for (int lane = 0; lane < kEmbedding; lane += kSlotLanes) {
+      const ConstView steps =
+          ConstView{increments, kEmbedding}.from(curves.first_knots[curve], lane);
+      const View values = View{table, kEmbedding}.from(curves.first_knots[curve], lane);
+      auto running = hn::Zero(kSlot);
+      auto total = hn::Zero(kSlot);
+      for (int knot = 0; knot < knots; ++knot) {
+        running += hn::Load(kSlot, steps[knot]);
+        total += running;
+        hn::Store(running, kSlot, values[knot]);
+      }
+      const auto shift =
+          hn::NegMulAdd(total, hn::Set(kSlot, 1.F / static_cast<float>(knots)),
+                        hn::Load(kSlot, curves.lines + curve * 2 * kEmbedding + lane));
+      for (int knot = 0; knot < knots; ++knot) {
+        hn::Store(hn::Load(kSlot, values[knot]) + shift, kSlot, values[knot]);
+      }
+    }
+  }
+}
+
+// Each curve is written kEmbedding wide, and the next one overwrites the excess.
+void curves(const Curves& range, const float* table, const Inputs& inputs, RowSpan rows, View out) {
+  const Curves curves = range;  // a copy, which the stores cannot alias
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    const float* xs = inputs.dense[rows[row]] + curves.first;
+    const float* positions = inputs.positions[rows[row]] + curves.first;
+    for (std::size_t curve = 0; curve < curves.knots.size(); ++curve) {
+      const int knot = static_cast<int>(positions[curve]);
+      const auto along = hn::Set(kSlot, positions[curve] - static_cast<float>(knot));
+      const float* below = ConstView{table, kEmbedding}[curves.first_knots[curve] + knot];
+      const float* slope = curves.lines + (2 * curve + 1) * kEmbedding;
+      for (int lane = 0; lane < kEmbedding; lane += kSlotLanes) {
+        const auto low = hn::Load(kSlot, below + lane);
+        const auto bent = hn::MulAdd(hn::Load(kSlot, below + kEmbedding + lane) - low, along, low);
+        hn::StoreU(hn::MulAdd(hn::Load(kSlot, slope + lane), hn::Set(kSlot, xs[curve]), bent),
+                   kSlot, out[row] + curve * curves.width + lane);
+      }
+    }
+  }
+}
+
+// The gradients start at this range's first curve and first knot.
+void curves_backward(const Curves& range, const Inputs& inputs, RowSpan rows, ConstView delta,
+                     float* line_gradient, float* increment_gradient) {
+  const Curves curves = range;
+  const std::size_t count = curves.knots.size();
+  const int base = curves.first_knots[0];
+  std::fill_n(line_gradient, count * 2 * kEmbedding, 0.F);
+  std::fill_n(increment_gradient, (curves.first_knots[count] - base) * kEmbedding, 0.F);
+  const auto add = [](auto value, auto factor, float* to) HWY_ATTR {
+    hn::Store(hn::MulAdd(value, factor, hn::Load(kSlot, to)), kSlot, to);
+  };
+
+  for (int lane = 0; lane < curves.width; lane += kSlotLanes) {
+    const auto used = hn::FirstN(kSlot, std::min(kSlotLanes, curves.width - lane));
+    const View knots{increment_gradient + lane, kEmbedding};
+    const View lines{line_gradient + lane, kEmbedding};
+    // First the gradient of each knot's value ...
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      const float* xs = inputs.dense[rows[row]] + curves.first;
+      const float* positions = inputs.positions[rows[row]] + curves.first;
+      for (std::size_t curve = 0; curve < count; ++curve) {
+        const int knot = static_cast<int>(positions[curve]);
+        const auto along = hn::Set(kSlot, positions[curve] - static_cast<float>(knot));
+        const auto d =
+            hn::IfThenElseZero(used, hn::LoadU(kSlot, delta[row] + curve * curves.width + lane));
+        float* below = knots[curves.first_knots[curve] - base + knot];
+        add(d, hn::Set(kSlot, 1.F) - along, below);
+        add(d, along, below + kEmbedding);
+        add(d, hn::Set(kSlot, xs[curve]), lines[2 * curve + 1]);
+      }
+    }
+    // ... then back through the centring and the running sum, which cancel the first increment.
+    for (std::size_t curve = 0; curve < count; ++curve) {
+      const View own = knots.from(curves.first_knots[curve] - base);
+      auto total = hn::Zero(kSlot);
+      for (int knot = 0; knot < curves.knots[curve]; ++knot) total += hn::Load(kSlot, own[knot]);
+      hn::Store(total, kSlot, lines[2 * curve]);
+      const auto mean = total * hn::Set(kSlot, 1.F / static_cast<float>(curves.knots[curve]));
+      auto running = hn::Zero(kSlot);
+      for (int knot = curves.knots[curve] - 1; knot > 0; --knot) {
+        running += hn::Load(kSlot, own[knot]) - mean;
+        hn::Store(running, kSlot, own[knot]);
+      }
+      hn::Store(hn::Zero(kSlot), kSlot, own[0]);
+    }
+  }
+}
+
+void scale(ConstView source, int rows, int columns, const float* scale, View out) {
+  for (int row = 0; row < rows; ++row) {
+    for (int column = 0; column < columns; column += kLanes) {
+      store(load(source[row] + column) * load(scale + column), out[row] + column);
+    }
+  }
+}
+
+// Taking the scale's gradient from the weights' spares the product that would give the gradient
+// of inputs that are not embedded.
+void scale_backward(ConstView weights, int rows, int columns, const float* scale, View gradient,
+                    float* scale_gradient) {
+  for (int row = 0; row < rows; ++row) {
+    const Floats factor = scale[row];
+    Floats dot;
+    for (int column = 0; column < columns; column += kLanes) {
+      const Floats unscaled = load(gradient[row] + column);
+      dot = fma(unscaled, load(weights[row] + column), dot);
+      store(unscaled * factor, gradient[row] + column);
+    }
+    scale_gradient[row] = hn::GetLane(hn::SumOfLanes(Tag(), dot.raw));
+  }
+}

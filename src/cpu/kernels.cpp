@@ -1,0 +1,69 @@
+// Compiles the kernels once for each instruction set, and chooses among them at run time.
+
+#include "cpu/kernels.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/random.h"
+#include "cpu/targets.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/kernels.cpp"
+#include <hwy/foreach_target.h>
+
+#include <hwy/contrib/math/math-inl.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace tabmlp::cpu::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+#include "cpu/floats-inl.h"
+
+#include "cpu/elementwise-inl.h"
+#include "cpu/inputs-inl.h"
+#include "cpu/matrix-inl.h"
+
+const Kernels* kernels() {
+  static const Kernels table = {.name = hwy::TargetName(HWY_TARGET),
+                                .multiply = multiply,
+                                .gather = gather,
+                                .transpose = transpose,
+                                .sum_rows = sum_rows,
+                                .scale = scale,
+                                .scale_backward = scale_backward,
+                                .tabulate_curves = tabulate_curves,
+                                .curves = curves,
+                                .curves_backward = curves_backward,
+                                .activate = activate_any<>,
+                                .losses = losses,
+                                .update = update_any};
+  return &table;
+}
+
+}  // namespace
+}  // namespace tabmlp::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tabmlp::cpu {
+
+HWY_EXPORT(kernels);
+
+const Kernels& best_kernels() { return *HWY_DYNAMIC_DISPATCH(kernels)(); }
+
+std::vector<const Kernels*> all_kernels() {
+  std::vector<const Kernels*> all;
+  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    all.push_back(&best_kernels());
+  }
+  hwy::SetSupportedTargetsForTest(0);
+  return all;
+}
+
+}  // namespace tabmlp::cpu
+#endif

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace tabmlp {
+
+using RowSpan = std::span<const std::uint32_t>;
+
+template <class T>
+struct Matrix {
+  std::size_t width = 0;
+  std::vector<T> values;  // [row][width]
+
+  Matrix() = default;
+  Matrix(std::size_t rows, std::size_t width) : width(width), values(rows * width) {}
+
+  [[nodiscard]] T* operator[](std::size_t row) { return values.data() + row * width; }
+  [[nodiscard]] const T* operator[](std::size_t row) const { return values.data() + row * width; }
+};
+
+struct SparseEntry {
+  std::uint32_t index;
+  float value;
+};
+
+struct SparseRows {
+  std::vector<std::size_t> starts{0};
+  std::vector<SparseEntry> entries;
+
+  [[nodiscard]] std::span<const SparseEntry> operator[](std::size_t row) const {
+    return {entries.data() + starts[row], entries.data() + starts[row + 1]};
+  }
+  void end_row() { starts.push_back(entries.size()); }
+};
+
+// Encoded rows, shared by all members.
+struct Inputs {
+  std::size_t rows = 0;
+  Matrix<float> dense;          // numeric columns come first
+  Matrix<float> positions;      // each numeric column's place among its knots, as 3.25
+  Matrix<std::int32_t> levels;  // of embedded categories; 0 is a level not seen in training
+  SparseRows sparse;            // TF-IDF and one-hot values; has rows only if a network needs them
+};
+
+// What one member reads.
+struct Features {
+  const Inputs* shared = nullptr;
+  Matrix<float> own{};  // columns that depend on this member's targets
+};
+
+struct Targets {
+  // One value for each output or, where there are more outputs than that, a class index.
+  Matrix<float> values;
+  std::vector<float> weights;  // with mean 1; empty if all are equal
+};
+
+}  // namespace tabmlp

@@ -1,0 +1,140 @@
+// Activations, losses and optimiser updates, written once for every device.
+//
+// There is no include guard: a back end includes this inside its own namespace, after defining
+// TABMLP_FORMULA and, for its value type T, arithmetic and comparisons with floats and the
+// functions fma, min, max, abs, sqrt, exp, log1p and select.
+
+template <class T>
+struct Sloped {
+  T value;
+  T slope;
+};
+
+template <class T>
+TABMLP_FORMULA T logistic(T z) {
+  return 1.F / (1.F + exp(-z));
+}
+
+// log(1 + e^z) and its slope, without overflow.
+template <class T>
+TABMLP_FORMULA Sloped<T> softplus(T z) {
+  const T small = exp(-abs(z));
+  return {max(z, 0.F) + log1p(small), select(z > 0.F, 1.F, small) / (1.F + small)};
+}
+
+template <class T>
+TABMLP_FORMULA Sloped<T> exponential_linear(T z, float scale, float alpha) {
+  const T curve = exp(min(z, 0.F)) * (scale * alpha);
+  return {select(z > 0.F, z * scale, curve - scale * alpha), select(z > 0.F, scale, curve)};
+}
+
+// The normal tail is formula 26.2.17 of Abramowitz and Stegun, good to 1e-7.
+template <class T>
+TABMLP_FORMULA Sloped<T> gelu(T z) {
+  const T density = exp(z * z * -0.5F) * 0.39894228F;
+  const T t = 1.F / fma(abs(z), 0.2316419F, 1.F);
+  const T series =
+      fma(fma(fma(fma(t, 1.330274429F, -1.821255978F), t, 1.781477937F), t, -0.356563782F), t,
+          0.319381530F);
+  const T tail = density * t * series;
+  const T below = select(z > 0.F, 1.F - tail, tail);
+  return {z * below, fma(z, density, below)};
+}
+
+// With e = exp(z) and n = e (e + 2), tanh(softplus(z)) is n / (n + 2).
+template <class T>
+TABMLP_FORMULA Sloped<T> mish(T z) {
+  const T capped = min(z, 20.F);
+  const T e = exp(capped);
+  const T twice_inverse = 2.F / fma(e, e + 2.F, 2.F);
+  const T gate = 1.F - twice_inverse;
+  return {z * gate, fma(capped * twice_inverse, fma(e, e, e) * twice_inverse, gate)};
+}
+
+template <Activation kind, class T>
+TABMLP_FORMULA Sloped<T> activate(T z) {
+  if constexpr (kind == Activation::relu) {
+    return {max(z, 0.F), select(z > 0.F, 1.F, 0.F)};
+  } else if constexpr (kind == Activation::leaky_relu) {
+    const T slope = select(z > 0.F, 1.F, 0.01F);
+    return {z * slope, slope};
+  } else if constexpr (kind == Activation::sigmoid) {
+    const T s = logistic(z);
+    return {s, fma(-s, s, s)};
+  } else if constexpr (kind == Activation::tanh) {
+    const T t = fma(logistic(z + z), 2.F, -1.F);
+    return {t, fma(-t, t, 1.F)};
+  } else if constexpr (kind == Activation::celu || kind == Activation::elu) {
+    return exponential_linear(z, 1.F, 1.F);  // they differ only where alpha is not 1
+  } else if constexpr (kind == Activation::selu) {
+    return exponential_linear(z, 1.05070099F, 1.67326324F);
+  } else if constexpr (kind == Activation::softplus) {
+    return softplus(z);
+  } else if constexpr (kind == Activation::gelu) {
+    return gelu(z);
+  } else if constexpr (kind == Activation::silu) {
+    const T s = logistic(z);
+    return {z * s, fma(z, fma(-s, s, s), s)};
+  } else if constexpr (kind == Activation::mish) {
+    return mish(z);
+  } else {
+    return {z, 1.F};
+  }
+}
+
+// The loss of one output z against its target y. Softmax couples a row's outputs, so each back end
+// has its own loop for it.
+template <class T>
+TABMLP_FORMULA Sloped<T> output_loss(const Objective& objective, T z, T y) {
+  const T error = z - y;
+  switch (objective.loss) {
+    case Loss::mae: return {abs(error), select(error > 0.F, 1.F, select(error < 0.F, -1.F, 0.F))};
+    case Loss::huber: {
+      const T clipped = min(max(error, -objective.huber_delta), objective.huber_delta);
+      return {clipped * fma(clipped, -0.5F, error), clipped};
+    }
+    case Loss::poisson: {
+      // Past e^40 the loss goes on as a straight line, so that Adam's squares stay finite.
+      const T capped = min(z, 40.F);
+      const T mean = exp(capped);
+      return {fma(mean, z - capped, mean) - y * z, mean - y};
+    }
+    case Loss::binary_cross_entropy: {
+      const Sloped<T> soft = softplus(z);
+      return {soft.value - y * z, soft.slope - y};
+    }
+    case Loss::perceptron: {
+      const T sign = fma(y, 2.F, -1.F);
+      return {max(-sign * z, 0.F), select(sign * z > 0.F, 0.F, -sign)};
+    }
+    default: return {error * error, error + error};
+  }
+}
+
+// One parameter's update. `first` and `second` are its optimiser state, where the rule has any.
+template <Optimizer kind, class T>
+TABMLP_FORMULA void update(const UpdateRule& rule, T gradient, T& weight, T& first, T& second) {
+  if constexpr (kind == Optimizer::adam || kind == Optimizer::sgd) {
+    gradient = fma(weight, rule.l2, gradient);
+  } else {
+    weight = weight * rule.keep;
+  }
+  if constexpr (kind == Optimizer::sgd) {
+    if (rule.beta1 > 0) {
+      first = fma(first, rule.beta1, gradient);
+      gradient = rule.nesterov ? fma(first, rule.beta1, gradient) : first;
+    }
+    weight = fma(gradient, -rule.rate, weight);
+  } else if constexpr (kind == Optimizer::rosenblatt) {
+    // The cumulative L1 penalty of Tsuruoka, Tsujii and Ananiadou (2009); `first` is what a weight
+    // has paid of it.
+    const T moved = fma(gradient, -rule.rate, weight);
+    weight = select(moved > 0.F, max(moved - (first + rule.l1_total), 0.F),
+                    select(moved < 0.F, min(moved - (first - rule.l1_total), 0.F), 0.F));
+    first = first + (weight - moved);
+  } else {
+    first = fma(first, rule.beta1, gradient * rule.one_minus_beta1);
+    second = fma(second, rule.beta2, gradient * rule.one_minus_beta2 * gradient);
+    weight = fma(first / (sqrt(second) + rule.epsilon), -rule.rate, weight);
+  }
+}
