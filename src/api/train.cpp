@@ -1,0 +1,83 @@
+#include "tabmlp/train.h"
+
+#include "api/predictions_csv.h"
+#include "base/fail.h"
+#include "base/machine.h"
+#include "model/history.h"
+#include "model/parts.h"
+#include "model/truth.h"
+#include "options/resolve.h"
+#include "train/assemble.h"
+#include "train/loop.h"
+
+namespace tabmlp {
+namespace {
+
+using Seconds = std::chrono::duration<double>;
+
+// A tuned blend's score on its own rows tells little, and is not worth another pass over many.
+constexpr std::size_t kTunedScoredRows = 5'000;
+// Of the time that is left when training starts, for blending, scoring and saving.
+constexpr double kFinishingShare = 0.07;
+
+void report_perceptron(const TrainedModel& model, const Context& context) {
+  const double wrong = 1 - model.training["accuracy"];
+  if (wrong == 0) return;
+  context.notice(fmt::format(
+      "the perceptron did not converge: it misclassifies {:.3g}% of its training rows, whose "
+      "classes may not be linearly separable. --preset plain adds hidden layers",
+      100 * wrong));
+}
+
+}  // namespace
+
+TrainedModel train(const Table& table, const Options& options, const Context& context,
+                   const Table* valid) {
+  const Clock::time_point started = context.started.value_or(Clock::now());
+  const Family family = family_of(resolve(options));
+  Team team(threads_or_default(options.threads));
+  const Problem problem = prepare_problem(table, valid, options, team, context);
+
+  std::optional<double> seconds;
+  std::optional<Clock::time_point> deadline;
+  if (options.time_limit) {
+    seconds =
+        (*options.time_limit - Seconds(Clock::now() - started).count()) * (1 - kFinishingShare);
+    deadline = Clock::now() + std::chrono::duration_cast<Clock::duration>(Seconds(*seconds));
+  }
+  Plan plan = family == Family::tuned ? plan_tuned(problem, seconds, team, context)
+                                      : plan_textbook(problem, team);
+  std::vector<Watch> watches = run_training(problem, plan, deadline, team, context);
+  const bool sample = family == Family::tuned || options.time_limit;
+  TrainedModel model = assemble_model(problem, std::move(plan), std::move(watches), table.rows(),
+                                      sample ? kTunedScoredRows : table.rows(), team, context);
+
+  if (family == Family::perceptron) report_perceptron(model, context);
+  if (options.history) write_history(model.history(), model.metric(), *options.history);
+  if (options.oof)
+    write_predictions(model, table, model.out_of_fold, *options.oof, model.is_classifier());
+  return model;
+}
+
+Evaluation evaluate(const Model& model, const Table& table, const PredictOptions& options,
+                    const Context& context) {
+  const ModelParts& parts = model.parts();
+  const Labels labels = read_labels(table, parts.schema, 1, context);
+  const Truth truth =
+      Truth{parts.target.actual(labels.targets), labels.weights}.select(labels.rows);
+  const std::size_t width = parts.target.width();
+  const auto unknown = std::ranges::count(truth.actual.values, static_cast<double>(width));
+  if (model.is_classifier() && unknown > 0) {
+    context.notice(fmt::format("{} of a class that the model never saw, counted as wrong",
+                               counted(unknown, "row")));
+  }
+  const Predictions predictions = model.predict(table, options, context);
+  std::vector<double> predicted;
+  for (const std::uint32_t row : labels.rows) {
+    const double* first = &predictions.values[row * width];
+    predicted.insert(predicted.end(), first, first + width);
+  }
+  return {labels.rows.size(), truth.scores(parts.target, predicted)};
+}
+
+}  // namespace tabmlp

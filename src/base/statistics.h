@@ -1,0 +1,53 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "base/random.h"
+
+namespace tabmlp {
+
+// Interpolates between the two nearest values, as NumPy does. `sorted` is not empty.
+inline double quantile(std::span<const double> sorted, double share) {
+  const double place = std::clamp(share, 0.0, 1.0) * static_cast<double>(sorted.size() - 1);
+  const auto below = static_cast<std::size_t>(place);
+  return std::lerp(sorted[below], sorted[std::min(below + 1, sorted.size() - 1)],
+                   place - static_cast<double>(below));
+}
+
+struct Spread {
+  double mean = 0;
+  double deviation = 0;  // of the population
+};
+
+// In long double, whose range holds the square of any double.
+inline Spread spread_of(std::span<const double> values) {
+  const auto count = static_cast<long double>(values.size());
+  long double sum = 0;
+  for (const double value : values) sum += value;
+  const long double mean = sum / count;
+  long double squares = 0;
+  for (const double value : values) squares += (value - mean) * (value - mean);
+  return {static_cast<double>(mean), static_cast<double>(std::sqrt(squares / count))};
+}
+
+// All the rows, or `most` of them: one at random from each of as many equal stretches, so that
+// neither a sorted nor a periodic file biases the sample.
+inline std::vector<std::uint32_t> sample_rows(std::span<const std::uint32_t> rows, std::size_t most,
+                                              std::uint64_t seed = 0) {
+  if (rows.size() <= most) return {rows.begin(), rows.end()};
+  Random random(seed);
+  std::vector<std::uint32_t> sample(most);
+  for (std::size_t i = 0; i < most; ++i) {
+    const std::size_t first = i * rows.size() / most;
+    const std::size_t length = (i + 1) * rows.size() / most - first;
+    sample[i] = rows[first + random.below(static_cast<std::uint32_t>(length))];
+  }
+  return sample;
+}
+
+}  // namespace tabmlp

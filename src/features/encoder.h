@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/team.h"
+#include "features/numeric_code.h"
+#include "features/schema.h"
+#include "features/tfidf.h"
+#include "features/values.h"
+#include "net/examples.h"
+#include "tabmlp/options.h"
+
+namespace tabmlp {
+
+// Textbook presets make every category a sparse one-hot. Tuned ones make a few levels a dense,
+// centred one-hot, and leave more to an embedding.
+TABMLP_NAMED_ENUM(CategoryForm, sparse, dense, embedded)
+
+struct CategoryCode {
+  int source = 0;  // among the feature columns
+  CategoryForm form = CategoryForm::sparse;
+  std::vector<std::string> keys{};  // in byte order; the empty key is the level of gaps
+  int majority = -1;                // the level of more than half the rows, if any
+
+  [[nodiscard]] int levels() const { return static_cast<int>(keys.size()); }
+  [[nodiscard]] int level_of(std::string_view key) const;  // -1 if unseen
+  // Two levels share one column, as -1 and 1.
+  [[nodiscard]] int dense_width() const {
+    return form != CategoryForm::dense ? 0 : levels() == 2 ? 1 : levels();
+  }
+};
+
+struct TextCode {
+  int source = 0;
+  Tfidf tfidf{};
+};
+
+// A column of Inputs::levels.
+struct LevelColumn {
+  int levels = 0;        // with the unseen one
+  bool numeric = false;  // the exact values of a numeric column
+};
+
+// The sizes of an encoder's Inputs.
+struct InputShape {
+  int dense = 0;
+  int sparse = 0;
+  std::vector<int> knots;
+  std::vector<LevelColumn> level_columns;
+};
+
+// What was odd in a feature column's cells, counted over every call that is given it.
+struct Oddities {
+  std::size_t gaps = 0;
+  std::size_t unseen = 0;
+};
+
+// Turns typed columns into a network's inputs. Its `columns` are a schema's features, in order.
+//
+//   dense   numerics | flags for their gaps | one-hots of few levels
+//   levels  categories of many levels | exact values
+//   sparse  one-hots | TF-IDF
+struct Encoder {
+  std::vector<NumericCode> numerics;
+  std::vector<CategoryCode> categories;
+  std::vector<TextCode> texts;
+
+  [[nodiscard]] InputShape shape() const;
+
+  // Adds every row of `columns` to `inputs`. `oddities` has one entry for each column, or none.
+  void append(std::span<const Values> columns, Inputs& inputs, Team& team,
+              std::span<Oddities> oddities = {}) const;
+};
+
+// Learns from `rows` alone. `options` are resolved.
+Encoder fit_encoder(const Schema& schema, std::span<const Values> columns, RowSpan rows,
+                    const Options& options, Team& team, const Context& context);
+
+void fields(Archive& archive, CategoryCode& code);
+void fields(Archive& archive, TextCode& code);
+void archive_encoder(Archive& archive, Encoder& encoder, const Schema& schema);
+
+}  // namespace tabmlp

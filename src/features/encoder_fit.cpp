@@ -1,0 +1,131 @@
+#include <algorithm>
+#include <cmath>
+
+#include "base/fail.h"
+#include "base/statistics.h"
+#include "features/encoder.h"
+#include "options/resolve.h"
+
+namespace tabmlp {
+namespace {
+
+constexpr int kMostOneHotLevels = 8;
+constexpr std::size_t kRowsForQuantiles = 100'000;
+
+bool has_gap(const Values& column, RowSpan rows) {
+  return std::ranges::any_of(rows, [&](std::uint32_t row) {
+    return column.codes.empty() ? std::isnan(column.numbers[row]) : column.codes[row] < 0;
+  });
+}
+
+std::vector<double> aspects_of(const Values& column, Aspect aspect, RowSpan rows) {
+  std::vector<double> values;
+  values.reserve(rows.size());
+  for (const std::uint32_t row : rows) values.push_back(aspect_of(aspect, column.numbers[row]));
+  return values;
+}
+
+// Dates without a time have no daily cycle to learn, and weekly ones no weekly cycle.
+bool varies(const Values& column, Aspect aspect, RowSpan rows) {
+  double first = kNoValue;
+  return std::ranges::any_of(rows, [&](std::uint32_t row) {
+    const double value = aspect_of(aspect, column.numbers[row]);
+    if (std::isnan(first)) first = value;
+    return std::abs(value - first) > 0;
+  });
+}
+
+void fit_category(CategoryCode& code, const Values& column, RowSpan rows, const Options& options) {
+  std::vector<std::size_t> counts(column.keys.size() + 1);  // gaps first
+  for (const std::uint32_t row : rows) ++counts[column.codes[row] + 1];
+  const auto key_at = [&](std::size_t i) { return i == 0 ? std::string() : column.keys[i - 1]; };
+  for (std::size_t i = options.missing_level == false ? 1 : 0; i < counts.size(); ++i) {
+    if (counts[i] > 0) code.keys.push_back(key_at(i));
+  }
+  std::ranges::sort(code.keys);
+  if (family_of(options) != Family::tuned) return;
+  code.form = code.levels() <= kMostOneHotLevels ? CategoryForm::dense : CategoryForm::embedded;
+  const auto commonest = std::ranges::max_element(counts);
+  if (2 * *commonest > rows.size())
+    code.majority = code.level_of(key_at(commonest - counts.begin()));
+}
+
+Tfidf fit_text(const Values& column, RowSpan rows, const Options& options) {
+  std::vector<std::string_view> texts(rows.size());
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (column.codes[rows[i]] >= 0) texts[i] = column.keys[column.codes[rows[i]]];
+  }
+  // In all but the smallest tables, terms of a single text only let a tuned network memorise it.
+  const bool prune = family_of(options) == Family::tuned && rows.size() >= 100;
+  return {texts,
+          {.lowercase = *options.lowercase,
+           .english_stop_words = options.stop_words == "english",
+           .norm = from_name<TextNorm>(*options.text_norm),
+           .ngrams = static_cast<int>(*options.ngrams),
+           .sublinear = *options.sublinear_tf,
+           .max_terms = static_cast<std::size_t>(*options.max_vocabulary),
+           .min_texts = prune ? 2 : 1}};
+}
+
+// An encoder with a code for each input, all still to be fitted.
+Encoder list_codes(const Schema& schema, std::span<const Values> columns, RowSpan rows,
+                   const Options& options, const Context& context) {
+  Encoder encoder;
+  std::vector<std::string> dropped;
+  int source = -1;
+  for (const ColumnSchema* feature : schema.with_role(Role::feature)) {
+    const Values& column = columns[++source];
+    if (options.fill == "drop" && has_gap(column, rows)) {
+      dropped.push_back(feature->name);
+    } else if (feature->type == ColumnType::categorical) {
+      encoder.categories.push_back({.source = source});
+    } else if (feature->type == ColumnType::text) {
+      encoder.texts.push_back({.source = source});
+    } else {
+      encoder.numerics.push_back({.source = source});
+      for (int cycle = 1; feature->type == ColumnType::date && cycle <= 6; ++cycle) {
+        const auto aspect = static_cast<Aspect>(cycle);
+        if (varies(column, aspect, rows)) encoder.numerics.push_back({source, aspect});
+      }
+    }
+  }
+  if (!dropped.empty()) {
+    context.notice(fmt::format("dropped {} with gaps: {}", counted(dropped.size(), "column"),
+                               join(dropped, ", ")));
+  }
+  return encoder;
+}
+
+}  // namespace
+
+Encoder fit_encoder(const Schema& schema, std::span<const Values> columns, RowSpan rows,
+                    const Options& options, Team& team, const Context& context) {
+  Encoder encoder = list_codes(schema, columns, rows, options, context);
+  const std::vector<std::uint32_t> sample = sample_rows(rows, kRowsForQuantiles);
+  team.run(encoder.numerics.size(), [&](std::size_t index, int /*thread*/) {
+    context.throw_if_cancelled();
+    NumericCode& code = encoder.numerics[index];
+    const Values& column = columns[code.source];
+    if (family_of(options) != Family::tuned) {
+      return fit_textbook(code, aspects_of(column, code.aspect, rows), options);
+    }
+    fit_tuned(code, aspects_of(column, code.aspect, sample));
+    code.flag_gaps = code.aspect == Aspect::value && has_gap(column, rows);
+  });
+  team.run(encoder.categories.size(), [&](std::size_t index, int /*thread*/) {
+    CategoryCode& code = encoder.categories[index];
+    fit_category(code, columns[code.source], rows, options);
+  });
+  team.run(encoder.texts.size(), [&](std::size_t index, int /*thread*/) {
+    TextCode& code = encoder.texts[index];
+    code.tfidf = fit_text(columns[code.source], rows, options);
+  });
+
+  const InputShape shape = encoder.shape();
+  if (shape.dense + shape.sparse == 0 && shape.level_columns.empty()) {
+    fail("no column is left to learn from; `tabmlp inspect` shows how each one is read");
+  }
+  return encoder;
+}
+
+}  // namespace tabmlp

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "base/archive.h"
+#include "features/encoder.h"
+#include "net/examples.h"
+
+namespace tabmlp {
+
+// What training rows say of each level of a category, or of a pair of categories.
+struct LevelTable {
+  int first = 0;  // columns of Inputs::levels; the same one twice for a single category
+  int second = 0;
+  std::vector<std::uint64_t> keys{};  // sorted
+  // [key][input], ready for the network, and then a last row for levels that were not seen.
+  std::vector<float> values{};
+};
+
+// Inputs that describe categories of many levels by their count and mean target. They look at the
+// target, so each member has its own, from its own rows.
+struct TargetStatistics {
+  int per_table = 0;  // inputs: the count, then one mean or some class shares
+  std::vector<LevelTable> tables;
+
+  [[nodiscard]] int width() const { return per_table * static_cast<int>(tables.size()); }
+  // Fills `rows` of `own`, which is [row of inputs][width].
+  void apply(const Inputs& inputs, RowSpan rows, Matrix<float>& own) const;
+};
+
+struct StatisticsJob {
+  const Inputs& inputs;
+  const Targets& targets;
+  std::size_t classes;  // 0 for regression
+  std::span<const int> columns;
+  RowSpan rows;
+  // A training row must not see its own target, so it is described by other rows: inner split k
+  // gives each of `described[k]` the statistics of `sources[k]`.
+  std::vector<RowSpan> sources{};
+  std::vector<RowSpan> described{};
+};
+
+// Also sizes `own` and fills the job's rows of it.
+TargetStatistics fit_target_statistics(const StatisticsJob& job, Matrix<float>& own);
+
+void fields(Archive& archive, LevelTable& table);
+void fields(Archive& archive, TargetStatistics& statistics);
+
+}  // namespace tabmlp

@@ -1,0 +1,88 @@
+#include "model/history.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/files.h"
+#include "model/npz.h"
+#include "table/writer.h"
+
+namespace tabmlp {
+namespace {
+
+using FieldNames = std::array<std::string, kCurveFields.size()>;
+
+void write_csv(std::span<const Curve> curves, const FieldNames& names, const std::string& path) {
+  CsvWriter csv(path);
+  csv.text("setting");
+  csv.text("fold");
+  for (const std::string& name : names) csv.text(name);
+  csv.end_row();
+  for (const Curve& curve : curves) {
+    for (const CurvePoint& point : curve.points) {
+      csv.text(curve.setting);
+      csv.number(static_cast<double>(curve.fold));
+      for (const auto field : kCurveFields) csv.number(point.*field);
+      csv.end_row();
+    }
+  }
+  csv.commit();
+}
+
+void write_npz(std::span<const Curve> curves, const FieldNames& names, const std::string& path) {
+  constexpr std::size_t kNameLength = 16;
+  std::u32string settings;
+  std::vector<std::int32_t> folds;
+  for (const Curve& curve : curves) {
+    std::u32string setting(curve.setting.begin(), curve.setting.end());
+    setting.resize(kNameLength);
+    for (std::size_t i = 0; i < curve.points.size(); ++i) settings += setting;
+    folds.insert(folds.end(), curve.points.size(), curve.fold);
+  }
+  NpzWriter npz;
+  npz.add("setting", fmt::format("<U{}", kNameLength), {folds.size()},
+          std::as_bytes(std::span(settings)));
+  npz.add("fold", "<i4", {folds.size()}, std::as_bytes(std::span(folds)));
+  for (std::size_t field = 0; field < names.size(); ++field) {
+    std::vector<double> values;
+    for (const Curve& curve : curves) {
+      for (const CurvePoint& point : curve.points) values.push_back(point.*kCurveFields[field]);
+    }
+    npz.add(names[field], "<f8", {values.size()}, std::as_bytes(std::span(values)));
+  }
+  write_file(path, npz.bytes());
+}
+
+}  // namespace
+
+void write_history(std::span<const Curve> curves, const std::string& metric,
+                   const std::string& path) {
+  const FieldNames names = {"epoch",           "step",
+                            "training_loss",   "training_" + metric,
+                            "validation_loss", "validation_" + metric};
+  (path.ends_with(".npz") ? write_npz : write_csv)(curves, names, path);
+}
+
+void archive_points(Archive& archive, std::vector<CurvePoint>& points) {
+  std::vector<double> table;
+  for (const CurvePoint& point : points) {
+    for (const auto field : kCurveFields) table.push_back(point.*field);
+  }
+  archive.tensor("points", table, {points.size(), kCurveFields.size()});
+  if (!archive.loading()) return;
+  points.resize(table.size() / kCurveFields.size());
+  auto value = table.begin();
+  for (CurvePoint& point : points) {
+    for (const auto field : kCurveFields) point.*field = *value++;
+  }
+}
+
+void fields(Archive& archive, Curve& curve) {
+  archive("setting", curve.setting);
+  archive("fold", curve.fold);
+  archive("kept", curve.kept);
+  archive_points(archive, curve.points);
+  archive.require(curve.kept >= 0 && std::cmp_less(curve.kept, curve.points.size()), "kept");
+}
+
+}  // namespace tabmlp

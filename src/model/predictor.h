@@ -1,0 +1,31 @@
+#pragma once
+
+#include <vector>
+
+#include "base/team.h"
+#include "features/encoder.h"
+#include "tabmlp/model.h"
+
+namespace tabmlp {
+
+// Predicts one table, or the chunks of one file, and counts what was odd in them.
+class Predictor {
+ public:
+  Predictor(Model model, const PredictOptions& options);
+
+  Predictions predict(const Table& table, const Context& context = {});
+
+  // Says how many gaps and unseen levels there were, and where.
+  void report(const Context& context) const;
+
+ private:
+  void add_intervals(Predictions& predictions, const std::vector<double>& estimates) const;
+
+  Model model_;
+  PredictOptions options_;
+  Team team_;
+  ValueNotices notices_;
+  std::vector<Oddities> oddities_;  // for each feature column
+};
+
+}  // namespace tabmlp

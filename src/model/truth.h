@@ -1,0 +1,38 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "features/target_code.h"
+#include "metrics/scores.h"
+#include "net/examples.h"
+#include "tabmlp/scores.h"
+
+namespace tabmlp {
+
+// The right answers for some rows, to score predictions against.
+struct Truth {
+  Matrix<double> actual;        // as TargetCode::actual gives them
+  std::vector<double> weights;  // empty if all are equal
+
+  [[nodiscard]] Truth select(RowSpan rows) const;
+
+  // `predicted` is [row][target.width()], for every row.
+  [[nodiscard]] Scores scores(const TargetCode& target, std::span<const double> predicted) const;
+  [[nodiscard]] double score(Metric metric, const TargetCode& target,
+                             std::span<const double> predicted) const {
+    return tabmlp::score(metric, {target.width(), actual.values, predicted, weights});
+  }
+};
+
+// A table's targets and weights, and the rows that count: those with a target and some weight.
+struct Labels {
+  std::vector<Values> targets;
+  std::vector<double> weights;  // empty if the table has no weight column
+  std::vector<std::uint32_t> rows;
+};
+
+// Says how many rows do not count, and throws if none does.
+Labels read_labels(const Table& table, const Schema& schema, int threads, const Context& context);
+
+}  // namespace tabmlp

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "base/team.h"
+#include "train/problem.h"
+#include "train/watch.h"
+
+namespace tabmlp {
+
+// How settings are combined: one temperature and one share for each.
+struct Blend {
+  std::vector<double> temperatures;
+  std::vector<double> shares;
+};
+
+struct Blending {
+  Blend blend;  // chosen by all folds
+  // For each split, its valid rows' estimates [row][width] under the epochs and the blend that the
+  // other folds chose, and so free of any choice that fits those rows.
+  std::vector<std::vector<double>> out_of_fold;
+};
+
+// `watches` are setting after setting, split after split. Only tuned presets get a temperature.
+Blending blend_settings(const Problem& problem, std::span<const Watch> watches, Team& team);
+
+}  // namespace tabmlp

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "base/named.h"
+#include "net/learner.h"
+
+// A learner's first weights. Inputs that are zero in all of its rows get zero weights, which they
+// then keep: a level or a term that only other folds have is unknown to this member.
+namespace tabmlp {
+
+TABMLP_NAMED_ENUM(Init, pytorch, glorot, he, normal)
+
+void initialise_textbook(Learner& learner, Init init, double deviation);
+
+// RealMLP's way: layer by layer, each unit gets outputs of deviation 1 over a sample of the rows,
+// and a bias that puts its bend among them. Curves start as random waves of `wiggle` cycles.
+void initialise_tuned(Learner& learner, double wiggle);
+
+}  // namespace tabmlp

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "base/team.h"
+#include "train/plan.h"
+#include "train/watch.h"
+
+namespace tabmlp {
+
+// The one training loop. All members advance together from check to check, which lets folds choose
+// each other's epochs and a time limit shorten every schedule alike.
+// Each watch ends with the weights and validation outputs of its kept check.
+std::vector<Watch> run_training(const Problem& problem, Plan& plan,
+                                std::optional<Clock::time_point> deadline, Team& team,
+                                const Context& context);
+
+}  // namespace tabmlp

@@ -1,0 +1,83 @@
+#include "train/loss_targets.h"
+
+#include <fast_float/fast_float.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/fail.h"
+
+namespace tabmlp {
+namespace {
+
+double row_weight(const Truth& truth, std::size_t row) {
+  return truth.weights.empty() ? 1 : truth.weights[row];
+}
+
+// As scikit-learn's: every class then weighs the same in all.
+std::vector<double> balanced_weights(const Problem& problem) {
+  std::vector<double> weights(problem.target.width());
+  for (const std::uint32_t row : problem.training) {
+    weights[static_cast<std::size_t>(*problem.truth.actual[row])] += row_weight(problem.truth, row);
+  }
+  for (double& weight : weights) weight = weight > 0 ? 1 / weight : 0;
+  return weights;
+}
+
+std::vector<double> class_weights(const Problem& problem) {
+  const option::Names& items = problem.options.class_weight;
+  if (items.size() == 1 && items[0] == "balanced") return balanced_weights(problem);
+  const TargetCode& target = problem.target;
+  std::vector<double> weights(target.width(), 1);
+  for (const std::string_view item : items) {
+    const std::size_t equals = item.rfind('=');
+    const std::string_view number = trim(item.substr(equals + 1));
+    double weight = -1;
+    const auto parsed = fast_float::from_chars(number.begin(), number.end(), weight);
+    if (equals == std::string::npos || parsed.ptr != number.end() || !(weight >= 0) ||
+        std::isinf(weight)) {
+      fail<UsageError>("--class-weight takes 'balanced' or items such as yes=3, not '{}'", item);
+    }
+    const std::string_view label = item.substr(0, equals);
+    const auto found = std::ranges::find(
+        target.class_keys, level_key(*problem.schema.with_role(Role::target)[0], label));
+    if (found == target.class_keys.end()) {
+      fail<UsageError>("--class-weight names '{}', but the classes are {}", label,
+                       join(target.class_labels, ", "));
+    }
+    weights[found - target.class_keys.begin()] = weight;
+  }
+  return weights;
+}
+
+}  // namespace
+
+Targets make_loss_targets(const Problem& problem) {
+  const Truth& truth = problem.truth;
+  const std::size_t rows = problem.inputs.rows;
+  Targets targets{Matrix<float>(rows, truth.actual.width), {}};
+  for (std::size_t row = 0; row < rows; ++row) {
+    for (std::size_t j = 0; j < truth.actual.width; ++j) {
+      targets.values[row][j] = static_cast<float>(problem.target.scaled(truth.actual[row][j], j));
+    }
+  }
+  if (truth.weights.empty() && problem.options.class_weight.empty()) return targets;
+
+  const std::vector<double> by_class = class_weights(problem);
+  const auto weight_of = [&](std::size_t row) {
+    const double label = problem.target.is_classes() ? *truth.actual[row] : 0;
+    const bool known = label < static_cast<double>(by_class.size());
+    return known ? row_weight(truth, row) * by_class[static_cast<std::size_t>(label)] : 0;
+  };
+  double mean = 0;
+  for (const std::uint32_t row : problem.training) {
+    mean += weight_of(row) / static_cast<double>(problem.training.size());
+  }
+  if (mean == 0) fail<UsageError>("--class-weight leaves no row with any weight");
+  for (std::size_t row = 0; row < rows; ++row) {
+    targets.weights.push_back(static_cast<float>(weight_of(row) / mean));
+  }
+  return targets;
+}
+
+}  // namespace tabmlp

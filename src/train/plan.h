@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/named.h"
+#include "base/team.h"
+#include "features/target_statistics.h"
+#include "net/learner.h"
+#include "train/problem.h"
+
+namespace tabmlp {
+
+// `calibrated_loss` is the validation loss at the best of a few temperatures.
+TABMLP_NAMED_ENUM(Monitor, metric, loss, training_loss, calibrated_loss)
+
+// When a member is checked, and what follows from a check.
+struct CheckPolicy {
+  Monitor monitor = Monitor::loss;
+  std::int64_t every = 0;  // steps between checks
+  int spread = 0;          // or else this many checks, spread evenly over the schedule
+  bool keep_best = false;
+  std::int64_t patience = 0;  // 0 never stops early
+  double min_delta = 0;
+  std::int64_t plateau_patience = 0;
+  double plateau_factor = 1;
+};
+
+// One setting on one split.
+struct Candidate {
+  std::string setting;
+  std::size_t split = 0;
+  CheckPolicy checks;
+  TargetStatistics statistics{};
+};
+
+// The networks to train, ready for their first step: setting after setting, split after split.
+struct Plan {
+  std::vector<Candidate> candidates;
+  std::vector<Learner> learners;  // one for each candidate
+
+  // Adds a candidate for each split. Their learners have data and seeds, and nothing else yet.
+  void add_setting(const std::string& name, const Problem& problem);
+  // Refuses networks that are past the limits or would not fit in memory.
+  void check_size() const;
+};
+
+Plan plan_textbook(const Problem& problem, Team& team);
+
+// With `seconds`, it leaves out settings that could not train usefully in that time.
+Plan plan_tuned(const Problem& problem, std::optional<double> seconds, Team& team,
+                const Context& context);
+
+}  // namespace tabmlp

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "model/truth.h"
+#include "train/problem.h"
+
+// Which rows train, which validate and which are held out, in the order of prepare_problem.
+namespace tabmlp {
+
+Splitter make_splitter(const Table& table, const Labels& labels, const Problem& problem,
+                       const Context& context);
+
+// Settles the kind of validation in the problem's options, sets any held-out rows aside, and
+// returns the others.
+Rows hold_out(Problem& problem, const Rows& rows, bool has_valid_table, const Context& context);
+
+// Splits the `candidates`. `dropped` rows may validate, and never train.
+void plan_splits(Problem& problem, const Table& table, const Rows& candidates,
+                 const std::vector<bool>& dropped, const Context& context);
+
+}  // namespace tabmlp
