@@ -159,6 +159,7 @@ std::optional<Moment> parse_date(std::string_view typed) {
       named = true;
     }
   }
+  if (count == 2 && lower.ends_with("月")) parts[1].digits = 2;  // unlike 2024-2, surely a month
   const Moment day = arrange(parts, count, dotted);
   const double time = spaced && !named ? kNoValue : time_of_day(text);
   if (std::isnan(time) || (std::isnan(day.day_first) && std::isnan(day.month_first))) {

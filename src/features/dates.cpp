@@ -12,7 +12,10 @@ namespace {
 Moment moment_of(const RawColumn& raw, Cell cell) {
   constexpr Moment kNone{kNoValue, kNoValue};
   // Short numbers such as 2011 would pass for %Y%m%d.
-  if (!cell.is_word() && cell.value < 1e5) return kNone;
+  if (cell.style == 0 && cell.value < 1e5) return kNone;
+  if (!cell.is_word() && raw.date_format.empty() && !(cell.value >= 19e6 && cell.value < 21e6)) {
+    return kNone;
+  }
   const std::string text = raw.text(cell);
   if (!raw.date_format.empty()) {
     if (const auto seconds = parse_date(text, raw.date_format)) return {*seconds, *seconds};

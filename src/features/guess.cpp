@@ -211,8 +211,8 @@ TaskGuess guess_task(const RawColumn& target) {
   const std::vector<double> values = Numbers(target, {}).values();
   if (!fits(target, values)) return {Task::classification, "holds words"};
   const std::size_t distinct = count_distinct(values, kMostNamedClasses + 1);
-  if (distinct == 2) return {Task::classification, "has two values"};
   if (!all_whole(values)) return {Task::regression, "holds fractional numbers"};
+  if (distinct == 2) return {Task::classification, "has two values"};
   if (distinct > kMostNamedClasses) return {Task::regression, "holds many different numbers"};
 
   const std::string holds = "holds " + counted(distinct, "different whole number");

@@ -52,6 +52,12 @@ Values read_levels(const RawColumn& raw, const ColumnSchema& column) {
   for (const Cell cell : spellings.cells) {
     keys.push_back(key_of(texts.emplace_back(raw.text(cell)), column, decimal));
   }
+  // Spellings that tidying made equal count as one.
+  if (column.type == ColumnType::categorical) {
+    std::unordered_map<std::string_view, std::size_t> totals;
+    for (std::size_t i = 0; i < texts.size(); ++i) totals[texts[i]] += spellings.counts[i];
+    for (std::size_t i = 0; i < texts.size(); ++i) spellings.counts[i] = totals[texts[i]];
+  }
   // Among a key's spellings the commonest comes first, and becomes its label.
   std::vector<std::size_t> order(keys.size());
   std::iota(order.begin(), order.end(), 0);

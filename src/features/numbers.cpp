@@ -15,8 +15,8 @@ namespace {
 
 // As 1.234 and 12,500 are, but not 0.123 or 1234.567.
 bool could_be_grouped(Cell cell) {
-  const double size = std::abs(cell.value);
-  return (cell.style & ~Style::kComma) == 3 && size >= 1 && size < 1000;
+  if ((cell.style & ~Style::kComma) != 3) return false;
+  return std::abs(cell.value) >= 1 && std::abs(cell.value) < 1000;
 }
 
 }  // namespace
@@ -34,25 +34,20 @@ Numbers::Numbers(const RawColumn& raw, const ColumnSchema& known)
   }
   if (figures == 0) return;
 
-  std::size_t points = 0, commas = 0, nonzero = 0, either = 0;
-  for (std::size_t row = 0; row < raw.rows(); ++row) {
+  std::size_t points = 0, commas = 0, nonzero = 0;
+  for (std::size_t row = 0, rows = raw.rows(); row < rows; ++row) {
     const Cell cell = raw[row];
-    char mark = 0;
-    bool unsure = false;
-    if (!cell.is_word()) {
-      nonzero += cell.value != 0 ? 1 : 0;
-      unsure = could_be_grouped(cell);
-      if ((cell.style & Style::kDecimals) != 0)
-        mark = (cell.style & Style::kComma) != 0 ? ',' : '.';
-    } else if (const auto& quantity = quantities[cell.word()]) {
-      unsure = quantity->ambiguous();
-      mark = quantity->decimal();
+    const std::optional<Quantity>& quantity = quantities[cell.is_word() ? cell.word() : 0];
+    if (quantity ? quantity->ambiguous() : could_be_grouped(cell)) {
+      if (ambiguous++ == 0) ambiguous_row = row;
+    } else if (quantity) {
+      points += quantity->decimal() == '.' ? 1 : 0;
+      commas += quantity->decimal() == ',' ? 1 : 0;
+    } else if (!cell.is_word() && (cell.style & Style::kDecimals) != 0) {
+      (cell.style & Style::kComma) != 0 ? ++commas : ++points;
     }
-    if (unsure && either++ == 0) ambiguous_row = row;
-    points += !unsure && mark == '.' ? 1 : 0;
-    commas += !unsure && mark == ',' ? 1 : 0;
+    nonzero += static_cast<std::size_t>(!cell.is_word() && cell.value != 0);
   }
-  ambiguous = either;
   choose_decimal(points, commas, known);
 
   bare = nonzero + std::exchange(units[""], 0);

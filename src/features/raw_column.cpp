@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <bit>
+#include <numeric>
 #include <unordered_map>
 #include <utility>
 
@@ -34,12 +35,10 @@ RawColumn::RawColumn(const Table& table, const Column& column, const Schema& sch
     }
   }
   counts.resize(words.size());
-  std::size_t numbers = 0;
-  for (std::size_t row = 0; row < rows(); ++row) {
-    const Cell cell = (*this)[row];
-    cell.is_word() ? ++counts[cell.word()] : ++numbers;
+  for (std::size_t row = 0, end = rows(); row < end; ++row) {
+    if (const Cell cell = (*this)[row]; cell.is_word()) ++counts[cell.word()];
   }
-  plain = numbers;
+  plain = rows() - std::reduce(counts.begin(), counts.end());
 }
 
 std::string RawColumn::example(std::size_t row) const {

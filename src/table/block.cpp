@@ -16,7 +16,7 @@ constexpr int kMostInnerTitles = 5;
 bool is_header(const Record& record, const Layout& layout) {
   if (layout.header.empty() || record.extent != layout.header.size()) return false;
   // Joining files leaves the later ones' byte-order marks, and the quotes that they hide.
-  const bool marked = record.fields[0].starts_with("\xEF\xBB\xBF");
+  const bool marked = record.fields[0].starts_with(kByteOrderMark);
   const std::ptrdiff_t skip = marked ? 1 : 0;
   return std::equal(layout.header.begin() + skip, layout.header.end(),
                     record.fields.begin() + skip);
@@ -27,9 +27,9 @@ bool is_header(const Record& record, const Layout& layout) {
 bool Block::is_title(const Record& record, const Layout& layout) const {
   if (record.filled != 1 || layout.header.empty()) return false;
   // Padded to the table's width, it could as well be a sparse row.
-  const bool padded = record.fields.size() >= width_;
+  const bool padded = record.fields.size() >= grid.width;
   if (padded && (!plain_number(record.fields[record.extent - 1]).is_word() ||
-                 (width_ == 2 && !layout.has_titles))) {
+                 (grid.width == 2 && !layout.has_titles))) {
     return false;
   }
   Scanner ahead = scanner_.ahead();
@@ -47,7 +47,7 @@ bool Block::is_totals(const Record& record, const Layout& layout) const {
   while (record.fields[label].empty()) ++label;
   if (is_digit(record.fields[label][0]) || !is_total_label(record.fields[label])) return false;
   bool out_of_place = layout.habits[label].figures && layout.habits[label].digits;
-  for (std::size_t i = 0; i < width_; ++i) {
+  for (std::size_t i = 0; i < grid.width; ++i) {
     if (record.fields[i].empty()) {
       out_of_place |= !layout.habits[i].gaps;
     } else if (i != label && !has_digit(record.fields[i])) {
@@ -61,44 +61,30 @@ bool Block::is_totals(const Record& record, const Layout& layout) const {
 std::string Block::fault_of(const Record& record, const Layout& layout) const {
   if (record.unclosed) return "a quote is never closed";
   const std::size_t size = record.fields.size();
-  if (size < width_ || record.extent > width_ || (size > width_ && !layout.trailing_separators)) {
-    return fmt::format("the row has {} where the table has {}", counted(size, "field"), width_);
+  if (size < grid.width || record.extent > grid.width ||
+      (size > grid.width && !layout.trailing_separators)) {
+    return fmt::format("the row has {} where the table has {}", counted(size, "field"), grid.width);
   }
   return is_totals(record, layout) ? "the row holds totals, not data" : "";
 }
 
-void Block::add_row(const Record& record) {
-  const std::size_t start = lines.size() * width_;
-  lines.push_back(record.line);
-  if (values_.size() < start + width_) {
-    values_.resize(start + width_);
-    styles_.resize(start + width_);
-  }
-  double* const values = &values_[start];
-  std::uint8_t* const styles = &styles_[start];
-  for (std::size_t i = 0; i < width_; ++i) {
-    const Cell cell = plain_number(record.fields[i]);
-    values[i] = cell.is_word() ? static_cast<double>(words_.size()) : cell.value;
-    styles[i] = cell.style;
-    if (cell.is_word()) words_.push_back(record.fields[i]);
-  }
-}
-
 void Block::parse(std::string_view text, std::size_t size, const Layout& layout, bool is_first) {
   scanner_ = Scanner(text, layout.delimiter);
-  width_ = layout.names.size();
+  grid.width = layout.names.size();
+  grid.rows = 0;
   lines.clear();
   bad_rows.clear();
   repeated_headers.clear();
   empty_rows.clear();
-  words_.clear();
+  grid.words.clear();
   if (const std::size_t at = find_invalid_byte(text.substr(0, size)); at < size) {
     bad_byte = {count_line_ends(text.substr(0, at)), text[at]};
     return;
   }
   for (Record record; scanner_.offset() < size && scanner_.next(record);) {
     if (record.blank()) {
-      if (record.fields.size() > 1) empty_rows.push_back(record.line);
+      // Unlike a blank line in a wider table, these could have been meant as rows of gaps.
+      if (record.fields.size() >= grid.width) empty_rows.push_back(record.line);
     } else if (is_first && record.offset == 0 && layout.starts_with_units) {
       bad_rows.push_back({record.line, "the row holds units or a second header, not data"});
     } else if (is_header(record, layout) || is_title(record, layout)) {
@@ -106,19 +92,8 @@ void Block::parse(std::string_view text, std::size_t size, const Layout& layout,
     } else if (std::string fault = fault_of(record, layout); !fault.empty()) {
       bad_rows.push_back({record.line, std::move(fault)});
     } else {
-      add_row(record);
-    }
-  }
-}
-
-void Block::append_to(Cells& cells, std::size_t column) const {
-  const std::size_t end = lines.size() * width_;
-  for (std::size_t at = column; at < end; at += width_) {
-    const Cell cell{values_[at], styles_[at]};
-    if (cell.is_word()) {
-      cells.push_word(words_[cell.word()]);
-    } else {
-      cells.push(cell);
+      lines.push_back(record.line);
+      grid.add_row(record.fields.data());
     }
   }
 }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -26,12 +25,12 @@ class Block {
   };
 
   // Parses the first `size` bytes of `text`; the rest is for looking ahead. `text` must outlive
-  // the calls of append_to().
+  // the use of `grid`.
   void parse(std::string_view text, std::size_t size, const Layout& layout, bool is_first);
-  void append_to(Cells& cells, std::size_t column) const;
 
   [[nodiscard]] std::size_t line_ends() const { return scanner_.line(); }
 
+  Grid grid;
   std::vector<std::size_t> lines;  // of the good rows
   std::vector<BadRow> bad_rows;
   std::optional<BadByte> bad_byte;
@@ -42,13 +41,8 @@ class Block {
   [[nodiscard]] bool is_title(const Record& record, const Layout& layout) const;
   [[nodiscard]] bool is_totals(const Record& record, const Layout& layout) const;
   [[nodiscard]] std::string fault_of(const Record& record, const Layout& layout) const;
-  void add_row(const Record& record);
 
   Scanner scanner_{{}, ','};
-  std::size_t width_ = 0;
-  std::vector<double> values_;        // [row][column]; a word's is its index in words_
-  std::vector<std::uint8_t> styles_;  // [row][column]
-  std::vector<std::string_view> words_;
 };
 
 }  // namespace tabmlp

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <functional>
 #include <utility>
@@ -60,8 +61,8 @@ std::uint32_t Words::add(std::string_view word) {
 Cell plain_number(std::string_view text) {
   if (text.empty()) return {};
   const char* const end = text.data() + text.size();
-  const bool negative = text[0] == '-';
-  const char* const first = text.data() + (negative ? 1 : 0);
+  const auto sign = static_cast<std::uint64_t>(text[0] == '-');
+  const char* const first = text.data() + sign;
   std::uint64_t digits = 0;
   const char* at = read_digits(first, end, digits);
   const std::ptrdiff_t whole = at - first;
@@ -104,7 +105,24 @@ Cell plain_number(std::string_view text) {
         first, end, value, fast_float::parse_options(fast_float::chars_format::general, mark));
     if (!short_enough && !(has_power && survives(value, kPowers[scale], digits))) return {};
   }
-  return {std::copysign(value, negative ? -1.0 : 1.0), style};
+  // A branch on the sign would be mispredicted half of the time.
+  return {std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) | (sign << 63)), style};
+}
+
+void Grid::add_row(const std::string_view* fields) {
+  const std::size_t count = width, start = rows++ * count;
+  if (values.size() < start + count) {
+    values.resize(start + (2 * count));
+    styles.resize(start + (2 * count));
+  }
+  double* const row_values = &values[start];
+  std::uint8_t* const row_styles = &styles[start];
+  for (std::size_t i = 0; i < count; ++i) {
+    const Cell cell = plain_number(fields[i]);
+    row_values[i] = cell.is_word() ? static_cast<double>(words.size()) : cell.value;
+    row_styles[i] = cell.style;
+    if (cell.is_word()) words.push_back(fields[i]);
+  }
 }
 
 Cells::Cells(std::vector<double> numbers)
@@ -120,6 +138,22 @@ Cells::Cells(std::vector<double> numbers)
 void Cells::reserve(std::size_t rows) {
   values_.reserve(rows);
   styles_.reserve(rows);
+}
+
+void Cells::append(const Grid& grid, std::size_t column) {
+  const std::size_t start = size(), rows = grid.rows, width = grid.width;
+  values_.resize(start + rows);
+  styles_.resize(start + rows);
+  // Pointers in locals, since a store of a byte could otherwise alias the vectors themselves.
+  const double* const from_values = grid.values.data();
+  const std::uint8_t* const from_styles = grid.styles.data();
+  double* const values = values_.data() + start;
+  std::uint8_t* const styles = styles_.data() + start;
+  for (std::size_t row = 0, at = column; row < rows; ++row, at += width) {
+    const Cell cell{from_values[at], from_styles[at]};
+    values[row] = cell.is_word() ? words_.add(grid.words[cell.word()]) : cell.value;
+    styles[row] = cell.style;
+  }
 }
 
 void Cells::pop() {

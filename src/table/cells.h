@@ -48,6 +48,16 @@ struct Cell {
 // Otherwise, as for 007, +1 or most 19-digit ids, the empty word.
 Cell plain_number(std::string_view text);
 
+// Cells row by row, as one thread parses them, before they are dealt into columns.
+struct Grid {
+  void add_row(const std::string_view* fields);  // `width` of them, which must outlive the grid
+
+  std::size_t width = 0, rows = 0;
+  std::vector<double> values;  // [row][column]; a word's is its index in `words`
+  std::vector<std::uint8_t> styles;
+  std::vector<std::string_view> words;
+};
+
 // A column's cells, at nine bytes each and one copy of each distinct word.
 class Cells {
  public:
@@ -60,6 +70,7 @@ class Cells {
     styles_.push_back(number.style);
   }
   void push_word(std::string_view word) { push({static_cast<double>(words_.add(word))}); }
+  void append(const Grid& grid, std::size_t column);
   void pop();
 
   [[nodiscard]] std::size_t size() const { return values_.size(); }

@@ -44,7 +44,8 @@ Votes compare_with_rest(const Sample& sample, std::size_t row) {
     for (std::size_t below = row + 1; below < end; ++below) {
       const auto& fields = sample.records[below].fields;
       if (column >= fields.size() || means_missing(fields[column])) continue;
-      if (fields[column] == cell && fields == record.fields && !has_digit(cell)) continue;
+      const bool again = fields[0].starts_with(kByteOrderMark) || fields == record.fields;
+      if (again && !has_digit(cell)) continue;  // a repeated header
       ++filled;
       figures += is_figure(fields[column]) ? 1 : 0;
       numbers += is_bare_number(fields[column]) ? 1 : 0;
@@ -148,10 +149,13 @@ Match match_names(const Sample& sample, const std::vector<std::string>& names) {
   const std::size_t rows = std::min(sample.records.size(), kMostTitles);
   for (std::size_t row = 0; row < rows && best.names < wanted.size(); ++row) {
     std::unordered_set<std::string> found;
+    std::size_t numbers = 0;  // that are not names; columns named 0 and 1 must not match data
     for (const std::string_view field : sample.records[row].fields) {
-      if (std::string name = fold(field); wanted.contains(name)) found.insert(std::move(name));
+      std::string name = fold(field);
+      const bool fresh = wanted.contains(name) && found.insert(std::move(name)).second;
+      numbers += !fresh && !plain_number(field).is_word() ? 1 : 0;
     }
-    if (found.size() > best.names) best = {row, found.size()};
+    if (found.size() > std::max(best.names, 2 * numbers)) best = {row, found.size()};
     if (best.names > 1 && best.names == sample.records[row].filled) break;
   }
   return best;

@@ -83,7 +83,7 @@ Input::Input(const std::string& path, const std::optional<std::string>& encoding
   }
   utf16_mark_ = head.starts_with("\xFF\xFE") || head.starts_with("\xFE\xFF");
   if (converter_) decode();
-  while (text().starts_with("\xEF\xBB\xBF")) consume(3);
+  while (text().starts_with(kByteOrderMark)) consume(kByteOrderMark.size());
 }
 
 void Input::read(std::string& into, std::size_t bytes) {

@@ -43,13 +43,21 @@ char take_sep_line(std::string_view& text) {
   return hint[4];
 }
 
-// Names that could not be cells, unlike those of a table without a header.
-std::vector<std::string> telling_names(const std::vector<std::string>& names) {
-  std::vector<std::string> telling;
-  for (const std::string& name : names) {
-    if (plain_number(name).is_word()) telling.push_back(name);
-  }
-  return telling;
+// Whether a model's columns are named 1, 2, ..., as those of a file without a header are.
+bool are_positions(const std::vector<std::string>& names) {
+  std::size_t position = 0;
+  return !names.empty() && std::ranges::all_of(names, [&](const std::string& name) {
+    return name == std::to_string(++position);
+  });
+}
+
+// The names by which the header can be told from data.
+std::vector<std::string> telling_names(const Options& options, const Expected& expected) {
+  if (are_positions(expected.names)) return {};
+  if (!expected.names.empty()) return expected.names;
+  std::vector<std::string> names = options.target;
+  std::erase_if(names, [](const std::string& name) { return !plain_number(name).is_word(); });
+  return names;
 }
 
 char choose_delimiter(std::string_view text, const std::vector<std::string>& names) {
@@ -69,12 +77,13 @@ char choose_delimiter(std::string_view text, const std::vector<std::string>& nam
 }
 
 Start choose_start(const Sample& sample, const Options& options, const Expected& expected) {
-  const auto names = telling_names(expected.names.empty() ? options.target : expected.names);
-  Start start = find_start(sample, expected.names.empty() || !names.empty());
+  Start start = find_start(sample, !are_positions(expected.names));
   if (options.no_header == true) return {start.row, false};
-  const Match match = match_names(sample, names);
+  const Match match = match_names(sample, telling_names(options, expected));
   // One name alone may be a word in a title or a cell.
-  if (match.names > 1 || (match.names == 1 && match.row == start.row)) return {match.row, true};
+  const bool one_column = sample.records[match.row].fields.size() == 1 && sample.width == 1;
+  if (match.names > 1 || (match.names == 1 && (match.row == start.row || one_column)))
+    return {match.row, true};
   if (options.no_header == false) start.is_header = true;
   return start;
 }
@@ -179,7 +188,7 @@ Layout find_layout(std::string_view text, const std::string& source, const Optio
   layout.delimiter = take_sep_line(text);
   if (options.delimiter) layout.delimiter = named_delimiter(*options.delimiter);
   if (layout.delimiter == 0)
-    layout.delimiter = choose_delimiter(text, telling_names(expected.names));
+    layout.delimiter = choose_delimiter(text, telling_names(options, expected));
 
   const Sample sample(text, layout.delimiter);
   if (sample.records.empty()) fail("{} is empty", source);
@@ -194,10 +203,7 @@ Layout find_layout(std::string_view text, const std::string& source, const Optio
   const std::size_t first = start.row + (start.is_header ? 1 : 0);
   std::span<const Record> rows = std::span(sample.records).subspan(first);
 
-  const bool by_position = !expected.names.empty() && telling_names(expected.names).empty() &&
-                           std::ranges::none_of(top.fields, [&](std::string_view name) {
-                             return name == expected.names[0];
-                           });
+  const bool by_position = are_positions(expected.names);
   if (start.is_header && !by_position && top.filled > 0) {
     layout.names = header_names(top, rows, source);
   } else {

@@ -236,7 +236,7 @@ class TableReader::State {
       for (const Block& block : blocks_) {
         for (std::size_t column = task * share; column < end; ++column) {
           cells[column].reserve(room);
-          block.append_to(cells[column], column);
+          cells[column].append(block.grid, column);
         }
       }
     };

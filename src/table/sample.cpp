@@ -19,7 +19,7 @@ bool is_spaced_row(const Record& record) {
     return field.ends_with(',') || field.find_first_of(";|") != std::string_view::npos;
   };
   return std::ranges::any_of(record.fields, is_number) &&
-         std::ranges::none_of(record.fields, has_delimiter);
+         (record.quoted || std::ranges::none_of(record.fields, has_delimiter));
 }
 
 // The share of the records that have the usual width.
@@ -30,7 +30,9 @@ double regularity(const Sample& sample) {
   double counted = 0;
   for (const Record& record : sample.records) {
     // A title counts for less, or it would outweigh a short table.
-    counted += regular == 0 && record.fields.size() == 1 ? 0.1 : 1;
+    const bool title = record.fields.size() != sample.width &&
+                       (counted == 0 || (regular == 0 && record.fields.size() == 1));
+    counted += title ? 0.1 : 1;
     if (record.fields.size() != sample.width || record.unclosed) continue;
     ++regular;
     if (sample.delimiter == ' ' && is_spaced_row(record)) ++spaced;

@@ -1,5 +1,6 @@
 #include "table/scanner.h"
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <cstring>
@@ -8,6 +9,7 @@ namespace tabmlp {
 namespace {
 
 constexpr std::size_t kNone = std::string_view::npos;
+constexpr std::uint64_t kOnes = 0x0101010101010101;
 
 bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 bool is_blank(char c) { return c == ' ' || c == '\t'; }
@@ -16,27 +18,15 @@ bool ends_field(char c, char delimiter) {
   return c == delimiter || is_line_end(c) || (delimiter == ' ' && c == '\t');
 }
 
-// Looks at eight bytes at once, which saves a mispredicted branch on most fields.
 std::size_t field_end(std::string_view text, std::size_t at, char delimiter) {
-  static_assert(std::endian::native == std::endian::little);
-  constexpr std::uint64_t kOnes = 0x0101010101010101;
-  while (at + 8 <= text.size()) {
-    std::uint64_t bytes = 0;
-    std::memcpy(&bytes, &text[at], 8);
-    const std::uint64_t others = bytes ^ (kOnes * static_cast<unsigned char>(delimiter));
-    // The lowest bit set marks the first delimiter or byte up to '\r'.
-    const std::uint64_t hits =
-        (((others - kOnes) & ~others) | ((bytes - (kOnes * ('\r' + 1))) & ~bytes)) & (kOnes << 7);
-    if (hits == 0) {
-      at += 8;
-      continue;
-    }
-    at += static_cast<std::size_t>(std::countr_zero(hits)) / 8;
-    if (ends_field(text[at], delimiter)) return at;
-    ++at;
-  }
   while (at < text.size() && !ends_field(text[at], delimiter)) ++at;
   return at;
+}
+
+// The top bit of each of the eight bytes that is below `limit`, which is at most 128.
+std::uint64_t bytes_below(std::uint64_t bytes, unsigned limit) {
+  constexpr std::uint64_t kLow = kOnes * 0x7F;
+  return ~(((bytes & kLow) + (kOnes * (0x80 - limit))) | bytes | kLow);
 }
 
 struct Closing {
@@ -80,7 +70,7 @@ std::string_view Scanner::unescape(std::string_view quoted) {
   return text;
 }
 
-inline std::string_view Scanner::field(Record& record) {
+std::string_view Scanner::field(Record& record) {
   std::size_t start = at_;
   while (start < text_.size() && is_padding(text_[start], delimiter_)) ++start;
   if (start < text_.size() && text_[start] == '"') {
@@ -100,6 +90,28 @@ inline std::string_view Scanner::field(Record& record) {
   return {text_.data() + start, end - start};
 }
 
+// The usual fields, which a delimiter ends and which have no quote or space, eight bytes at a time.
+// No field's end is needed to find the next, so the processor can overlap them.
+void Scanner::take_bare_fields(std::vector<std::string_view>& fields) {
+  static_assert(std::endian::native == std::endian::little);
+  const std::string_view text = text_;
+  const std::uint64_t delimiters = kOnes * static_cast<unsigned char>(delimiter_);
+  std::size_t start = at_;
+  for (std::size_t at = start; at + 8 <= text.size(); at += 8) {
+    std::uint64_t bytes = 0;
+    std::memcpy(&bytes, &text[at], 8);
+    std::uint64_t ends = bytes_below(bytes ^ delimiters, 1);
+    const std::uint64_t others = bytes_below(bytes, '"' + 1) & ~ends;
+    for (ends &= (others - 1) & ~others; ends != 0; ends &= ends - 1) {
+      const std::size_t end = at + (static_cast<std::size_t>(std::countr_zero(ends)) / 8);
+      fields.emplace_back(&text[start], end - start);
+      start = end + 1;
+    }
+    if (others != 0) break;
+  }
+  at_ = start;
+}
+
 bool Scanner::next(Record& record) {
   if (at_ == text_.size()) return false;
   const auto skip_spaces = [&] {
@@ -108,23 +120,23 @@ bool Scanner::next(Record& record) {
   record.fields.clear();
   record.offset = at_;
   record.line = line_;
-  record.filled = record.extent = 0;
   record.quoted = record.unclosed = false;
   if (delimiter_ == ' ') skip_spaces();
   for (;;) {
-    const std::string_view text = field(record);
-    record.fields.emplace_back(text.data(), text.size());
-    if (!text.empty()) {
-      ++record.filled;
-      record.extent = record.fields.size();
-    }
+    if (delimiter_ != ' ') take_bare_fields(record.fields);
+    record.fields.push_back(field(record));
     if (delimiter_ == ' ') skip_spaces();
-    if (at_ == text_.size()) return true;
-    if (is_line_end(text_[at_])) break;
+    if (at_ == text_.size() || is_line_end(text_[at_])) break;
     if (delimiter_ != ' ') ++at_;
   }
-  at_ += text_.substr(at_, 2) == "\r\n" ? 2 : 1;
-  ++line_;
+  if (at_ < text_.size()) {
+    at_ += text_.substr(at_, 2) == "\r\n" ? 2 : 1;
+    ++line_;
+  }
+  const auto is_filled = [](std::string_view field) { return !field.empty(); };
+  record.filled = static_cast<std::size_t>(std::ranges::count_if(record.fields, is_filled));
+  record.extent = record.fields.size();
+  while (record.extent > 0 && record.fields[record.extent - 1].empty()) --record.extent;
   return true;
 }
 

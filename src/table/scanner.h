@@ -37,6 +37,7 @@ class Scanner {
   [[nodiscard]] Scanner ahead() const { return {text_.substr(at_), delimiter_}; }
 
  private:
+  void take_bare_fields(std::vector<std::string_view>& fields);
   std::string_view field(Record& record);
   std::string_view unescape(std::string_view quoted);
 

@@ -112,6 +112,7 @@ bool is_unit(std::string_view suffix) {
 }  // namespace
 
 bool means_missing(std::string_view text) {
+  if (!text.empty() && is_digit(text[0])) return false;
   return std::ranges::find(kMissing, text) != kMissing.end();
 }
 
@@ -122,6 +123,11 @@ char Quantity::decimal() const {
 }
 
 std::optional<Quantity> parse_quantity(std::string_view text) {
+  if (text.starts_with("\xEF\xBC") && text.size() <= kLongestQuantity) {  // full-width, as １２
+    if (const std::string narrow = fold(text); !narrow.starts_with("\xEF\xBC")) {
+      return parse_quantity(narrow);
+    }
+  }
   if (text.size() > kLongestQuantity || std::ranges::none_of(text, is_digit)) return std::nullopt;
   bool negative = text.starts_with('(') && text.ends_with(')');  // as accountants write it
   if (negative) text = text.substr(1, text.size() - 2);

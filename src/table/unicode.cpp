@@ -6,7 +6,9 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstdlib>
+#include <cstring>
 #include <memory>
+#include <utility>
 
 namespace tabmlp {
 namespace {
@@ -17,36 +19,42 @@ const utf8proc_uint8_t* bytes_of(std::string_view text) {
 
 bool is_space(int c) {
   return c == ' ' || (c >= '\t' && c <= '\r') ||
-         (c >= 0x80 && utf8proc_category(c) == UTF8PROC_CATEGORY_ZS);
+         (c >= 0x80 && c <= 0x3000 && utf8proc_category(c) == UTF8PROC_CATEGORY_ZS);
 }
 
 // Zero-width spaces and byte-order marks, which pasting and joining files leave behind.
 bool is_invisible(int c) { return c == 0x200B || c == 0xFEFF; }
 
-std::string single_spaced(std::string_view text) {
-  std::string result;
-  bool space = false;
-  while (!text.empty()) {
-    const char* start = text.data();
-    const int c = take_character(text);
-    if (is_space(c)) {
-      space = !result.empty();
-    } else if (!is_invisible(c)) {
-      if (space) result += ' ';
-      space = false;
-      result.append(start, text.data());
-    }
-  }
-  return result;
+// Latin letters, Chinese characters and their punctuation, which composing never changes.
+bool is_composed(int c) {
+  return c < 0x300 || (c >= 0x4E00 && c <= 0x9FFF) || (c >= 0x3001 && c <= 0x3029) ||
+         (c >= 0xFF01 && c <= 0xFF5E);
 }
 
 std::string normalised(std::string_view typed, bool fold_case) {
-  std::string text = single_spaced(typed);
-  if (std::ranges::all_of(text, is_ascii)) {
-    for (char& c : text) c = fold_case && is_ascii_letter(c) ? static_cast<char>(c | 0x20) : c;
-    return text;
+  std::string text(typed.size(), ' ');
+  char* end = text.data();
+  bool space = false, finished = true;
+  while (!typed.empty()) {
+    const char* start = typed.data();
+    const int c = take_character(typed);
+    if (is_space(c)) {
+      space = end != text.data();
+    } else if (!is_invisible(c)) {
+      end += std::exchange(space, false) ? 1 : 0;
+      if (c >= 0 && c < 0x80) {
+        *end++ = static_cast<char>(fold_case && is_ascii_letter(*start) ? c | 0x20 : c);
+      } else {
+        end = std::copy(start, typed.data(), end);
+        finished &= !fold_case && is_composed(c);
+      }
+    }
   }
-  const int flags = UTF8PROC_STABLE | UTF8PROC_COMPOSE | (fold_case ? UTF8PROC_CASEFOLD : 0);
+  text.resize(static_cast<std::size_t>(end - text.data()));
+  if (finished) return text;
+
+  const int flags =
+      UTF8PROC_STABLE | UTF8PROC_COMPOSE | (fold_case ? UTF8PROC_CASEFOLD | UTF8PROC_COMPAT : 0);
   utf8proc_uint8_t* mapped = nullptr;
   const auto size = utf8proc_map(bytes_of(text), std::ssize(text), &mapped,
                                  static_cast<utf8proc_option_t>(flags));
@@ -65,12 +73,16 @@ int take_character(std::string_view& text) {
 }
 
 std::size_t find_invalid_byte(std::string_view text) {
-  std::uint8_t seen = 0;  // without an early exit, this loop is vectorised
-  for (const char c : text) seen |= static_cast<std::uint8_t>(c | (c - 1));
-  if (seen < 0x80) return std::string_view::npos;
+  constexpr std::uint64_t kOnes = 0x0101010101010101;
   for (std::string_view rest = text; !rest.empty();) {
+    std::uint64_t bytes = 0;
+    if (rest.size() >= 8) std::memcpy(&bytes, rest.data(), 8);
     const std::size_t offset = text.size() - rest.size();
-    if (take_character(rest) <= 0) return offset;
+    if (((bytes | (bytes - kOnes)) & (kOnes << 7)) == 0) {
+      rest.remove_prefix(8);  // all from 1 to 127
+    } else if (take_character(rest) <= 0) {
+      return offset;
+    }
   }
   return std::string_view::npos;
 }

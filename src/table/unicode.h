@@ -6,6 +6,8 @@
 
 namespace tabmlp {
 
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_ascii_letter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
 constexpr bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
@@ -20,7 +22,7 @@ bool is_currency_sign(int character);
 
 // With accents composed, no spaces at the ends and one plain space between words.
 std::string tidy(std::string_view text);
-// Tidy, and with letter case folded.
+// Tidy, and with letter case and forms such as full-width letters folded.
 std::string fold(std::string_view text);
 
 // Safe to show on a terminal: control characters and invalid bytes become escapes such as \x1b.
