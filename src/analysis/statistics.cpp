@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/statistics.h"
+
 namespace tabmlp {
 namespace {
 
@@ -45,7 +47,7 @@ ColumnStatistics number_statistics(std::vector<double> numbers) {
   result.mean = moments.mean;
   result.deviation = std::sqrt(moments.squares / (moments.count - 1));
   result.min = numbers.front();
-  result.median = std::midpoint(numbers[(numbers.size() - 1) / 2], numbers[numbers.size() / 2]);
+  result.median = quantile(numbers, 0.5);
   result.max = numbers.back();
   numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
   result.distinct = numbers.size();

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numeric>
 
 #include "base/fail.h"
+#include "base/statistics.h"
 #include "base/strings.h"
 #include "features/values.h"
 #include "table/unicode.h"
@@ -110,10 +110,8 @@ Truths apply_rule(const Rule& rule, const Table& table, const Schema& schema) {
 }
 
 double median_of(std::vector<double> values) {
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::ranges::nth_element(values, middle);
-  if (values.size() % 2 == 1) return *middle;
-  return std::midpoint(*std::max_element(values.begin(), middle), *middle);
+  std::ranges::sort(values);
+  return quantile(values, 0.5);
 }
 
 Truths find_outliers(const Table& table, const Schema& schema, const Rows& candidates,
