@@ -66,8 +66,9 @@ Numbers::Numbers(const RawColumn& raw, const ColumnSchema& known)
 }
 
 char Numbers::ambiguous_mark() const {
-  const std::string text = raw_.text(raw_[ambiguous_row]);
-  return text[text.find_first_of(".,", text.find_first_of("0123456789"))];
+  // Read as the decimal mark, it gives the smaller number.
+  const auto quantity = parse_quantity(raw_.text(raw_[ambiguous_row]));
+  return quantity && std::abs(quantity->with_comma) < std::abs(quantity->with_point) ? ',' : '.';
 }
 
 void Numbers::choose_decimal(std::size_t points, std::size_t commas, const ColumnSchema& known) {

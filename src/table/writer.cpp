@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <iterator>
 
 #include "base/strings.h"
 
@@ -41,12 +40,12 @@ void CsvWriter::text(std::string_view cell) {
 
 void CsvWriter::number(double value) {
   start_cell();
-  if (!std::isnan(value)) fmt::format_to(std::back_inserter(pending_), "{}", value);
+  if (!std::isnan(value)) pending_ += fmt::format("{}", value);
 }
 
 void CsvWriter::number(float value) {
   start_cell();
-  if (!std::isnan(value)) fmt::format_to(std::back_inserter(pending_), "{}", value);
+  if (!std::isnan(value)) pending_ += fmt::format("{}", value);
 }
 
 void CsvWriter::end_row() {

@@ -83,6 +83,7 @@ TEST_F(Reading, NumbersAsPeopleWriteThem) {
 }
 
 TEST_F(Reading, AmbiguousMarksAreNeverSilent) {
+  EXPECT_THAT(learn({"５．６４０", "1.250"}).numbers, ElementsAre(5.64, 1.25));
   EXPECT_THAT(error_of([&] { learn_file("x;y\n1,234;1\n2,500;2\n"); }),
               AllOf(HasSubstr("line 2, column 'x'"), HasSubstr("--decimal")));
   EXPECT_THAT(learn_file("x;y\n1,234;1\n2,500;2\n", {.decimal = ","}).numbers,
