@@ -47,7 +47,7 @@ void activate_any(const Activate& job) {
   activate_block<kKind, true, false>(job);
 }
 
-// Replaces logits [width][kLanes] by the gradient of their softmax cross-entropy, and returns it.
+// Replaces logits [width][lane] by the gradient of their softmax cross-entropy, and returns it.
 HWY_INLINE Floats softmax_loss(View logits, int width, Floats label) {
   Floats top = load(logits[0]);
   for (int j = 1; j < width; ++j) top = max(top, load(logits[j]));
@@ -68,54 +68,54 @@ HWY_INLINE Floats softmax_loss(View logits, int width, Floats label) {
   return log1p(total - 1.F) - chosen;
 }
 
-// Outputs are few, so here the lanes hold different rows.
+// Replaces outputs [width][lane] by their gradients, and returns the lanes' losses.
+HWY_INLINE Floats row_losses(const Losses& job, View outputs, ConstView targets) {
+  for (int j = 0; j < job.width; ++j) store(load(outputs[j]) * job.output_scale, outputs[j]);
+  const Floats label = load(targets[0]);
+  if (job.objective.loss == Loss::cross_entropy) return softmax_loss(outputs, job.width, label);
+  const bool by_class = std::cmp_less(job.targets->values.width, job.width);
+  Floats loss;
+  for (int j = 0; j < job.width; ++j) {
+    const Floats y = by_class ? select(label == static_cast<float>(j), 1.F, 0.F) : load(targets[j]);
+    const Sloped<Floats> out = output_loss(job.objective, load(outputs[j]), y);
+    loss = loss + out.value;
+    store(out.slope, outputs[j]);
+  }
+  return loss;
+}
+
+// Outputs are few, so they are transposed, and here the lanes hold different rows.
 void losses(const Losses& original) {
   const Losses job = original;
-  const Targets& targets = *job.targets;
-  const View columns{job.scratch, kLanes};
-  const bool by_class = std::cmp_less(targets.values.width, job.width);
+  const ConstView all_targets{job.targets->values[0], job.targets->values.width};
+  const std::span<const float> all_weights = job.targets->weights;
+  const View outputs{job.scratch, kLossRows};
+  const View targets = outputs.from(job.width);
   const float per_output = job.objective.per_output(job.width);
-  const std::size_t count = job.rows.size();
-  for (std::size_t first = 0; first < count; first += kLanes) {
-    const int lanes = static_cast<int>(std::min<std::size_t>(kLanes, count - first));
-    const auto across = [&](auto value_of) HWY_ATTR {
-      HWY_ALIGN float values[kLanes] = {};
-      for (int lane = 0; lane < lanes; ++lane) values[lane] = value_of(first + lane);
-      return load(values);
-    };
-    const auto target = [&](int j) HWY_ATTR {
-      return across([&](std::size_t row) { return targets.values[job.rows[row]][j]; });
-    };
+  for (std::size_t first = 0; first < job.rows.size(); first += kLossRows) {
+    const RowSpan rows = job.rows.subspan(first, std::min(kLossRows, job.rows.size() - first));
+    const std::size_t count = rows.size();
     for (int j = 0; j < job.width; ++j) {
-      store(across([&](std::size_t row) { return job.outputs[row][j]; }) * job.output_scale,
-            columns[j]);
+      for (std::size_t r = 0; r < count; ++r) outputs[j][r] = job.outputs[first + r][j];
     }
+    for (std::size_t j = 0; j < all_targets.stride; ++j) {
+      for (std::size_t r = 0; r < count; ++r) targets[j][r] = all_targets[rows[r]][j];
+    }
+    HWY_ALIGN float values[kLossRows] = {};  // each row's weight, then its loss
+    for (std::size_t r = 0; !all_weights.empty() && r < count; ++r)
+      values[r] = all_weights[rows[r]];
 
-    const Floats label = target(0);
-    Floats loss;
-    if (job.objective.loss == Loss::cross_entropy) {
-      loss = softmax_loss(columns, job.width, label);
-    } else {
-      for (int j = 0; j < job.width; ++j) {
-        const Floats y = by_class ? select(label == static_cast<float>(j), 1.F, 0.F)
-                         : j == 0 ? label
-                                  : target(j);
-        const Sloped<Floats> out = output_loss(job.objective, load(columns[j]), y);
-        loss = loss + out.value;
-        store(out.slope, columns[j]);
+    for (std::size_t r = 0; r < count; r += kLanes) {
+      const Floats weight = (all_weights.empty() ? 1.F : load(values + r)) * per_output;
+      store(row_losses(job, outputs.from(0, r), targets.from(0, r)) * weight, values + r);
+      for (int j = 0; job.gradients.data != nullptr && j < job.width; ++j) {
+        store(load(outputs[j] + r) * weight * job.gradient_scale, outputs[j] + r);
       }
     }
 
-    Floats weight = per_output;
-    if (!targets.weights.empty()) {
-      weight = weight * across([&](std::size_t row) { return targets.weights[job.rows[row]]; });
-    }
-    HWY_ALIGN float weighted[kLanes];
-    store(loss * weight, weighted);
-    for (int lane = 0; lane < lanes; ++lane) job.losses[first + lane] = weighted[lane];
+    std::copy_n(values, count, job.losses + first);
     for (int j = 0; job.gradients.data != nullptr && j < job.width; ++j) {
-      store(load(columns[j]) * weight * job.gradient_scale, weighted);
-      for (int lane = 0; lane < lanes; ++lane) job.gradients[first + lane][j] = weighted[lane];
+      for (std::size_t r = 0; r < count; ++r) job.gradients[first + r][j] = outputs[j][r];
     }
   }
 }

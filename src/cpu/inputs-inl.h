@@ -4,6 +4,28 @@ using SlotTag = hn::CappedTag<float, kEmbedding>;
 inline constexpr SlotTag kSlot;
 inline constexpr int kSlotLanes = static_cast<int>(hn::MaxLanes(kSlot));
 
+HWY_INLINE hn::Vec<SlotTag> fraction_of(float position) {
+  const auto all = hn::Set(kSlot, position);
+  return all - hn::Floor(all);
+}
+
+// Rows are too short for a call of memcpy to pay.
+void copy_rows(const Matrix<float>& source, RowSpan rows, View out) {
+  const ConstView from{source.values.data(), source.width};
+  const int width = static_cast<int>(source.width);
+  for (std::size_t r = 0; r < rows.size(); ++r) {
+    const float* row = from[rows[r]];
+    if (width < kSlotLanes) {
+      for (int column = 0; column < width; ++column) out[r][column] = row[column];
+      continue;
+    }
+    for (int column = 0; column < width; column += kSlotLanes) {
+      const int at = std::min(column, width - kSlotLanes);
+      hn::StoreU(hn::LoadU(kSlot, row + at), kSlot, out[r] + at);
+    }
+  }
+}
+
 void tabulate_curves(const Curves& curves, const float* increments, float* table) {
   for (std::size_t curve = 0; curve < curves.knots.size(); ++curve) {
     const int knots = curves.knots[curve];
@@ -34,16 +56,23 @@ void curves(const Curves& range, const float* table, const Inputs& inputs, RowSp
   for (std::size_t row = 0; row < rows.size(); ++row) {
     const float* xs = inputs.dense[rows[row]] + curves.first;
     const float* positions = inputs.positions[rows[row]] + curves.first;
-    for (std::size_t curve = 0; curve < curves.knots.size(); ++curve) {
+    float* to = out[row];
+    // Shuffled rows are rarely in cache.
+    const std::uint32_t ahead = rows[std::min(row + 8, rows.size() - 1)];
+    for (std::size_t curve = 0; curve < curves.knots.size() + 15; curve += 16) {
+      __builtin_prefetch(inputs.dense[ahead] + curve);
+      __builtin_prefetch(inputs.positions[ahead] + curve);
+    }
+    for (std::size_t curve = 0; curve < curves.knots.size(); ++curve, to += curves.width) {
       const int knot = static_cast<int>(positions[curve]);
-      const auto along = hn::Set(kSlot, positions[curve] - static_cast<float>(knot));
+      const auto along = fraction_of(positions[curve]);
       const float* below = ConstView{table, kEmbedding}[curves.first_knots[curve] + knot];
       const float* slope = curves.lines + (2 * curve + 1) * kEmbedding;
       for (int lane = 0; lane < kEmbedding; lane += kSlotLanes) {
         const auto low = hn::Load(kSlot, below + lane);
         const auto bent = hn::MulAdd(hn::Load(kSlot, below + kEmbedding + lane) - low, along, low);
         hn::StoreU(hn::MulAdd(hn::Load(kSlot, slope + lane), hn::Set(kSlot, xs[curve]), bent),
-                   kSlot, out[row] + curve * curves.width + lane);
+                   kSlot, to + lane);
       }
     }
   }
@@ -71,7 +100,7 @@ void curves_backward(const Curves& range, const Inputs& inputs, RowSpan rows, Co
       const float* positions = inputs.positions[rows[row]] + curves.first;
       for (std::size_t curve = 0; curve < count; ++curve) {
         const int knot = static_cast<int>(positions[curve]);
-        const auto along = hn::Set(kSlot, positions[curve] - static_cast<float>(knot));
+        const auto along = fraction_of(positions[curve]);
         const auto d =
             hn::IfThenElseZero(used, hn::LoadU(kSlot, delta[row] + curve * curves.width + lane));
         float* below = knots[curves.first_knots[curve] - base + knot];

@@ -69,6 +69,8 @@ struct Activate {
   Dropout dropout{};
 };
 
+inline constexpr std::size_t kLossRows = 64;
+
 struct Losses {
   Objective objective;
   ConstView outputs;  // [row][width], with no padding needed
@@ -79,7 +81,7 @@ struct Losses {
   float* losses = nullptr;   // [row], times its weight
   View gradients{};          // optional
   float gradient_scale = 1;  // one over the batch's size
-  float* scratch = nullptr;  // [width][kMaxLanes]
+  float* scratch = nullptr;  // [2 * width][kLossRows]
 };
 
 // Rows of parameters and their optimiser state, all with one stride.
@@ -113,6 +115,8 @@ struct Kernels {
   void (*transpose)(ConstView source, int rows, int columns, View out);
   void (*sum_rows)(ConstView source, int rows, int columns, float* out);
 
+  // Touches nothing past the source's width.
+  void (*copy_rows)(const Matrix<float>& source, RowSpan rows, View out);
   // out = source * scale, column by column. Backward, for weights that read `out`, it turns their
   // gradient as if unscaled into the true one, and gives the scale's own.
   void (*scale)(ConstView source, int rows, int columns, const float* scale, View out);

@@ -67,7 +67,38 @@ void multiply_panels(const Product& p, int column = 0) {
   if constexpr (kVectors > 1) multiply_panels<kTransposed, kVectors - 1>(p, column);
 }
 
+// A depth too small to pay for setting up tiles: B stays in registers, and the rows stream past.
+template <int kDepth = 8>
+HWY_NOINLINE void multiply_shallow(const Product p) {
+  if constexpr (kDepth > 1) {
+    if (p.depth < kDepth) return multiply_shallow<kDepth - 1>(p);
+  }
+  for (int column = 0; column < p.columns; column += kLanes) {
+    Floats panel[kDepth];
+    TABMLP_UNROLLED for (int k = 0; k < kDepth; ++k) panel[k] = load(p.b[k] + column);
+    const Floats bias = p.bias != nullptr ? load(p.bias + column) : 0.F;
+    const auto product = [&](int row, Floats sum) HWY_ATTR {
+      TABMLP_UNROLLED for (int k = 0; k < kDepth; ++k) sum = fma(p.a[row][k], panel[k], sum);
+      return sum;
+    };
+    const View c = p.c.from(0, column);
+    if (p.into == Into::replace) {
+      for (int row = 0; row < p.rows; ++row) store(product(row, bias), c[row]);
+    } else if (p.into == Into::add) {
+      for (int row = 0; row < p.rows; ++row) store(product(row, load(c[row])), c[row]);
+    } else {
+      const View also = View{p.also, c.stride}.from(0, column);
+      for (int row = 0; row < p.rows; ++row) {
+        const Floats sum = product(row, 0.F);
+        store(load(c[row]) * sum, c[row]);
+        if (also.data != nullptr) store(load(also[row]) * sum, also[row]);
+      }
+    }
+  }
+}
+
 void multiply(const Product& whole) {
+  if (!whole.a_transposed && whole.depth > 0 && whole.depth <= 8) return multiply_shallow(whole);
   const int parts = whole.into == Into::chain ? 1 : std::max(1, ceil_div(whole.depth, kPanelDepth));
   Product p = whole;
   for (int part = 0, done = 0; part < parts; ++part, done += p.depth) {
@@ -130,22 +161,25 @@ void transpose(ConstView source, int rows, int columns, View out) {
   }
 }
 
+template <int kVectors = 4>
 void sum_rows(ConstView source, int rows, int columns, float* out) {
-  for (int column = 0; column < columns; column += kLanes) store(0.F, out + column);
-  int row = 0;
-  for (; row + 8 <= rows; row += 8) {
-    for (int column = 0; column < columns; column += kLanes) {
-      const ConstView at = source.from(row, column);
-      const Floats first = (load(at[0]) + load(at[1])) + (load(at[2]) + load(at[3]));
-      const Floats second = (load(at[4]) + load(at[5])) + (load(at[6]) + load(at[7]));
-      store(load(out + column) + (first + second), out + column);
+  int column = 0;
+  for (; columns - column > (kVectors - 1) * kLanes; column += kVectors * kLanes) {
+    Floats sums[kVectors];
+    int row = 0;
+    for (; row + 4 <= rows; row += 4) {
+      TABMLP_UNROLLED for (int v = 0; v < kVectors; ++v) {
+        const ConstView at = source.from(row, column + v * kLanes);
+        sums[v] = sums[v] + ((load(at[0]) + load(at[1])) + (load(at[2]) + load(at[3])));
+      }
+    }
+    TABMLP_UNROLLED for (int v = 0; v < kVectors; ++v) {
+      for (int r = row; r < rows; ++r) sums[v] = sums[v] + load(source[r] + column + v * kLanes);
+      store(sums[v], out + column + v * kLanes);
     }
   }
-  for (; row < rows; ++row) {
-    for (int column = 0; column < columns; column += kLanes) {
-      store(load(out + column) + load(source[row] + column), out + column);
-    }
-  }
+  if constexpr (kVectors > 1)
+    sum_rows<1>(source.from(0, column), rows, columns - column, out + column);
 }
 
 #undef TABMLP_UNROLLED

@@ -110,10 +110,8 @@ void Pass::embed(const Features& features, RowSpan rows, std::size_t at, Activat
                     input.from(0, network_.curves_at()));
   }
   const View fixed = input.from(0, network_.embedded());
-  for (std::size_t r = 0; r < rows.size(); ++r) {
-    std::copy_n(inputs.dense[rows[r]], network_.dense, fixed[r]);
-    std::copy_n(features.own[rows[r]], network_.own, fixed[r] + network_.dense);
-  }
+  if (network_.dense > 0) kernels_.copy_rows(inputs.dense, rows, fixed);
+  if (network_.own > 0) kernels_.copy_rows(features.own, rows, fixed.from(0, network_.dense));
 }
 
 void Pass::forward(const Features& features, RowSpan rows, std::size_t at, Activations& batch,
@@ -198,7 +196,7 @@ void Pass::predict(const Features& features, RowSpan rows, Activations& block,
 double mean_loss(const Objective& objective, const float* outputs, int width, RowSpan rows,
                  const Targets& targets, double temperature) {
   std::vector<float> losses(rows.size());
-  Buffer scratch(static_cast<std::size_t>(width) * kMaxLanes);
+  Buffer scratch(2 * kLossRows * width);
   const FlushDenormals flush;
   best_kernels().losses({.objective = objective,
                          .outputs = {outputs, static_cast<std::size_t>(width)},

@@ -40,7 +40,9 @@ Stepper::Stepper(const Kernels& kernels, Learner& learner, int threads, bool kee
   int most_knots = 0;
   for (const int knots : learner.network.knots) most_knots = std::max(most_knots, knots);
   const std::size_t for_curves = std::size_t{kTileCurves} * (most_knots + 4) * kEmbedding;
-  scratch_.assign(threads, Buffer(std::max(kTileRows * unit_keys_.size(), for_curves)));
+  const std::size_t for_losses = 2 * kLossRows * learner.network.outputs;
+  scratch_.assign(threads,
+                  Buffer(std::max({kTileRows * unit_keys_.size(), for_curves, for_losses})));
   plan_tiles();
 }
 
