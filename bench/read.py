@@ -49,7 +49,7 @@ def run(command: list[str]) -> tuple[float, int, int]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--program", default="build/tests/bench_read")
+    parser.add_argument("--program", default="build/bench/bench_read")
     parser.add_argument("--megabytes", type=int, default=500)
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--format", default=".4f", help="of the numbers; '' is full precision")

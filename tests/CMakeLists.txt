@@ -16,6 +16,3 @@ endforeach()
 
 target_link_libraries(test_cli PRIVATE tabmlp_cli)
 add_subdirectory(fuzz)
-
-add_executable(bench_read EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/bench/read.cpp)
-target_link_libraries(bench_read PRIVATE tabmlp fmt::fmt)

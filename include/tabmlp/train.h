@@ -18,6 +18,7 @@ struct TrainedModel : Model {
   Scores training;       // on the rows it learned from, or an even sample of very many
   // One per row of the table; NaN, and label -1, where a row was never validated.
   Predictions out_of_fold;
+  double loop_seconds = 0;  // of the training loop alone, with its checks
 };
 
 // Fits and validates a model. Rows of `valid`, if given, are scored and never trained on.

@@ -47,10 +47,13 @@ TrainedModel train(const Table& table, const Options& options, const Context& co
   }
   Plan plan = family == Family::tuned ? plan_tuned(problem, seconds, team, context)
                                       : plan_textbook(problem, team);
+  const Clock::time_point loop_start = Clock::now();
   std::vector<Watch> watches = run_training(problem, plan, deadline, team, context);
+  const Seconds loop_time = Clock::now() - loop_start;
   const bool sample = family == Family::tuned || options.time_limit;
   TrainedModel model = assemble_model(problem, std::move(plan), std::move(watches), table.rows(),
                                       sample ? kTunedScoredRows : table.rows(), team, context);
+  model.loop_seconds = loop_time.count();
 
   if (family == Family::perceptron) report_perceptron(model, context);
   if (options.history) write_history(model.history(), model.metric(), *options.history);

@@ -124,6 +124,7 @@ std::string json_of(const Training& training) {
   for (const WrittenFile& file : training.files) json["files"][file.contents] = file.path;
   json["seconds"] = {{"read", training.read_seconds},
                      {"train", training.train_seconds},
+                     {"loop", model.loop_seconds},
                      {"total", training.total_seconds}};
   return printed(json);
 }

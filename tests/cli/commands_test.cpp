@@ -160,7 +160,7 @@ TEST_F(Command, JsonHasTheDocumentedKeys) {
   EXPECT_EQ(trained.at("folds").size(), 3);
   EXPECT_EQ(trained.at("classes").at(1).at("label"), "small");
   EXPECT_EQ(trained.at("confusion").at(1).size(), 2);
-  EXPECT_EQ(trained.at("seconds").size(), 3);
+  EXPECT_EQ(trained.at("seconds").size(), 4);
   EXPECT_EQ(Json::parse(output_of("evaluate model.tabmlp sales.csv --json")).at("metrics"),
             trained.at("test"));
 

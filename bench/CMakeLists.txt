@@ -1,0 +1,6 @@
+add_executable(bench_step step.cpp peak.cpp)
+target_include_directories(bench_step PRIVATE .)
+target_link_libraries(bench_step PRIVATE tabmlp tabmlp_internal)
+
+add_executable(bench_read read.cpp)
+target_link_libraries(bench_read PRIVATE tabmlp fmt::fmt)

@@ -1,0 +1,131 @@
+// Times whole training steps (embeddings, three layers of 128 with Mish and dropout, loss and
+// AdamW, at batch 128) against the peak of the same cores. Only the products' arithmetic counts.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <numeric>
+#include <string>
+#include <vector>
+
+#include "base/machine.h"
+#include "base/random.h"
+#include "cpu/backend.h"
+#include "peak.h"
+#include "train/initialise.h"
+
+namespace tabmlp {
+namespace {
+
+constexpr std::size_t kRows = 8192;
+constexpr int kColumns = 20;  // with their embeddings, 120 inputs
+constexpr int kKnots = 32;
+constexpr int kBatch = 128;
+constexpr int kSteps = 32;
+constexpr int kRepeats = 60;
+
+struct Data {
+  Inputs inputs{kRows, {kRows, kColumns}, {kRows, kColumns}, {}, {}};
+  Targets targets{{kRows, 1}, {}};
+
+  Data() {
+    Random random(0);
+    for (std::size_t i = 0; i < kRows * kColumns; ++i) {
+      const double share = random.uniform();
+      inputs.dense.values[i] = static_cast<float>(2 * share - 1);
+      inputs.positions.values[i] = static_cast<float>(share * (kKnots - 1));
+    }
+    for (float& target : targets.values.values) target = static_cast<float>(random.normal());
+  }
+};
+
+Learner make_learner(const Data& data, std::uint64_t seed) {
+  Learner learner;
+  learner.network.knots.assign(kColumns, kKnots);
+  learner.network.curve_width = 5;
+  learner.network.dense = kColumns;
+  learner.network.input_scale = learner.network.learned_mix = true;
+  learner.network.hidden = {128, 128, 128};
+  learner.network.activation = Activation::mish;
+  learner.regimen = {.optimizer = Optimizer::adamw,
+                     .decay = 0.02,
+                     .beta1 = 0.9,
+                     .beta2 = 0.95,
+                     .dropout = 0.1,
+                     .batch_size = kBatch};
+  learner.regimen.factors.resize(Layout(learner.network).blocks.size());
+  learner.seed = seed;
+  learner.features.shared = &data.inputs;
+  learner.targets = &data.targets;
+  learner.rows.resize(kRows);
+  std::iota(learner.rows.begin(), learner.rows.end(), 0);
+  initialise_tuned(learner, 0);
+  return learner;
+}
+
+// `work` returns the operations that it did.
+template <class Work>
+double gigaflops(const Work& work) {
+  const Clock::time_point start = Clock::now();
+  const double flops = work();
+  return flops / std::chrono::duration<double, std::nano>(Clock::now() - start).count();
+}
+
+struct Rates {
+  double peak = 0;
+  double steps = 0;
+};
+
+// The best of several runs of each, taken in turn so that both meet the same conditions.
+Rates measure(const cpu::Kernels& kernels, const Data& data, int threads, int members) {
+  std::vector<Learner> learners;
+  for (int member = 0; member < members; ++member) learners.push_back(make_learner(data, member));
+  Team team(threads);
+  const auto backend = cpu::make_backend(learners, team, kernels);
+  Rates best;
+  for (int repeat = 0; repeat < kRepeats; ++repeat) {
+    best.peak = std::max(best.peak, gigaflops([&] {
+                           std::vector<double> flops(threads);
+                           team.run(threads, [&](std::size_t i, int /*thread*/) {
+                             flops[i] = run_peak_loop(kernels.name, 4'000'000);
+                           });
+                           return std::accumulate(flops.begin(), flops.end(), 0.0);
+                         }));
+    best.steps = std::max(best.steps, gigaflops([&] {
+                            for (Learner& learner : learners) learner.until += kSteps;
+                            backend->advance(Clock::time_point::max(), {});
+                            return learners[0].flops_per_row() * kSteps * kBatch * members;
+                          }));
+  }
+  return best;
+}
+
+void run() {
+  const Data data;
+  const int cores = available_threads();
+  fmt::print("{:<10} {:>7} {:>7} {:>12} {:>12} {:>8} {:>9}\n", "kernels", "threads", "members",
+             "peak GFLOP/s", "step GFLOP/s", "of peak", "speed-up");
+  const auto all = cpu::all_kernels();
+  run_peak_loop(all[0]->name, 1);
+  for (const cpu::Kernels* kernels : all) {
+    // Instruction sets without a fused multiply-add are fallbacks, not worth the wait.
+    if (kernels != all[0] && !std::string(kernels->name).starts_with("AVX")) continue;
+    double alone = 0;
+    std::vector<std::pair<int, int>> cases = {{1, 1}};
+    if (cores > 1) cases.insert(cases.end(), {{2, 1}, {2, 5}});
+    if (cores > 2) cases.insert(cases.end(), {{cores, 5}, {cores, 20}});
+    for (const auto& [threads, members] : cases) {
+      const Rates rates = measure(*kernels, data, threads, members);
+      if (threads == 1) alone = rates.steps;
+      fmt::print("{:<10} {:>7} {:>7} {:>12.1f} {:>12.1f} {:>7.1f}% {:>8.2f}x\n", kernels->name,
+                 threads, members, rates.peak, rates.steps, 100 * rates.steps / rates.peak,
+                 rates.steps / alone);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace tabmlp
+
+int main() { tabmlp::run(); }
