@@ -14,6 +14,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 
 include(cmake/Dependencies.cmake)
+include(cmake/Report.cmake)
 
 # Only the fused multiply-adds that the code asks for, so that bits do not depend on inlining.
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wall$<SEMICOLON>-Wextra$<SEMICOLON>-ffp-contract=off>)
@@ -21,7 +22,7 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR ${TABMLP_WERROR})
 
 # What code inside the project compiles against; users of the library see include/ alone.
 add_library(tabmlp_internal INTERFACE)
-target_include_directories(tabmlp_internal INTERFACE src)
+target_include_directories(tabmlp_internal INTERFACE src ${PROTOZERO_INCLUDE_DIR})
 target_link_libraries(tabmlp_internal INTERFACE
   fmt::fmt hwy::hwy nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus FastFloat::fast_float
   date::date utf8proc ZLIB::ZLIB Iconv::Iconv Threads::Threads)

@@ -8,7 +8,7 @@ function(tabmlp_dependency package debian repository tag)
   endif()
   message(STATUS "${package} is not installed; fetching ${repository} ${tag}.\n"
                  "   If that fails, run: sudo apt-get install ${debian}")
-  FetchContent_Declare(${package} SYSTEM URL https://github.com/${repository}/archive/${tag}.tar.gz)
+  FetchContent_Declare(${package} SYSTEM URL https://github.com/${repository}/archive/${tag}.tar.gz ${ARGN})
   FetchContent_MakeAvailable(${package})
 endfunction()
 
@@ -43,6 +43,14 @@ if(UTF8PROC_LIBRARY AND UTF8PROC_INCLUDE_DIR)
                                             INTERFACE_INCLUDE_DIRECTORIES ${UTF8PROC_INCLUDE_DIR})
 else()
   tabmlp_dependency(utf8proc libutf8proc-dev JuliaStrings/utf8proc v2.8.0)
+endif()
+
+# Nor has protozero, which is headers alone.
+find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_writer.hpp)
+if(NOT PROTOZERO_INCLUDE_DIR)
+  tabmlp_dependency(protozero libprotozero-dev mapbox/protozero v1.7.1 SOURCE_SUBDIR include)
+  FetchContent_GetProperties(protozero)
+  set(PROTOZERO_INCLUDE_DIR ${protozero_SOURCE_DIR}/include)
 endif()
 
 if(TABMLP_TESTS)

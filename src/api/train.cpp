@@ -1,9 +1,8 @@
 #include "tabmlp/train.h"
 
-#include "api/predictions_csv.h"
+#include "api/training_files.h"
 #include "base/fail.h"
 #include "base/machine.h"
-#include "model/history.h"
 #include "model/parts.h"
 #include "model/truth.h"
 #include "options/resolve.h"
@@ -56,9 +55,7 @@ TrainedModel train(const Table& table, const Options& options, const Context& co
   model.loop_seconds = loop_time.count();
 
   if (family == Family::perceptron) report_perceptron(model, context);
-  if (options.history) write_history(model.history(), model.metric(), *options.history);
-  if (options.oof)
-    write_predictions(model, table, model.out_of_fold, *options.oof, model.is_classifier());
+  write_training_files(model, table, options);
   return model;
 }
 

@@ -42,6 +42,20 @@ class Flags {
     app_.add_option_function<std::string>(name, set, help_text(help))->option_text("FILE");
   }
 
+  template <class Value>
+  void value(const std::string& name, Value Request::*field, const std::string& kind,
+             std::string_view help) {
+    app_.add_option(name, request_.*field, help_text(help))
+        ->option_text(kind)
+        ->allow_extra_args(false);
+  }
+
+  void flag(const std::string& name, bool Request::*field, std::string_view help) {
+    app_.add_flag(name, request_.*field, help_text(help));
+  }
+
+  void report() { file("--report", &Request::report, "Also write a report, as one HTML page."); }
+
   void recipe() {
     file("--recipe", &Request::recipe, "A TOML file of options, which flags override.");
   }
@@ -132,6 +146,21 @@ bool is_for_reading(const OptionInfo& info) {
   return info.group == OptionGroup::reading || info.name == "threads";
 }
 
+bool is_for_predicting(const OptionInfo& info) {
+  return is_for_reading(info) && info.name != "skip_bad_rows";
+}
+
+void declare_training(Flags& flags) {
+  flags.data();
+  flags.file("-o,--output", &Request::output, "Where to save the model. [model.tabmlp]");
+  flags.recipe();
+  flags.report();
+  flags.file("--test", &Request::test, "Rows to predict, and to score if they are labelled.");
+  flags.file("--predictions", &Request::predictions, "Where to write --test's predictions.");
+  flags.extras();
+  flags.options([](const OptionInfo& /*any*/) { return true; });
+}
+
 struct Command {
   const char* name;
   const char* job;
@@ -140,22 +169,26 @@ struct Command {
   void (*declare)(Flags&);
 };
 
-constexpr std::array<Command, 5> kCommands = {{
+constexpr std::array<Command, 9> kCommands = {{
     {"train", "Fit a model, validate it and save it.",
      "  tabmlp train train.csv --target SalePrice --test test.csv --predictions submission.csv\n"
      "  tabmlp train spam.csv --target spam --preset plain --hidden 30,10 --lr 0.01 --epochs 15\n"
      "  tabmlp train examples/xor.csv --recipe examples/xor.toml\n\n"
      "Brackets give defaults, and the presets that an option is limited to; the tuned presets are\n"
      "fast, default and best. A switch such as --shuffle is turned off by --no-shuffle.",
-     run_train,
+     run_train, declare_training},
+    {"tune", "Search or sweep options, and save the best model and its recipe.",
+     "  tabmlp tune train.csv --target y --time-limit 120\n"
+     "  tabmlp tune train.csv --target y --preset plain --sweep activation=sigmoid/tanh/relu \\\n"
+     "    --sweep hidden=2,2,2/5,5,5 --report sweep.html\n\n"
+     "Without --sweep, it searches for --time-limit seconds, or a minute.",
+     run_tune,
      [](Flags& flags) {
-       flags.data();
-       flags.file("-o,--output", &Request::output, "Where to save the model. [model.tabmlp]");
-       flags.recipe();
-       flags.file("--test", &Request::test, "Rows to predict, and to score if they are labelled.");
-       flags.file("--predictions", &Request::predictions, "Where to write --test's predictions.");
-       flags.extras();
-       flags.options([](const OptionInfo& /*any*/) { return true; });
+       flags.value("--sweep", &Request::sweeps, "OPTION=A/B",
+                   "Values to try in every combination. Repeatable.");
+       flags.file("--best-recipe", &Request::best_recipe,
+                  "Where to save the best options. [model.best.toml]");
+       declare_training(flags);
      }},
     {"predict", "Write one prediction for each row, in order, as CSV.",
      "  tabmlp predict model.tabmlp test.csv -o submission.csv\n"
@@ -166,28 +199,57 @@ constexpr std::array<Command, 5> kCommands = {{
        flags.data();
        flags.file("-o,--output", &Request::output, "Where to write. [standard output]");
        flags.extras();
-       flags.options([](const OptionInfo& info) {
-         return is_for_reading(info) && info.name != "skip_bad_rows";
-       });
+       flags.options(is_for_predicting);
      }},
     {"evaluate", "Score a model on labelled rows.", "  tabmlp evaluate model.tabmlp test.csv",
      run_evaluate,
      [](Flags& flags) {
        flags.model();
        flags.data();
+       flags.report();
        flags.options(is_for_reading);
+     }},
+    {"explain", "Rank the columns by how much the score needs them.",
+     "  tabmlp explain model.tabmlp test.csv", run_explain,
+     [](Flags& flags) {
+       flags.model();
+       flags.data();
+       flags.options(is_for_reading);
+     }},
+    {"embed", "Write a layer's outputs for each row, as CSV.",
+     "  tabmlp embed model.tabmlp test.csv --tsne -o map.csv", run_embed,
+     [](Flags& flags) {
+       flags.model();
+       flags.data();
+       flags.file("-o,--output", &Request::output, "Where to write. [standard output]");
+       flags.value("--layer", &Request::layer, "N", "Which layer, from 1. [the last hidden one]");
+       flags.flag("--tsne", &Request::tsne, "Map the outputs to two dimensions.");
+       flags.options(
+           [](const OptionInfo& info) { return is_for_predicting(info) || info.name == "seed"; });
      }},
     {"inspect", "Show how each column is read, its statistics and what looks wrong.",
      "  tabmlp inspect train.csv --target SalePrice", run_inspect,
      [](Flags& flags) {
        flags.data();
        flags.recipe();
+       flags.report();
        flags.options([](const OptionInfo& info) {
          return is_for_reading(info) || info.group == OptionGroup::columns || info.name == "task";
        });
      }},
     {"show", "Print a model's layers, history and full recipe.", "  tabmlp show model.tabmlp",
-     run_show, [](Flags& flags) { flags.models(); }},
+     run_show,
+     [](Flags& flags) {
+       flags.models();
+       flags.report();
+       flags.flag("--dot", &Request::dot, "Print the networks as a Graphviz graph instead.");
+     }},
+    {"export", "Write a model as ONNX, or a plain network's weights for PyTorch.",
+     "  tabmlp export model.tabmlp -o model.onnx", run_export,
+     [](Flags& flags) {
+       flags.model();
+       flags.file("-o,--output", &Request::output, "The file to write: .onnx or .npz.");
+     }},
 }};
 
 std::string overview() {

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 
 #include "base/fail.h"
+#include "base/files.h"
 #include "base/machine.h"
 #include "base/strings.h"
 #include "cli/console.h"
@@ -17,15 +19,6 @@
 
 namespace tabmlp::cli {
 namespace {
-
-template <class Result>
-std::string text_of(const Result& result, const Request& request) {
-  return request.json ? json_of(result) : summary_of(result);
-}
-
-NamedPath json_output(const Request& request) {
-  return {"--json", request.json ? std::optional<std::string>("-") : std::nullopt};
-}
 
 void check_training_request(const Request& request, const std::string& model_path) {
   const Options& options = request.options;
@@ -52,6 +45,8 @@ void check_training_request(const Request& request, const std::string& model_pat
                {"--test", request.test}},
               {{"--output", model_path},
                {"--predictions", request.predictions},
+               {"--report", request.report},
+               {"--best-recipe", request.best_recipe},
                {"--oof", options.oof},
                {"--history", options.history},
                {"--checkpoint", options.checkpoint},
@@ -90,9 +85,19 @@ TestRows read_test(const Request& request, const Table& training, const Context&
   return {table, labelled};
 }
 
-}  // namespace
+std::string report_on(const Request& request, const Training& training, const Table& table,
+                      const std::optional<Table>& valid, const Console& console) {
+  constexpr std::size_t kMostCompared = 20;
+  ReportOptions options{threads_or_default(request.options.threads), console.warnings()};
+  for (const Trial& trial : training.trials) {
+    if (trial.model && options.others.size() < kMostCompared)
+      options.others.push_back({changes_of(trial), *trial.model});
+  }
+  return training_report(training.model, table, options, console.context(),
+                         valid ? &*valid : nullptr);
+}
 
-void run_train(const Request& request, Console& console) {
+void train_or_tune(const Request& request, Console& console, bool tuning) {
   const Options& options = request.options;
   const Context& context = console.context();
   const std::string model_path = request.output.value_or("model.tabmlp");
@@ -101,9 +106,18 @@ void run_train(const Request& request, Console& console) {
   const Table table = read_table(request.data, options, context);
   std::optional<TestRows> test;
   if (request.test) test = read_test(request, table, context);
+  std::optional<Table> valid;
+  if (options.valid) {
+    const Schema schema = infer_schema(table, resolve(options), {.cancel = context.cancel});
+    valid = open_table(*options.valid, schema, Purpose::score, options, context).rest();
+  }
   const double read_seconds = console.seconds();
 
-  Training training{.model = train(table, options, context), .read_seconds = read_seconds};
+  const Table* valid_rows = valid ? &*valid : nullptr;
+  Tuning result = tuning ? tune(table, options, request.sweeps, context, valid_rows)
+                         : Tuning{{}, train(table, options, context, valid_rows)};
+  Training training{std::move(result.best), std::move(result.trials)};
+  training.read_seconds = read_seconds;
   training.train_seconds = console.seconds() - read_seconds;
   console.erase_bar();
   const Model& model = training.model;
@@ -119,9 +133,16 @@ void run_train(const Request& request, Console& console) {
     training.test =
         evaluate(model, test->table, {.threads = threads}, request.predictions ? silent : context);
   }
+  const std::string page =
+      request.report ? report_on(request, training, table, valid, console) : "";
   context.throw_if_cancelled();
-  model.save(model_path);
-  training.files.push_back({"model", model_path});
+  const auto write = [&](const char* contents, const std::optional<std::string>& path,
+                         const std::string& bytes) {
+    if (path) write_file(training.files.emplace_back(WrittenFile{contents, *path}).path, bytes);
+  };
+  write("model", model_path, model.to_bytes());
+  write("recipe", request.best_recipe, recipe_text(model.options()));
+  write("report", request.report, page);
   if (request.predictions) {
     write_predictions(model, test->table, predictions, *request.predictions, request.extras.proba);
     training.files.push_back({"predictions", *request.predictions});
@@ -134,6 +155,19 @@ void run_train(const Request& request, Console& console) {
                        std::ranges::count(training.files, "-", &WrittenFile::path) > 0);
 }
 
+}  // namespace
+
+void run_train(const Request& request, Console& console) { train_or_tune(request, console, false); }
+
+void run_tune(const Request& request, Console& console) {
+  Request tuning = request;
+  const std::string model_path = request.output.value_or("model.tabmlp");
+  if (!tuning.best_recipe && model_path != "-" && !model_path.starts_with("/dev/")) {
+    tuning.best_recipe = std::filesystem::path(model_path).replace_extension("best.toml");
+  }
+  train_or_tune(tuning, console, true);
+}
+
 void run_predict(const Request& request, Console& console) {
   const std::string output = request.output.value_or("-");
   check_paths({{"MODEL", request.models.front()}, {"DATA", request.data}},
@@ -141,33 +175,22 @@ void run_predict(const Request& request, Console& console) {
   const std::size_t rows = predict_file(Model::load(request.models.front()), request.data, output,
                                         request.extras, request.options, console.context());
   if (request.json) {
-    console.print_result(json_of(Predicted{rows, output}));
+    console.print_result(json_of(Written{rows, {"predictions", output}}));
   } else if (output != "-") {
     console.context().notice(fmt::format("wrote {} to {}", counted(rows, "row"), output));
   }
 }
 
-void run_evaluate(const Request& request, Console& console) {
-  const Context& context = console.context();
-  const Model model = Model::load(request.models.front());
-  const Table table =
-      open_table(request.data, model.parts().schema, Purpose::score, request.options, context)
-          .rest();
-  const PredictOptions options{.threads = threads_or_default(request.options.threads)};
-  console.print_result(text_of(evaluate(model, table, options, context), request));
-}
-
 void run_inspect(const Request& request, Console& console) {
   const Options options = resolve(request.options);
-  const Table table = read_table(request.data, options, console.context());
-  console.print_result(text_of(inspect(table, options, console.context()), request));
-}
-
-void run_show(const Request& request, Console& console) {
-  std::vector<ShownModel> models;
-  models.reserve(request.models.size());
-  for (const std::string& path : request.models) models.push_back({path, Model::load(path)});
-  console.print_result(text_of(models, request));
+  check_paths({{"DATA", request.data}, {"--recipe", request.recipe}},
+              {{"--report", request.report}, json_output(request)});
+  const Context& context = console.context();
+  const Table table = read_table(request.data, options, context);
+  const Inspection inspection = inspect(table, options, context);
+  if (request.report)
+    write_file(*request.report, data_report(table, options, {.cancel = context.cancel}));
+  console.print_result(text_of(inspection, request), request.report == "-");
 }
 
 }  // namespace tabmlp::cli

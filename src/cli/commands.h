@@ -17,16 +17,24 @@ struct Request {
   std::vector<std::string> models;
   std::string data;
   Options options;  // the flags, over the recipe
-  std::optional<std::string> recipe, output, test, predictions;
+  std::optional<std::string> recipe, output, test, predictions, report, best_recipe;
+  std::vector<std::string> sweeps;
+  std::optional<int> layer;
   Extras extras;
+  bool tsne = false;
+  bool dot = false;
   bool json = false;
   bool quiet = false;
 };
 
 void run_train(const Request& request, Console& console);
+void run_tune(const Request& request, Console& console);
 void run_predict(const Request& request, Console& console);
 void run_evaluate(const Request& request, Console& console);
 void run_inspect(const Request& request, Console& console);
+void run_explain(const Request& request, Console& console);
+void run_embed(const Request& request, Console& console);
 void run_show(const Request& request, Console& console);
+void run_export(const Request& request, Console& console);
 
 }  // namespace tabmlp::cli

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "cli/commands.h"
 #include "cli/progress.h"
@@ -25,6 +26,8 @@ class Console {
   [[nodiscard]] const Context& context() const { return context_; }
   [[nodiscard]] double seconds() const;  // since the command started
 
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }  // so far
+
   // Writes to standard output, or to standard error if a file has taken that.
   void print_result(std::string_view text, bool output_is_taken = false);
   void erase_bar();
@@ -33,6 +36,7 @@ class Console {
   void show(const Progress& progress);
 
   Context context_;
+  std::vector<std::string> warnings_;
   bool quiet_;
   bool on_terminal_;
   std::optional<std::int64_t> log_every_;

@@ -121,6 +121,12 @@ std::string json_of(const Training& training) {
   json["rows"] = model.rows;
   json["training"] = metrics_of(model.training);
   if (training.test) json["test"] = metrics_of(training.test->scores);
+  for (const Trial& trial : training.trials) {
+    json["trials"].push_back({{"options", options_of(trial.changes)},
+                              {"score", trial.score},
+                              {"seconds", trial.seconds},
+                              {"dropped", trial.dropped.empty() ? Json() : Json(trial.dropped)}});
+  }
   for (const WrittenFile& file : training.files) json["files"][file.contents] = file.path;
   json["seconds"] = {{"read", training.read_seconds},
                      {"train", training.train_seconds},
@@ -129,8 +135,18 @@ std::string json_of(const Training& training) {
   return printed(json);
 }
 
-std::string json_of(const Predicted& predicted) {
-  return printed({{"rows", predicted.rows}, {"files", {{"predictions", predicted.path}}}});
+std::string json_of(const Written& written) {
+  Json json = {{"files", {{written.file.contents, written.file.path}}}};
+  if (written.rows) json["rows"] = *written.rows;
+  return printed(json);
+}
+
+std::string json_of(const Explanation& explanation) {
+  Json json = {{"metric", explanation.metric}};
+  for (const auto& [column, mean, deviation] : explanation.importances) {
+    json["columns"].push_back({{"name", column}, {"importance", mean}, {"std", deviation}});
+  }
+  return printed(json);
 }
 
 std::string json_of(const Evaluation& evaluation) {
@@ -148,7 +164,7 @@ std::string json_of(const Inspection& inspection) {
                   {"warnings", inspection.warnings}});
 }
 
-std::string json_of(const std::vector<ShownModel>& models) {
+std::string json_of(const std::vector<NamedModel>& models) {
   Json list = Json::array();
   for (const auto& [path, model] : models) {
     Json& json = list.emplace_back(overview_of(model));

@@ -5,9 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "api/inspect.h"
-#include "tabmlp/model.h"
-#include "tabmlp/train.h"
+#include "analysis/inspect.h"
+#include "cli/commands.h"
+#include "tabmlp/explain.h"
+#include "tabmlp/report.h"
+#include "tabmlp/tune.h"
 
 // What each command found, and its two forms: for people (summaries.cpp), and JSON (json.cpp).
 namespace tabmlp::cli {
@@ -19,6 +21,7 @@ struct WrittenFile {
 
 struct Training {
   TrainedModel model;
+  std::vector<Trial> trials{};  // of `tune`
   std::optional<Evaluation> test{};
   std::vector<WrittenFile> files{};
   double read_seconds = 0;
@@ -26,26 +29,36 @@ struct Training {
   double total_seconds = 0;
 };
 
-struct Predicted {
-  std::size_t rows = 0;
-  std::string path;
+struct Written {
+  std::optional<std::size_t> rows;
+  WrittenFile file;
 };
 
-struct ShownModel {
-  std::string path;
-  Model model;
+struct Explanation {
+  std::string metric;
+  std::vector<Importance> importances;
 };
 
 std::string summary_of(const Training& training);
 std::string summary_of(const Evaluation& evaluation);
+std::string summary_of(const Explanation& explanation);
 std::string summary_of(const Inspection& inspection);
-std::string summary_of(const std::vector<ShownModel>& models);
+std::string summary_of(const std::vector<NamedModel>& models);
 
 std::string json_of(const Training& training);
-std::string json_of(const Predicted& predicted);
+std::string json_of(const Written& written);
+std::string json_of(const Explanation& explanation);
 std::string json_of(const Evaluation& evaluation);
 std::string json_of(const Inspection& inspection);
-std::string json_of(const std::vector<ShownModel>& models);
+std::string json_of(const std::vector<NamedModel>& models);
+
+template <class Result>
+std::string text_of(const Result& result, const Request& request) {
+  return request.json ? json_of(result) : summary_of(result);
+}
+
+// What a trial changed, as "lr = 0.1, hidden = [5, 5]".
+std::string changes_of(const Trial& trial);
 
 inline Task task_of(const Model& model) {
   return model.is_classifier() ? Task::classification : Task::regression;

@@ -117,7 +117,32 @@ std::string values_of(const InspectedColumn& column) {
   return s.distinct > s.commonest.size() ? text + ", ..." : text;
 }
 
+std::string trials_table(const Training& training) {
+  if (training.trials.empty()) return "";
+  Grid grid = {{"rank", training.model.metric(), "time", "options", ""}};
+  for (const Trial& trial : training.trials) {
+    grid.push_back({trial.dropped.empty() ? std::to_string(grid.size()) : "-",
+                    number_text(trial.score), duration_text(trial.seconds), changes_of(trial),
+                    trial.dropped});
+  }
+  return aligned(grid, ">>><") +
+         "\nThe winner's score is a little too good, since it was chosen by it.\n";
+}
+
 }  // namespace
+
+std::string changes_of(const Trial& trial) {
+  const std::string changes = join(split(trim(recipe_text(trial.changes)), '\n'), ", ");
+  return changes.empty() ? "as given" : changes;
+}
+
+std::string summary_of(const Explanation& explanation) {
+  Grid grid = {{"column", explanation.metric + " lost when shuffled", "±"}};
+  for (const auto& [column, mean, deviation] : explanation.importances) {
+    grid.push_back({column, number_text(mean), number_text(deviation, 2)});
+  }
+  return aligned(grid, "<>");
+}
 
 std::string summary_of(const Training& training) {
   const TrainedModel& model = training.model;
@@ -130,7 +155,8 @@ std::string summary_of(const Training& training) {
   for (const WrittenFile& file : training.files) {
     paths.push_back(file.path == "-" ? "standard output" : printable(file.path));
   }
-  return fmt::format("Trained on {} to predict {} in {}.\n\n{}{}\nWrote {}.\n{}",
+  return trials_table(training) +
+         fmt::format("Trained on {} to predict {} in {}.\n\n{}{}\nWrote {}.\n{}",
                      counted(model.rows, "row"), goal_of(model),
                      duration_text(training.total_seconds), scores_table(scores),
                      validation ? classes_table(validation->scores, "validation")
@@ -159,7 +185,7 @@ std::string summary_of(const Inspection& inspection) {
   return text;
 }
 
-std::string summary_of(const std::vector<ShownModel>& models) {
+std::string summary_of(const std::vector<NamedModel>& models) {
   std::vector<std::string> texts;
   for (const auto& [path, model] : models) {
     std::string& text = texts.emplace_back(

@@ -4,8 +4,6 @@
 #include <utf8proc.h>
 
 #include <algorithm>
-#include <chrono>
-#include <cmath>
 
 #include "base/strings.h"
 #include "table/unicode.h"
@@ -21,25 +19,11 @@ std::size_t display_width(std::string_view text) {
 
 }  // namespace
 
-std::string number_text(double value) {
-  if (std::isnan(value)) return "-";
-  const bool whole = std::abs(value) >= 1e3 && std::abs(value) < 1e12;
-  return whole ? fmt::format("{:.0f}", value) : fmt::format("{:.4g}", value);
-}
-
 std::string duration_text(double seconds) {
   if (seconds < 100)
     return fmt::format("{:.{}f} s", seconds, seconds < 1 ? 2 : seconds < 10 ? 1 : 0);
   return seconds < 6000 ? fmt::format("{:.0f} min", seconds / 60)
                         : fmt::format("{:.1f} h", seconds / 3600);
-}
-
-std::string date_text(double seconds) {
-  if (std::isnan(seconds)) return "-";
-  const std::chrono::sys_seconds time{std::chrono::seconds(std::llround(seconds))};
-  const std::chrono::year_month_day date(std::chrono::floor<std::chrono::days>(time));
-  return fmt::format("{:04}-{:02}-{:02}", static_cast<int>(date.year()),
-                     static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()));
 }
 
 std::string wrapped(std::string_view text, std::size_t width) {

@@ -5,16 +5,12 @@
 #include <string_view>
 #include <vector>
 
-namespace tabmlp::cli {
+#include "base/display.h"
 
-// About four significant digits, but every digit of a whole part; "-" for NaN.
-std::string number_text(double value);
+namespace tabmlp::cli {
 
 // "0.4 s", "3 min", "1.5 h".
 std::string duration_text(double seconds);
-
-// Seconds since 1970 as 2024-02-29; "-" for NaN.
-std::string date_text(double seconds);
 
 // Breaks ASCII text at spaces.
 std::string wrapped(std::string_view text, std::size_t width);

@@ -58,6 +58,7 @@ class Pass {
   [[nodiscard]] const Network& network() const { return network_; }
   [[nodiscard]] const Layout& layout() const { return layout_; }
   [[nodiscard]] ConstView block(Part part, int layer = 0) const;
+  [[nodiscard]] const Buffer& curve_table() const { return curve_table_; }
   [[nodiscard]] Curves curves(int first, int count) const;
 
   // Runs `rows` of the features as rows `at` and on of the batch. Training gives `noise`.

@@ -8,8 +8,6 @@
 namespace tabmlp {
 namespace {
 
-// What the robust scale and smooth clip make of a rare 0/1 column, roughly.
-constexpr float kOneHot = 1.3F;
 constexpr std::size_t kChunkRows = 512;
 
 // One category's cells as the encoder's levels.
@@ -57,14 +55,10 @@ struct Chunk {
       const CategoryCode& code = encoder.categories[index];
       for (std::size_t row = first; row < last && code.form != CategoryForm::sparse; ++row) {
         const int own = levels[index][row];
-        float* one_hot = inputs.dense[offset + row] + dense;
         if (code.form == CategoryForm::embedded) {
           inputs.levels[offset + row][level] = own + 1;
-        } else if (code.levels() == 2) {
-          *one_hot = own < 0 ? 0 : own == 0 ? -1 : 1;
         } else {
-          if (own >= 0) one_hot[own] = kOneHot;
-          if (code.majority >= 0) one_hot[code.majority] -= kOneHot;
+          code.write_one_hot(own, inputs.dense[offset + row] + dense);
         }
       }
       dense += code.dense_width();
@@ -124,6 +118,15 @@ int CategoryCode::level_of(std::string_view key) const {
   return found != keys.end() && *found == key ? static_cast<int>(found - keys.begin()) : -1;
 }
 
+void CategoryCode::write_one_hot(int level, float* zeros) const {
+  if (levels() == 2) {
+    *zeros = level < 0 ? 0 : level == 0 ? -1 : 1;
+    return;
+  }
+  if (level >= 0) zeros[level] = kOneHot;
+  if (majority >= 0) zeros[majority] -= kOneHot;
+}
+
 InputShape Encoder::shape() const {
   InputShape shape;
   for (const CategoryCode& code : categories) {
@@ -178,8 +181,11 @@ void fields(Archive& archive, CategoryCode& code) {
   archive("source", code.source);
   archive("form", code.form);
   archive("keys", code.keys);
+  archive("labels", code.labels);
   archive("majority", code.majority);
-  archive.require(code.majority < code.levels() && std::ranges::is_sorted(code.keys), "keys");
+  archive.require(code.majority < code.levels() && std::ranges::is_sorted(code.keys) &&
+                      code.labels.size() == code.keys.size(),
+                  "keys");
 }
 
 void fields(Archive& archive, TextCode& code) {

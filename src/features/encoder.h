@@ -19,11 +19,15 @@ namespace tabmlp {
 // centred one-hot, and leave more to an embedding.
 TABMLP_NAMED_ENUM(CategoryForm, sparse, dense, embedded)
 
+// What the robust scale and smooth clip make of a rare 0/1 column, roughly.
+inline constexpr float kOneHot = 1.3F;
+
 struct CategoryCode {
   int source = 0;  // among the feature columns
   CategoryForm form = CategoryForm::sparse;
-  std::vector<std::string> keys{};  // in byte order; the empty key is the level of gaps
-  int majority = -1;                // the level of more than half the rows, if any
+  std::vector<std::string> keys{};    // in byte order; the empty key is the level of gaps
+  std::vector<std::string> labels{};  // how each was typed
+  int majority = -1;                  // the level of more than half the rows, if any
 
   [[nodiscard]] int levels() const { return static_cast<int>(keys.size()); }
   [[nodiscard]] int level_of(std::string_view key) const;  // -1 if unseen
@@ -31,6 +35,7 @@ struct CategoryCode {
   [[nodiscard]] int dense_width() const {
     return form != CategoryForm::dense ? 0 : levels() == 2 ? 1 : levels();
   }
+  void write_one_hot(int level, float* zeros) const;
 };
 
 struct TextCode {

@@ -43,6 +43,10 @@ void fit_category(CategoryCode& code, const Values& column, RowSpan rows, const 
     if (counts[i] > 0) code.keys.push_back(key_at(i));
   }
   std::ranges::sort(code.keys);
+  code.labels.resize(code.keys.size());
+  for (std::size_t i = 0; i < column.keys.size(); ++i) {
+    if (counts[i + 1] > 0) code.labels[code.level_of(column.keys[i])] = column.labels[i];
+  }
   if (family_of(options) != Family::tuned) return;
   code.form = code.levels() <= kMostOneHotLevels ? CategoryForm::dense : CategoryForm::embedded;
   const auto commonest = std::ranges::max_element(counts);

@@ -8,8 +8,6 @@
 namespace tabmlp {
 namespace {
 
-// Far beyond real data, and far enough below the largest float to pass through a network.
-constexpr double kLargestInput = 1e18;
 constexpr std::size_t kMostKnots = 32;
 
 std::size_t erase_gaps(std::vector<double>& values) {
@@ -92,15 +90,10 @@ std::vector<double> recurring_values(const std::vector<double>& sorted) {
 
 double aspect_of(Aspect aspect, double value) {
   if (aspect == Aspect::value) return value;
-  constexpr double kDay = 86400;
-  const double period = aspect <= Aspect::year_cos   ? 365.2425 * kDay
-                        : aspect <= Aspect::week_cos ? 7 * kDay
-                                                     : kDay;
-  const double turns = value / period;
-  const double angle = 2 * std::numbers::pi * (turns - std::floor(turns));
-  // Rounded, so that one weekday or hour always gives exactly one value.
-  return std::round((static_cast<int>(aspect) % 2 == 1 ? std::sin(angle) : std::cos(angle)) * 1e6) /
-         1e6;
+  const double angle =
+      2 * std::numbers::pi * std::fmod(value, period_of(aspect)) / period_of(aspect);
+  return std::round((is_sine(aspect) ? std::sin(angle) : std::cos(angle)) * kCycleSteps) /
+         kCycleSteps;
 }
 
 NumericCode::Encoded NumericCode::encode(double value) const {
@@ -168,7 +161,9 @@ void fit_tuned(NumericCode& code, std::vector<double> values) {
   std::ranges::unique_copy(values, std::back_inserter(distinct));
   const std::vector<double> knots = choose_knots(values, distinct);
   code.stops = choose_stops(values, distinct, knots);
-  if (distinct.size() > kMostKnots) code.exact_values = recurring_values(values);
+  if (distinct.size() > kMostKnots && code.aspect == Aspect::value) {
+    code.exact_values = recurring_values(values);
+  }
 
   const auto score_of = [&](double value) {
     const auto [first, last] = std::ranges::equal_range(values, value);

@@ -15,6 +15,15 @@ namespace tabmlp {
 // A number is taken as it is; a date also gives its place in three cycles.
 TABMLP_NAMED_ENUM(Aspect, value, year_sin, year_cos, week_sin, week_cos, day_sin, day_cos)
 
+// A cycle's values are rounded, so that one weekday or hour always gives exactly one.
+inline constexpr double kCycleSteps = 1e6;
+// Far beyond real data, and far enough below the largest float to pass through a network.
+inline constexpr double kLargestInput = 1e18;
+
+constexpr bool is_sine(Aspect cycle) { return static_cast<int>(cycle) % 2 == 1; }
+constexpr double period_of(Aspect cycle) {  // in seconds
+  return 86400 * (cycle <= Aspect::year_cos ? 365.2425 : cycle <= Aspect::week_cos ? 7 : 1);
+}
 double aspect_of(Aspect aspect, double value);
 
 // Bounds a scaled value at 3, and leaves small ones nearly as they are.

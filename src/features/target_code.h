@@ -23,7 +23,7 @@ struct TargetScale {
 };
 
 // Translates between the user's targets and a network's outputs, by way of *estimates*: class
-// probabilities, or values on the network's scale. Members are averaged as estimates.
+// probabilities, or values on the network's scale. Settings are blended as estimates.
 struct TargetCode {
   Loss loss = Loss::mse;
 

@@ -13,14 +13,19 @@ void ModelParts::prepare_passes() {
 }
 
 std::vector<double> ModelParts::estimate(const Inputs& inputs, RowSpan rows, Team& team,
-                                         const Context& context) const {
+                                         const Context& context,
+                                         std::optional<std::size_t> only) const {
   const std::size_t width = target.width();
   std::vector<double> estimates(rows.size() * width);
   const std::size_t task_rows = std::clamp(ceil_div<std::size_t>(rows.size(), team.size()),
                                            cpu::kBlockRows, 16 * cpu::kBlockRows);
+  Matrix<float> sums(rows.size(), target.outputs());
   // One member at a time, so that its weights stay in cache.
-  for (std::size_t index = 0; index < members.size(); ++index) {
+  for (std::size_t index = only.value_or(0), first_of_setting = index;
+       index < (only ? *only + 1 : members.size()); ++index) {
     const Member& member = members[index];
+    const bool last = only || ends_setting(index);
+    const auto count = static_cast<double>(index + 1 - first_of_setting);
     Features features{&inputs, Matrix<float>(inputs.rows, member.statistics.width())};
     team.run(ceil_div(rows.size(), task_rows), [&](std::size_t task, int /*thread*/) {
       context.throw_if_cancelled();
@@ -30,14 +35,25 @@ std::vector<double> ModelParts::estimate(const Inputs& inputs, RowSpan rows, Tea
       cpu::Activations block(member.network, std::min(cpu::kBlockRows, part.size()), false);
       Matrix<float> outputs(part.size(), member.network.outputs);
       passes[index].predict(features, part, block, outputs[0]);
-      for (std::size_t row = 0; row < part.size(); ++row) {
-        target.add_estimate(outputs[row], member.temperature, member.share,
-                            &estimates[(first + row) * width]);
+      std::ranges::transform(outputs.values, std::span(sums[first], outputs.values.size()),
+                             sums[first], std::plus());
+      for (std::size_t row = first; last && row < first + part.size(); ++row) {
+        add_setting(member, count, only ? 1 : count * member.share, sums[row],
+                    &estimates[row * width]);
       }
     });
+    if (last) first_of_setting = index + 1;
   }
   smooth(estimates);
   return estimates;
+}
+
+void ModelParts::add_setting(const Member& last, double count, double share, float* sums,
+                             double* estimate) const {
+  const std::span outputs(sums, last.network.outputs);
+  for (float& output : outputs) output /= static_cast<float>(count);
+  target.add_estimate(sums, last.temperature, share, estimate);
+  std::ranges::fill(outputs, 0.F);
 }
 
 void ModelParts::smooth(std::span<double> estimates) const {

@@ -41,9 +41,19 @@ struct ModelParts {
   std::vector<cpu::Pass> passes;  // over the members' parameters, which must then stay in place
   void prepare_passes();
 
-  // The blend's estimates [row][width] for `rows` of the inputs.
+  // A setting's members are neighbours, and average their outputs: averaging their probabilities,
+  // each calibrated already, would leave the whole too timid. Settings then mix their estimates.
+  [[nodiscard]] bool ends_setting(std::size_t member) const {
+    return member + 1 == members.size() || members[member + 1].setting != members[member].setting;
+  }
+  // Moves one row's outputs, summed over `count` members, into its estimate.
+  void add_setting(const Member& last, double count, double share, float* sums,
+                   double* estimate) const;
+
+  // The blend's estimates [row][width] for `rows` of the inputs, or one member's.
   [[nodiscard]] std::vector<double> estimate(const Inputs& inputs, RowSpan rows, Team& team,
-                                             const Context& context) const;
+                                             const Context& context,
+                                             std::optional<std::size_t> only = {}) const;
   // Spreads the smoothing over summed estimates.
   void smooth(std::span<double> estimates) const;
   [[nodiscard]] Predictions to_predictions(std::vector<double> estimates) const;

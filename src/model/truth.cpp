@@ -35,6 +35,25 @@ Truth Truth::select(RowSpan rows) const {
   return part;
 }
 
+std::vector<double> Truth::constant(const TargetCode& target, Metric metric,
+                                    std::size_t count) const {
+  const bool logarithm = metric == Metric::rmsle;
+  std::vector<double> means(target.width() + 1);  // with room for a class that is not the model's
+  double total = 0;
+  for (std::size_t row = 0; row * actual.width < actual.values.size(); ++row) {
+    const double weight = weights.empty() ? 1 : weights[row];
+    total += weight;
+    if (target.is_classes()) means[static_cast<std::size_t>(*actual[row])] += weight;
+    for (std::size_t j = 0; j < target.scales.size(); ++j) {
+      means[j] += weight * (logarithm ? std::log1p(actual[row][j]) : actual[row][j]);
+    }
+  }
+  for (double& mean : means) mean = logarithm ? std::expm1(mean / total) : mean / total;
+  std::vector<double> predicted(count * target.width());
+  for (std::size_t i = 0; i < predicted.size(); ++i) predicted[i] = means[i % target.width()];
+  return predicted;
+}
+
 Scores Truth::scores(const TargetCode& target, std::span<const double> predicted) const {
   const Outcomes outcomes{target.width(), actual.values, predicted, weights};
   return target.is_classes() ? classification_scores(outcomes, target.class_labels)

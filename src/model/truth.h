@@ -17,6 +17,11 @@ struct Truth {
 
   [[nodiscard]] Truth select(RowSpan rows) const;
 
+  // These rows' mean or class shares, as predictions for `count` rows. RMSLE takes the mean
+  // logarithm.
+  [[nodiscard]] std::vector<double> constant(const TargetCode& target, Metric metric,
+                                             std::size_t count) const;
+
   // `predicted` is [row][target.width()], for every row.
   [[nodiscard]] Scores scores(const TargetCode& target, std::span<const double> predicted) const;
   [[nodiscard]] double score(Metric metric, const TargetCode& target,

@@ -32,29 +32,6 @@ void add_members(ModelParts& parts, const Problem& problem, Plan& plan, std::vec
   parts.prepare_passes();
 }
 
-// The training rows' mean or class shares, repeated `count` times. RMSLE takes the mean logarithm.
-std::vector<double> constant_predictions(const Problem& problem, std::size_t count) {
-  const Truth truth = problem.truth.select(problem.training);
-  const std::size_t width = problem.target.width();
-  const bool logarithm = problem.metric == Metric::rmsle;
-  std::vector<double> constant(width);
-  double total = 0;
-  for (std::size_t row = 0; row < problem.training.size(); ++row) {
-    const double weight = truth.weights.empty() ? 1 : truth.weights[row];
-    const double* actual = truth.actual[row];
-    total += weight;
-    if (problem.target.is_classes()) constant[static_cast<std::size_t>(*actual)] += weight;
-    for (std::size_t j = 0; !problem.target.is_classes() && j < width; ++j) {
-      constant[j] += weight * (logarithm ? std::log1p(actual[j]) : actual[j]);
-    }
-  }
-  for (double& value : constant) value = logarithm ? std::expm1(value / total) : value / total;
-  std::vector<double> repeated;
-  for (std::size_t row = 0; row < count; ++row)
-    repeated.insert(repeated.end(), constant.begin(), constant.end());
-  return repeated;
-}
-
 // At the ranks that make an interval cover its share of new rows, however few rows gave it.
 std::vector<double> residual_quantiles(const Problem& problem, RowSpan rows,
                                        std::span<const double> estimates) {
@@ -108,7 +85,8 @@ std::vector<double> validate(ModelParts& parts, const Problem& problem, Blending
   validation.method = problem.method;
   validation.rows = rows.size();
   validation.scores = truth.scores(target, estimates);
-  validation.constant = truth.scores(target, constant_predictions(problem, rows.size()));
+  validation.constant = truth.scores(
+      target, problem.truth.select(problem.training).constant(target, problem.metric, rows.size()));
   return by_table_row;
 }
 

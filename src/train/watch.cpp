@@ -100,9 +100,9 @@ void check_member(const Problem& problem, const Candidate& candidate, const Trut
 void fail_diverged(const Problem& problem, double epoch) {
   const Options& options = problem.options;
   const bool unscaled = options.scaling == "none" || options.target_scaling == "none";
-  fail("training diverged by epoch {}: the loss is no longer finite. Lower {}{}", std::ceil(epoch),
-       options.lr ? "--lr" : "--lr-scale",
-       unscaled ? ", or scale the features and the target" : "");
+  fail<Diverged>("training diverged by epoch {}: the loss is no longer finite. Lower {}{}",
+                 std::ceil(epoch), options.lr ? "--lr" : "--lr-scale",
+                 unscaled ? ", or scale the features and the target" : "");
 }
 
 void fields(Archive& archive, Watch& watch) {

@@ -46,6 +46,11 @@ struct Watch {
 void check_member(const Problem& problem, const Candidate& candidate, const Truth& valid_truth,
                   Learner& learner, Watch& watch);
 
+class Diverged : public Error {
+ public:
+  using Error::Error;
+};
+
 [[noreturn]] void fail_diverged(const Problem& problem, double epoch);
 
 void fields(Archive& archive, Watch& watch);

@@ -1,4 +1,4 @@
-#include "api/inspect.h"
+#include "analysis/inspect.h"
 
 #include <cmath>
 

@@ -1,4 +1,4 @@
-#include "api/inspect.h"
+#include "analysis/inspect.h"
 
 #include <fmt/core.h>
 
@@ -15,15 +15,6 @@ namespace {
 
 constexpr double kLeakingCorrelation = 0.99;
 constexpr std::size_t kRowsToJudgeCorrelation = 20;
-
-// Empty unless the target is numbers or two classes.
-std::vector<double> as_numbers(const Values& target) {
-  if (target.keys.size() != 2) return target.numbers;
-  std::vector<double> numbers;
-  numbers.reserve(target.codes.size());
-  for (const std::int32_t code : target.codes) numbers.push_back(code < 0 ? kNoValue : code);
-  return numbers;
-}
 
 void add_warnings(const InspectedColumn& column, Inspection& inspection) {
   const ColumnStatistics& statistics = column.statistics;
@@ -58,9 +49,20 @@ void add_warnings(const InspectedColumn& column, Inspection& inspection) {
 
 }  // namespace
 
+std::vector<double> as_numbers(const Values& target) {
+  if (target.keys.size() != 2) return target.numbers;
+  std::vector<double> numbers;
+  numbers.reserve(target.codes.size());
+  for (const std::int32_t code : target.codes) numbers.push_back(code < 0 ? kNoValue : code);
+  return numbers;
+}
+
 Inspection inspect(const Table& table, const Options& options, const Context& context) {
-  const Schema schema = infer_schema(table, options, context);
-  const int threads = threads_or_default(options.threads);
+  return inspect(table, infer_schema(table, options, context), threads_or_default(options.threads),
+                 context);
+}
+
+Inspection inspect(const Table& table, const Schema& schema, int threads, const Context& context) {
   Inspection inspection;
   inspection.rows = table.rows();
   std::vector<double> target;

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/team.h"
+#include "model/parts.h"
+#include "model/truth.h"
+#include "tabmlp/explain.h"
+
+namespace tabmlp {
+
+// The same columns with only some of their rows.
+std::vector<Values> select_rows(std::span<const Values> columns, RowSpan rows);
+
+// The member with the largest share, and words that name it.
+std::size_t leading_member(const ModelParts& parts);
+std::string describe_member(const ModelParts& parts, std::size_t member);
+
+// The leading member's outputs of layer `layer` (from 1), [row][unit].
+Matrix<float> layer_outputs(const ModelParts& parts, std::span<const Values> features, int layer,
+                            Team& team);
+
+// Asks a model what it would predict if columns of some labelled rows were different.
+class Probe {
+ public:
+  static constexpr int kShuffles = 5;
+
+  // It takes as many of `rows` as let kShuffles shuffles of `columns` columns cost about `flops`,
+  // and only the leading member where the whole blend would leave too few.
+  Probe(const ModelParts& parts, std::span<const Values> features, const Truth& truth, RowSpan rows,
+        std::size_t columns, double flops, Team& team, const Context& context);
+
+  // What was used, as "500 of the 9000 rows".
+  [[nodiscard]] const std::string& scope() const { return scope_; }
+  [[nodiscard]] bool is_complete() const { return complete_; }
+  [[nodiscard]] const std::vector<Values>& features() const { return features_; }  // of its rows
+
+  // Of the given features, the largest first.
+  std::vector<Importance> importances(std::span<const std::size_t> features);
+
+  // The mean prediction [width] with one feature set, in every row, to a number or a level's code.
+  std::vector<double> mean_prediction(std::size_t feature, double value);
+
+ private:
+  [[nodiscard]] std::vector<double> predict(std::span<const Values> features, Team& team) const;
+
+  const ModelParts& parts_;
+  Team& team_;
+  const Context& context_;
+  std::optional<std::size_t> only_member_;
+  std::vector<Values> features_;
+  Truth truth_;
+  std::string scope_;
+  bool complete_ = true;
+};
+
+}  // namespace tabmlp

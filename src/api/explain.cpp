@@ -1,0 +1,55 @@
+#include "tabmlp/explain.h"
+
+#include <numeric>
+
+#include "analysis/probe.h"
+#include "analysis/tsne.h"
+#include "base/fail.h"
+#include "base/machine.h"
+
+namespace tabmlp {
+namespace {
+
+constexpr double kExplainFlops = 1e12;  // some seconds on two cores
+constexpr int kTsneIterations = 750;
+
+std::vector<Values> read_features(const ModelParts& parts, const Table& table, const Team& team,
+                                  const Context& context) {
+  return read_values(table, parts.schema, parts.schema.with_role(Role::feature), team.size(),
+                     context);
+}
+
+}  // namespace
+
+std::vector<Importance> explain(const Model& model, const Table& table,
+                                const PredictOptions& options, const Context& context) {
+  const ModelParts& parts = model.parts();
+  Team team(threads_or_default(options.threads));
+  const Labels labels = read_labels(table, parts.schema, team.size(), context);
+  const std::vector<Values> features = read_features(parts, table, team, context);
+  Probe probe(parts, features, {parts.target.actual(labels.targets), labels.weights}, labels.rows,
+              features.size(), kExplainFlops, team, context);
+  if (!probe.is_complete()) context.notice("importance is measured on " + probe.scope());
+  std::vector<std::size_t> all(features.size());
+  std::iota(all.begin(), all.end(), 0);
+  return probe.importances(all);
+}
+
+Embedding embed(const Model& model, const Table& table, const EmbedOptions& options,
+                const Context& context) {
+  if (options.tsne && table.rows() > kMaxTsneRows) {
+    fail("t-SNE takes at most {} rows and {} has {}; give it a sample", kMaxTsneRows,
+         table.source(), table.rows());
+  }
+  const ModelParts& parts = model.parts();
+  const std::size_t member = leading_member(parts);
+  const int layer = options.layer.value_or(std::max(1, parts.members[member].network.layers() - 1));
+  Team team(threads_or_default(options.threads));
+  Matrix<float> values =
+      layer_outputs(parts, read_features(parts, table, team, context), layer, team);
+  if (options.tsne) values = tsne(values, kTsneIterations, options.seed, team, context);
+  return {table.rows(), values.width, std::move(values.values),
+          fmt::format("layer {} of {}", layer, describe_member(parts, member))};
+}
+
+}  // namespace tabmlp

@@ -1,0 +1,107 @@
+// The commands that look into saved models, or convert them.
+
+#include "base/fail.h"
+#include "base/files.h"
+#include "base/machine.h"
+#include "cli/console.h"
+#include "cli/paths.h"
+#include "cli/results.h"
+#include "features/open.h"
+#include "model/parts.h"
+#include "table/writer.h"
+#include "tabmlp/export.h"
+
+namespace tabmlp::cli {
+namespace {
+
+struct ModelAndRows {
+  Model model;
+  Table table;
+};
+
+ModelAndRows read_inputs(const Request& request, Purpose purpose, const Context& context) {
+  check_paths({{"MODEL", request.models.front()}, {"DATA", request.data}},
+              {{"--output", request.output}, {"--report", request.report}, json_output(request)});
+  const Model model = Model::load(request.models.front());
+  return {model,
+          open_table(request.data, model.parts().schema, purpose, request.options, context).rest()};
+}
+
+PredictOptions predict_options(const Request& request) {
+  return {.threads = threads_or_default(request.options.threads)};
+}
+
+}  // namespace
+
+void run_evaluate(const Request& request, Console& console) {
+  const Context& context = console.context();
+  const auto [model, table] = read_inputs(request, Purpose::score, context);
+  const Evaluation evaluation = evaluate(model, table, predict_options(request), context);
+  if (request.report) {
+    write_file(*request.report, report(model, table, {predict_options(request).threads}, context));
+  }
+  console.print_result(text_of(evaluation, request), request.report == "-");
+}
+
+void run_explain(const Request& request, Console& console) {
+  const auto [model, table] = read_inputs(request, Purpose::score, console.context());
+  const Explanation explanation{model.metric(),
+                                explain(model, table, predict_options(request), console.context())};
+  console.print_result(text_of(explanation, request));
+}
+
+void run_embed(const Request& request, Console& console) {
+  Request with_output = request;
+  const std::string& path = with_output.output.emplace(request.output.value_or("-"));
+  const auto [model, table] = read_inputs(with_output, Purpose::predict, console.context());
+  const auto seed = static_cast<std::uint64_t>(request.options.seed.value_or(0));
+  const Embedding embedding =
+      embed(model, table, {request.layer, request.tsne, predict_options(request).threads, seed},
+            console.context());
+  console.context().notice("these are from " + embedding.member);
+
+  CsvWriter csv(path);
+  std::vector<const Column*> ids;
+  for (const ColumnSchema* id : model.parts().schema.with_role(Role::id)) {
+    if (table.find(id->name) == nullptr) continue;
+    ids.push_back(table.find(id->name));
+    csv.text(id->name);
+  }
+  for (std::size_t j = 1; j <= embedding.width; ++j)
+    csv.text(fmt::format("{}_{}", request.tsne ? "tsne" : "unit", j));
+  csv.end_row();
+  for (std::size_t row = 0; row < embedding.rows; ++row) {
+    for (const Column* id : ids) csv.text(id->text(row));
+    for (std::size_t j = 0; j < embedding.width; ++j)
+      csv.number(embedding.values[row * embedding.width + j]);
+    csv.end_row();
+  }
+  csv.commit();
+  if (request.json) console.print_result(json_of(Written{embedding.rows, {"embedding", path}}));
+}
+
+void run_show(const Request& request, Console& console) {
+  if (request.dot && request.json) fail<UsageError>("choose one of --dot and --json");
+  std::vector<NamedPath> inputs;
+  for (const std::string& path : request.models) inputs.push_back({"MODEL", path});
+  check_paths(inputs, {{"--report", request.report}, json_output(request)});
+  std::vector<NamedModel> models;
+  for (const std::string& path : request.models) models.push_back({path, Model::load(path)});
+  if (request.report) write_file(*request.report, models_report(models));
+  console.print_result(request.dot ? to_dot(models) : text_of(models, request),
+                       request.report == "-");
+}
+
+void run_export(const Request& request, Console& console) {
+  const std::string path = request.output.value_or("");
+  if (!path.ends_with(".onnx") && !path.ends_with(".npz")) {
+    fail<UsageError>("name the file to write with -o, ending in .onnx or .npz");
+  }
+  check_paths({{"MODEL", request.models.front()}}, {{"--output", path}});
+  write_file(path,
+             (path.ends_with(".onnx") ? to_onnx : to_npz)(Model::load(request.models.front())));
+  console.context().notice("wrote " + path);
+  if (request.json) console.print_result(json_of(Written{std::nullopt, {"export", path}}));
+}
+
+}  // namespace tabmlp::cli

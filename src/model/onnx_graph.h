@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace tabmlp::onnx {
+
+// The codes of onnx.proto.
+enum class Type : std::uint8_t { float32 = 1, int64 = 7, string = 8, float64 = 11 };
+
+using Tensor = std::string;  // its name in the graph
+using Integers = std::vector<std::int64_t>;
+
+struct Attribute {
+  std::string name;
+  std::variant<std::int64_t, Integers, std::vector<std::string>> value;
+};
+
+// Writes an ONNX model, node by node.
+class Graph {
+ public:
+  // Names that the graph's own tensors must avoid.
+  explicit Graph(std::set<std::string> reserved) : reserved_(std::move(reserved)) {}
+
+  // The first dimension of inputs and outputs is the number of rows; `width` adds a second.
+  Tensor input(const std::string& name, Type type);
+  void output(const std::string& name, const Tensor& value, Type type, std::int64_t width = 0);
+  void note(std::string_view key, std::string_view value);
+
+  // With no shape, a vector.
+  template <class T>
+  Tensor constant(const std::vector<T>& values, Integers shape = {}) {
+    if (shape.empty()) shape = {std::ssize(values)};
+    constexpr Type kType = std::is_integral_v<T> ? Type::int64
+                           : sizeof(T) == 4      ? Type::float32
+                                                 : Type::float64;
+    return add_constant(kType, shape, std::as_bytes(std::span(values)), {});
+  }
+  Tensor constant(const std::vector<std::string>& texts) {
+    return add_constant(Type::string, {std::ssize(texts)}, {}, texts);
+  }
+  template <class T>
+  Tensor scalar(T value) {
+    return constant(std::vector{value});
+  }
+
+  Tensor operator()(std::string_view op, const std::vector<Tensor>& inputs,
+                    const std::vector<Attribute>& attributes = {});
+
+  Tensor cast(const Tensor& x, Type type) {
+    return (*this)("Cast", {x}, {{"to", static_cast<std::int64_t>(type)}});
+  }
+  Tensor unsqueeze(const Tensor& x, std::int64_t axis) {
+    return (*this)("Unsqueeze", {x, scalar(axis)});
+  }
+  Tensor concat(const std::vector<Tensor>& parts) {
+    return (*this)("Concat", parts, {{"axis", 1}});
+  }
+  Tensor columns(const Tensor& x, const Integers& which) {
+    return (*this)("Gather", {x, constant(which)}, {{"axis", 1}});
+  }
+  template <class T>
+  Tensor clamp(const Tensor& x, const std::vector<T>& low, const std::vector<T>& high) {
+    const Tensor raised = (*this)("Max", {x, constant(low)});
+    return (*this)("Min", {raised, constant(high)});
+  }
+
+  [[nodiscard]] std::string bytes() const;
+
+ private:
+  Tensor fresh_name();
+  Tensor add_constant(Type type, const Integers& shape, std::span<const std::byte> values,
+                      std::span<const std::string> texts);
+  void add_node(std::string_view op, const std::vector<Tensor>& inputs,
+                const std::vector<Attribute>& attributes, const Tensor& output);
+  void declare(int field, const std::string& name, Type type, std::int64_t width);
+
+  std::set<std::string> reserved_;
+  std::size_t tensors_ = 0;
+  std::string graph_;  // the fields of a GraphProto
+  std::string notes_;  // and of the ModelProto's metadata
+};
+
+}  // namespace tabmlp::onnx

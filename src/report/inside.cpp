@@ -1,0 +1,204 @@
+// What the model has learned.
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/curves.h"
+#include "analysis/probe.h"
+#include "analysis/tsne.h"
+#include "base/statistics.h"
+#include "report/sections.h"
+
+namespace tabmlp::html {
+namespace {
+
+// Each of these keeps its part of the page to some tenths of a second.
+constexpr double kProbeFlops = 5e10;
+constexpr std::size_t kMostProbed = 100;
+constexpr std::size_t kMappedRows = 1000;
+constexpr int kMapIterations = 450;
+
+constexpr std::size_t kMostBars = 15;
+constexpr std::size_t kDependences = 6;
+constexpr std::size_t kGridPoints = 12;
+constexpr std::size_t kMostInLegend = 7;
+
+Chart importance_chart(std::span<const Importance> importances, const std::string& metric) {
+  Chart chart{"Permutation importance",
+              {metric + " lost when the column is shuffled"},
+              {},
+              {{Mark::rows}},
+              true};
+  for (const auto& [column, mean, deviation] :
+       importances.first(std::min(importances.size(), kMostBars))) {
+    chart.series[0].x.push_back(mean);
+    chart.series[0].y.push_back(static_cast<double>(chart.y.labels.size()));
+    chart.series[0].z.push_back(deviation);
+    chart.y.labels.push_back(column);
+  }
+  return chart;
+}
+
+// The commonest levels' codes, or quantiles that leave out the far tails.
+std::vector<double> grid_of(const Values& column) {
+  std::vector<double> grid;
+  if (!column.codes.empty()) {
+    std::vector<std::size_t> counts(column.keys.size());
+    for (const std::int32_t code : column.codes) {
+      if (code >= 0 && counts[code]++ == 0) grid.push_back(code);
+    }
+    std::ranges::stable_sort(grid, std::greater(),
+                             [&](double code) { return counts[static_cast<std::size_t>(code)]; });
+    grid.resize(std::min(grid.size(), kGridPoints));
+    return grid;
+  }
+  std::vector<double> sorted = column.numbers;
+  std::erase_if(sorted, [](double value) { return std::isnan(value); });
+  std::ranges::sort(sorted);
+  const std::size_t tail = sorted.size() / 50;
+  for (const std::size_t i : spread_over(sorted.size() - 2 * tail, kGridPoints))
+    grid.push_back(sorted[tail + i]);
+  grid.erase(std::unique(grid.begin(), grid.end()), grid.end());
+  return grid;
+}
+
+Chart dependence_chart(const Model& model, Probe& probe, std::size_t feature,
+                       const ColumnSchema& schema) {
+  const Values& column = probe.features()[feature];
+  const std::vector<std::string>& classes = model.classes();
+  Chart chart{"Partial dependence on " + schema.name,
+              {.title = schema.name, .dates = schema.type == ColumnType::date},
+              {classes.empty() ? "mean predicted " + model.targets()[0] : "mean probability"}};
+  std::vector<Series> lines(std::max<std::size_t>(1, classes.size()));
+  for (const double value : grid_of(column)) {
+    const std::vector<double> means = probe.mean_prediction(feature, value);
+    for (std::size_t k = 0; k < lines.size(); ++k) {
+      lines[k].x.push_back(column.codes.empty() ? value
+                                                : static_cast<double>(chart.x.labels.size()));
+      lines[k].y.push_back(means[k]);
+      if (!classes.empty()) lines[k].name = "class " + classes[k];
+    }
+    if (!column.codes.empty())
+      chart.x.labels.push_back(column.labels[static_cast<std::size_t>(value)]);
+  }
+  if (lines[0].y.empty()) return chart;
+  // The second of two classes; of many, the three that move most.
+  if (classes.size() == 2) lines.erase(lines.begin());
+  std::ranges::stable_sort(lines, {}, [](const Series& line) {
+    return std::ranges::min(line.y) - std::ranges::max(line.y);
+  });
+  for (std::size_t k = 0; k < std::min<std::size_t>(lines.size(), 3); ++k) {
+    lines[k].mark = column.codes.empty() ? Mark::line : Mark::points;
+    lines[k].colour = static_cast<int>(k);
+    chart.series.push_back(lines[k]);
+  }
+  return chart;
+}
+
+Chart map_chart(const Model& model, const Sample& sample, RowSpan rows, const Truth& truth,
+                const Matrix<float>& map) {
+  const std::vector<std::string>& classes = model.classes();
+  Chart chart{"t-SNE map of the last hidden layer",
+              {"t-SNE 1"},
+              {"t-SNE 2"},
+              std::vector<Series>(classes.size() + 1),
+              true};
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const double actual = *truth.actual[rows[i]];
+    const auto k = classes.empty() ? 0 : static_cast<std::size_t>(actual);
+    Series& series = chart.series[k];
+    series.mark = Mark::points;
+    series.colour = static_cast<int>(k);
+    series.name = classes.empty()      ? model.targets()[0]
+                  : k < classes.size() ? classes[k]
+                                       : "unknown class";
+    series.x.push_back(map[i][0]);
+    series.y.push_back(map[i][1]);
+    if (classes.empty()) series.z.push_back(actual);
+    series.notes.push_back(sample.row_name(rows[i]) + (classes.empty() ? "" : ": " + series.name));
+  }
+  std::erase_if(chart.series, [](const Series& series) { return series.x.empty(); });
+  if (classes.size() <= kMostInLegend) return chart;
+  // Too many colours to look up, so each class is named where most of it lies.
+  Series names{Mark::words};
+  for (Series& series : chart.series) {
+    names.x.push_back(box_of(series.x).median);
+    names.y.push_back(box_of(series.y).median);
+    names.notes.push_back(std::exchange(series.name, ""));
+  }
+  if (classes.size() <= kMostClasses) chart.series.push_back(names);
+  return chart;
+}
+
+Chart output_chart(const Model& model, RowSpan rows, const Truth& truth,
+                   const Matrix<float>& outputs) {
+  std::vector<double> odds;
+  for (std::size_t i = 0; i < rows.size(); ++i)
+    odds.push_back(outputs.width == 1 ? outputs[i][0] : outputs[i][1] - outputs[i][0]);
+  const auto [low, high] = std::ranges::minmax(odds);
+  Chart chart{
+      "The output layer by class", {"log-odds of class " + model.classes()[1]}, {"rows"}, {}, true};
+  for (int k = 0; k < 2; ++k) {
+    std::vector<double> own;
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      if (*truth.actual[rows[i]] == k) own.push_back(odds[i]);
+    }
+    const Polyline bars = histogram(own, low, high, 50);
+    chart.series.push_back({.mark = Mark::bars,
+                            .name = "class " + model.classes()[k],
+                            .x = bars.x,
+                            .y = bars.y,
+                            .colour = k});
+  }
+  return chart;
+}
+
+}  // namespace
+
+void add_inside(Page& page, const Model& model, const Sample& sample,
+                std::vector<std::size_t> ranked, Team& team, const Context& context) {
+  const ModelParts& parts = model.parts();
+  const auto schemas = parts.schema.with_role(Role::feature);
+  const std::vector<Values> features =
+      read_values(sample.table, parts.schema, schemas, team.size(), Context{});
+  const Labels labels = read_labels(sample.table, parts.schema, 1, {});
+  const Truth truth{parts.target.actual(labels.targets), labels.weights};
+
+  ranked.resize(std::min(ranked.size(), kMostProbed));
+  const std::size_t passes = ranked.size() + kDependences * kGridPoints / Probe::kShuffles;
+  Probe probe(parts, features, truth, labels.rows, passes, kProbeFlops, team, context);
+  const std::vector<Importance> importances = probe.importances(ranked);
+  std::vector<Chart> charts = {importance_chart(importances, model.metric())};
+  for (const Importance& importance : importances) {
+    const auto column = std::ranges::find(schemas, importance.column, &ColumnSchema::name);
+    if (charts.size() > kDependences || (*column)->type == ColumnType::text) continue;
+    charts.push_back(dependence_chart(model, probe, column - schemas.begin(), **column));
+    if (charts.back().series.empty()) charts.pop_back();
+  }
+
+  const std::size_t member = leading_member(parts);
+  const int layers = parts.members[member].network.layers();
+  const auto rows = sample_rows(labels.rows, kMappedRows);
+  const std::vector<Values> mapped = select_rows(features, rows);
+  if (layers > 1) {
+    const Matrix<float> map =
+        tsne(layer_outputs(parts, mapped, layers - 1, team), kMapIterations, 0, team, context);
+    charts.push_back(map_chart(model, sample, rows, truth, map));
+  }
+  if (model.classes().size() == 2)
+    charts.push_back(output_chart(model, rows, truth, layer_outputs(parts, mapped, layers, team)));
+
+  page.section("Inside the model");
+  page.paragraph(
+      fmt::format("Importance and dependence use {}{}; whiskers span one deviation over {} "
+                  "shuffles. Layers are those of {}, on {}.",
+                  probe.scope(),
+                  ranked.size() < features.size()
+                      ? fmt::format(", and {} of the columns, ranked by correlation", ranked.size())
+                      : "",
+                  Probe::kShuffles, describe_member(parts, member), counted(rows.size(), "row")),
+      "note");
+  page.charts(charts);
+}
+
+}  // namespace tabmlp::html

@@ -1,0 +1,197 @@
+// Predictions against the truth.
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "analysis/curves.h"
+#include "base/display.h"
+#include "model/parts.h"
+#include "report/sections.h"
+
+namespace tabmlp::html {
+namespace {
+
+constexpr std::size_t kWorstRows = 10;
+constexpr std::size_t kMostTargets = 4;
+constexpr std::size_t kHardestClasses = 4;
+
+struct Outcome {
+  std::size_t row;  // of the sample
+  double actual, predicted;
+
+  [[nodiscard]] double residual() const { return actual - predicted; }
+};
+
+Series guide(double x0, double y0, double x1, double y1) {
+  return {Mark::guide, "", {x0, x1}, {y0, y1}};
+}
+
+std::vector<Chart> regression_charts(const std::string& target, const Sample& sample,
+                                     std::vector<Outcome> outcomes) {
+  const auto points = [&](auto x_of, auto y_of, const std::string& name = "", int colour = 0) {
+    Series series{.mark = Mark::points, .name = name, .colour = colour};
+    for (const std::size_t i : spread_over(outcomes.size(), kMostPoints)) {
+      series.x.push_back(x_of(i));
+      series.y.push_back(y_of(i));
+      series.notes.push_back(sample.row_name(outcomes[i].row));
+    }
+    return series;
+  };
+  const auto actual = [&](std::size_t i) { return outcomes[i].actual; };
+  const auto predicted = [&](std::size_t i) { return outcomes[i].predicted; };
+  const auto residual = [&](std::size_t i) { return outcomes[i].residual(); };
+  const auto in_file = [&](std::size_t i) { return sample.rows[outcomes[i].row] + 1.0; };
+  const auto rank = [&](std::size_t i) { return static_cast<double>(i + 1); };
+  const Chart in_order{
+      "Along the rows, in file order",
+      {"row"},
+      {target},
+      {points(in_file, actual, "actual"), points(in_file, predicted, "predicted", 1)},
+      true};
+
+  std::ranges::stable_sort(outcomes, {}, &Outcome::actual);
+  const double low = outcomes.front().actual;
+  const double high = outcomes.back().actual;
+  Series sorted = points(rank, actual, "actual");
+  sorted.mark = Mark::line;
+  const auto [least, most] = std::ranges::minmax(outcomes, {}, &Outcome::predicted);
+  return {{"Predicted against actual",
+           {"actual " + target},
+           {"predicted " + target},
+           {points(actual, predicted), guide(low, low, high, high)}},
+          {"Residuals",
+           {"predicted " + target},
+           {"actual − predicted"},
+           {points(predicted, residual), guide(least.predicted, 0, most.predicted, 0)}},
+          {"Along the rows, sorted by actual value",
+           {"rank"},
+           {target},
+           {points(rank, predicted, "predicted", 1), sorted}},
+          in_order};
+}
+
+Chart confusion_chart(const Scores& scores, std::span<const std::size_t> shown) {
+  Chart chart{"Confusion matrix, shaded by share of the actual class",
+              {"predicted"},
+              {"actual"},
+              {{Mark::shares}},
+              shown.size() > 6};
+  for (const std::size_t actual : shown) {
+    chart.x.labels.push_back(scores.classes[actual].label);
+    for (const std::size_t predicted : shown) {
+      const double rows = scores.confusion[actual * scores.classes.size() + predicted];
+      chart.series[0].z.push_back(rows > 0 ? rows / scores.classes[actual].support : 0);
+      chart.series[0].notes.push_back(rows > 0 ? number_text(rows) : "");
+    }
+  }
+  chart.y.labels = chart.x.labels;
+  return chart;
+}
+
+Series thinned(const Polyline& line, const std::string& name, int colour) {
+  Series series{.name = name, .colour = colour};
+  for (const std::size_t i : spread_over(line.x.size(), kMostPoints / 3)) {
+    series.x.push_back(line.x[i]);
+    series.y.push_back(line.y[i]);
+  }
+  return series;
+}
+
+// Of the second of two classes, or of the hardest of many against the rest.
+std::vector<Chart> probability_charts(const Results& results, const Scores& scores,
+                                      std::vector<std::size_t> classes) {
+  const std::size_t width = scores.classes.size();
+  std::erase_if(
+      classes, [&](std::size_t k) { return width == 2 ? k == 0 : scores.classes[k].support == 0; });
+  std::ranges::stable_sort(classes, {}, [&](std::size_t k) { return scores.classes[k].f1; });
+  const std::string which = classes.size() > kHardestClasses ? " of the hardest classes" : "";
+  classes.resize(std::min(classes.size(), kHardestClasses));
+
+  Chart roc{"ROC" + which, {"false positive rate"}, {"true positive rate"}, {guide(0, 0, 1, 1)}};
+  Chart precision{"Precision and recall" + which, {"recall"}, {"precision"}};
+  const auto guesses_of = [&](auto class_of) {
+    std::vector<Guess> guesses;
+    for (std::size_t row = 0; row < results.rows.size(); ++row) {
+      const std::span chances(&results.predicted[row * width], width);
+      const std::size_t k = class_of(chances);
+      guesses.push_back({chances[k], *results.truth.actual[row] == static_cast<double>(k)});
+    }
+    return guesses;
+  };
+  for (const std::size_t k : classes) {
+    const ThresholdCurves curves =
+        threshold_curves(guesses_of([&](auto /*chances*/) { return k; }));
+    const int colour = static_cast<int>(precision.series.size());
+    roc.series.push_back(thinned(curves.roc, "class " + scores.classes[k].label, colour));
+    precision.series.push_back(thinned(curves.precision_recall, roc.series.back().name, colour));
+  }
+
+  const Polyline bins = calibration_curve(guesses_of([&](auto chances) {
+    return width == 2
+               ? 1
+               : static_cast<std::size_t>(std::ranges::max_element(chances) - chances.begin());
+  }));
+  const std::string chance =
+      width == 2 ? "class " + scores.classes[1].label : "the likeliest class";
+  return {
+      roc,
+      precision,
+      {"Calibration",
+       {"predicted probability of " + chance},
+       {"share that came true"},
+       {guide(0, 0, 1, 1), {Mark::line, "", bins.x, bins.y}, {Mark::points, "", bins.x, bins.y}}}};
+}
+
+}  // namespace
+
+void add_regression(Page& page, const Model& model, const Sample& sample, const Results& results) {
+  const std::vector<std::string> targets = model.targets();
+  for (std::size_t j = 0; j < std::min(targets.size(), kMostTargets); ++j) {
+    std::vector<Outcome> outcomes;
+    for (std::size_t i = 0; i < results.rows.size(); ++i) {
+      outcomes.push_back(
+          {results.rows[i], results.truth.actual[i][j], results.predicted[i * targets.size() + j]});
+    }
+    page.charts(regression_charts(targets[j], sample, outcomes));
+
+    std::ranges::stable_sort(outcomes, std::greater(),
+                             [](const Outcome& o) { return std::abs(o.residual()); });
+    outcomes.resize(std::min(outcomes.size(), kWorstRows));
+    std::vector<std::vector<Markup>> rows = {
+        {text("row"), text("actual"), text("predicted"), text("actual − predicted")}};
+    for (const Outcome& o : outcomes) {
+      rows.push_back({text(sample.row_name(o.row)), text(number_text(o.actual)),
+                      text(number_text(o.predicted)), text(number_text(o.residual()))});
+    }
+    page.heading("The worst rows for " + targets[j]);
+    page.table(rows, "<>");
+  }
+}
+
+void add_classification(Page& page, const Model& model, const Results& results) {
+  const Scores scores = results.truth.scores(model.parts().target, results.predicted);
+  std::vector<std::size_t> classes(scores.classes.size());
+  std::iota(classes.begin(), classes.end(), 0);
+  std::vector<Chart> charts = probability_charts(results, scores, classes);
+
+  std::vector<std::vector<Markup>> rows = {
+      {text("class"), text("precision"), text("recall"), text("F1"), text("rows")}};
+  for (const ClassScores& c : scores.classes) {
+    const auto share = [](double value) { return text(fmt::format("{:.3f}", value)); };
+    rows.push_back({text(c.label), share(c.precision), share(c.recall), share(c.f1),
+                    text(number_text(c.support))});
+  }
+  if (classes.size() > kMostClasses) {
+    page.paragraph(fmt::format("The confusion matrix shows the {} largest classes.", kMostClasses),
+                   "note");
+    std::ranges::stable_sort(classes, std::greater(),
+                             [&](std::size_t k) { return scores.classes[k].support; });
+    classes.resize(kMostClasses);
+  }
+  charts.insert(charts.begin(), confusion_chart(scores, classes));
+  page.charts(charts);
+  page.table(rows, "<>");
+}
+
+}  // namespace tabmlp::html

@@ -1,0 +1,49 @@
+#include <algorithm>
+#include <numeric>
+
+#include "base/statistics.h"
+#include "report/sections.h"
+
+namespace tabmlp::html {
+namespace {
+
+constexpr std::size_t kMostRows = 30'000;
+constexpr std::size_t kMostCells = 3'000'000;
+
+}  // namespace
+
+Sample::Sample(const Table& whole, const Schema& full_schema)
+    : table(whole), schema(full_schema), rows(whole.rows()), whole_rows(whole.rows()) {
+  std::erase_if(schema.columns,
+                [&](const ColumnSchema& column) { return whole.find(column.name) == nullptr; });
+  std::iota(rows.begin(), rows.end(), 0);
+  rows = sample_rows(rows,
+                     std::clamp<std::size_t>(kMostCells / whole.columns().size(), 200, kMostRows));
+  if (rows.size() == whole_rows) return;
+  std::vector<Column> columns;
+  for (const Column& column : whole.columns()) {
+    std::vector<std::string> cells;
+    cells.reserve(rows.size());
+    for (const std::uint32_t row : rows) cells.push_back(column.text(row));
+    columns.emplace_back(column.name(), cells);
+  }
+  table = Table(columns, whole.source());
+}
+
+std::string Sample::row_name(std::size_t row) const {
+  const auto id = std::ranges::find(schema.columns, Role::id, &ColumnSchema::role);
+  if (id == schema.columns.end()) return fmt::format("row {}", rows[row] + 1);
+  return fmt::format("{} {}", id->name, table.find(id->name)->text(row));
+}
+
+Values Sample::read(const ColumnSchema& column) const {
+  return std::move(read_values(table, schema, std::array{&column}, 1, Context{})[0]);
+}
+
+std::vector<std::size_t> spread_over(std::size_t count, std::size_t most) {
+  std::vector<std::size_t> places(std::min(count, most));
+  for (std::size_t i = 1; i < places.size(); ++i) places[i] = i * (count - 1) / (places.size() - 1);
+  return places;
+}
+
+}  // namespace tabmlp::html

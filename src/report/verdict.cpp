@@ -1,0 +1,104 @@
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/statistics.h"
+#include "base/display.h"
+#include "report/sections.h"
+
+namespace tabmlp::html {
+namespace {
+
+constexpr std::size_t kMostWarnings = 8;
+constexpr std::size_t kFewRows = 100;
+
+// What is left to get right, so that every metric compares by ratios.
+double shortfall(Metric metric, double score) {
+  return higher_is_better(metric) ? 1 - score : score;
+}
+
+std::string against(Metric metric, double score, double other, std::string_view name) {
+  const double ratio = shortfall(metric, score) / shortfall(metric, other);
+  if (!std::isfinite(ratio) || std::abs(ratio - 1) < 0.01)
+    return fmt::format("about the same as {}", name);
+  return fmt::format("{:.0f}% {} than {}", 100 * std::abs(1 - ratio), ratio < 1 ? "less" : "more",
+                     name);
+}
+
+std::vector<std::string> doubts(const Model& model, const Verdict& verdict, double spread) {
+  const auto metric = from_name<Metric>(model.metric());
+  const Validation& validation = verdict.validation;
+  const double error = shortfall(metric, validation.scores[model.metric()]);
+  std::vector<std::string> found;
+  if (error > 0.98 * shortfall(metric, validation.constant[model.metric()])) {
+    found.emplace_back(
+        "the model does no better than a constant: these columns may not predict the target");
+  } else if (error > 1.02 * shortfall(metric, verdict.linear)) {
+    found.emplace_back("a linear model does better, and may be all that this table needs");
+  }
+  if (shortfall(metric, verdict.training) < error / 4) {
+    found.push_back(fmt::format(
+        "it scores {} on its own training rows, far better than on new ones: more rows or "
+        "more dropout may help",
+        number_text(verdict.training)));
+  }
+  if (spread > error / 3)
+    found.emplace_back("the folds disagree widely, so the score is uncertain");
+  if (validation.rows < kFewRows) {
+    found.push_back(fmt::format("the score rests on only {}", counted(validation.rows, "row")));
+  }
+  for (const ClassScores& scores : validation.scores.classes) {
+    if (scores.support > 0 && scores.recall == 0) {
+      found.push_back(
+          fmt::format("the class '{}' is never predicted rightly; --class-weight balanced may help",
+                      scores.label));
+    }
+  }
+  return found;
+}
+
+}  // namespace
+
+void add_verdict(Page& page, const Model& model, const Verdict& verdict) {
+  const std::string& name = model.metric();
+  const auto metric = from_name<Metric>(name);
+  const Validation& validation = verdict.validation;
+  const double score = validation.scores[name];
+  const double spread = statistics_of({validation.by_fold, {}, {}, {}}).deviation;
+  const bool has_linear = !std::isnan(verdict.linear);
+
+  std::vector<std::vector<std::string>> tiles = {
+      {"This model's " + name,
+       number_text(score) + (std::isnan(spread) ? "" : " ± " + number_text(spread, 2)),
+       validation.method}};
+  if (has_linear)
+    tiles.push_back({"A linear model's", number_text(verdict.linear), verdict.linear_method});
+  tiles.push_back(
+      {"A constant's", number_text(validation.constant[name]), "the same answer for every row"});
+  const char* other = model.is_classifier() ? (name == "accuracy" ? "auc" : "accuracy")
+                      : name == "r2"        ? "mae"
+                                            : "r2";
+  tiles.push_back({fmt::format("This model's {}", other), number_text(validation.scores[other]),
+                   counted(validation.rows, "row")});
+
+  page.section("Verdict");
+  page.boxes("tiles", tiles);
+  page.paragraph(fmt::format(
+      "On {}, the model's error is {}{}. {} {} is better.", verdict.scored_on,
+      against(metric, score, validation.constant[name], "a constant's"),
+      has_linear ? " and " + against(metric, score, verdict.linear, "a linear model's") : "",
+      higher_is_better(metric) ? "Higher" : "Lower", name));
+  add_warnings(page, doubts(model, verdict, spread));
+}
+
+void add_warnings(Page& page, std::span<const std::string> warnings) {
+  for (std::string warning : warnings.first(std::min(warnings.size(), kMostWarnings))) {
+    if (warning[0] >= 'a' && warning[0] <= 'z')
+      warning[0] = static_cast<char>(warning[0] - 'a' + 'A');
+    page.paragraph(warning + '.', "warning");
+  }
+  if (warnings.size() > kMostWarnings) {
+    page.paragraph(fmt::format("And {} more like these.", warnings.size() - kMostWarnings), "note");
+  }
+}
+
+}  // namespace tabmlp::html
