@@ -31,9 +31,10 @@ file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER core_sources EXCLUDE REGEX "/src/cli/[^/]*$")
 add_library(tabmlp ${core_sources})
 add_library(tabmlp::tabmlp ALIAS tabmlp)
-target_include_directories(tabmlp PUBLIC include)
+target_include_directories(tabmlp PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                         $<INSTALL_INTERFACE:include>)
 target_compile_features(tabmlp PUBLIC cxx_std_20)
-target_link_libraries(tabmlp PRIVATE tabmlp_internal)
+target_link_libraries(tabmlp PRIVATE $<BUILD_INTERFACE:tabmlp_internal>)
 
 # The command is a library with a one-line main, so that tests and other hosts can run it.
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
@@ -44,6 +45,8 @@ target_link_libraries(tabmlp_cli PUBLIC tabmlp tabmlp_internal PRIVATE CLI11::CL
 add_executable(tabmlp_command src/cli/main.cpp)
 set_target_properties(tabmlp_command PROPERTIES OUTPUT_NAME tabmlp)
 target_link_libraries(tabmlp_command PRIVATE tabmlp_cli)
+
+include(cmake/Install.cmake)
 
 if(TABMLP_TESTS)
   enable_testing()

@@ -12,6 +12,7 @@
 #include "base/machine.h"
 #include "base/random.h"
 #include "cpu/backend.h"
+#include "cpu/bf16.h"
 #include "peak.h"
 #include "train/initialise.h"
 
@@ -78,9 +79,11 @@ struct Rates {
 };
 
 // The best of several runs of each, taken in turn so that both meet the same conditions.
-Rates measure(const cpu::Kernels& kernels, const Data& data, int threads, int members) {
+Rates measure(const cpu::Kernels& kernels, const Data& data, int threads, int members,
+              bool rough = false) {
   std::vector<Learner> learners;
   for (int member = 0; member < members; ++member) learners.push_back(make_learner(data, member));
+  for (Learner& learner : learners) learner.regimen.rough = rough;
   Team team(threads);
   const auto backend = cpu::make_backend(learners, team, kernels);
   Rates best;
@@ -108,19 +111,28 @@ void run() {
              "peak GFLOP/s", "step GFLOP/s", "of peak", "speed-up");
   const auto all = cpu::all_kernels();
   run_peak_loop(all[0]->name, 1);
+  const auto print = [](std::string_view name, int threads, int members, const Rates& rates,
+                        double alone) {
+    fmt::print("{:<10} {:>7} {:>7} {:>12.1f} {:>12.1f} {:>7.1f}% {:>8.2f}x\n", name, threads,
+               members, rates.peak, rates.steps, 100 * rates.steps / rates.peak,
+               rates.steps / alone);
+  };
   for (const cpu::Kernels* kernels : all) {
     // Instruction sets without a fused multiply-add are fallbacks, not worth the wait.
     if (kernels != all[0] && !std::string(kernels->name).starts_with("AVX")) continue;
-    double alone = 0;
-    std::vector<std::pair<int, int>> cases = {{1, 1}};
+    const Rates alone = measure(*kernels, data, 1, 1);
+    print(kernels->name, 1, 1, alone, alone.steps);
+    if (kernels == all[0] && cpu::has_bf16()) {
+      cpu::Kernels bf16 = *kernels;  // also where it is not chosen, to show why
+      if (!cpu::has_fast_bf16()) bf16.multiply_roughly = cpu::multiply_bf16;
+      print("bf16", 1, 1, measure(bf16, data, 1, 1, true), alone.steps);
+    }
+    std::vector<std::pair<int, int>> cases;
     if (cores > 1) cases.insert(cases.end(), {{2, 1}, {2, 5}});
     if (cores > 2) cases.insert(cases.end(), {{cores, 5}, {cores, 20}});
     for (const auto& [threads, members] : cases) {
-      const Rates rates = measure(*kernels, data, threads, members);
-      if (threads == 1) alone = rates.steps;
-      fmt::print("{:<10} {:>7} {:>7} {:>12.1f} {:>12.1f} {:>7.1f}% {:>8.2f}x\n", kernels->name,
-                 threads, members, rates.peak, rates.steps, 100 * rates.steps / rates.peak,
-                 rates.steps / alone);
+      print(kernels->name, threads, members, measure(*kernels, data, threads, members),
+            alone.steps);
     }
   }
 }

@@ -70,7 +70,7 @@ std::vector<bool> outliers_from_line(std::span<const double> x, std::span<const 
   for (std::size_t i = 0; i < x.size(); ++i)
     misses.push_back(std::abs(y[i] - up.mean - slope * (x[i] - across.mean)));
   const std::vector<double> sorted = sorted_without_gaps(misses);
-  const double limit = sorted.empty() ? 0 : 4 * 1.4826 * quantile(sorted, 0.5);
+  const double limit = sorted.empty() ? 0 : 6 * 1.4826 * quantile(sorted, 0.5);
   std::vector<bool> outliers;
   for (const double miss : misses) outliers.push_back(limit > 0 && miss > limit);
   return outliers;

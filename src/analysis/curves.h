@@ -23,7 +23,7 @@ Box box_of(std::vector<double> values);  // all NaN if there are none
 // The share of a number's deviation that lies between classes; for two, the size of Pearson's r.
 double correlation_ratio(std::span<const double> values, std::span<const double> classes);
 
-// Whether each y is more than four robust deviations from the least-squares line through x.
+// Whether each y is more than six robust deviations from the least-squares line through x.
 std::vector<bool> outliers_from_line(std::span<const double> x, std::span<const double> y);
 
 struct Guess {

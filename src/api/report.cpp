@@ -148,9 +148,8 @@ std::string report(const Model& model, const Table& labelled, const ReportOption
   const int threads = threads_or_default(options.threads);
   const Sample sample(labelled, model.parts().schema);
   const Results results = predict_sample(model, sample, threads, context);
-  Verdict verdict =
-      verdict_of(model, results,
-                 fmt::format("{} of {}", counted(results.rows.size(), "row"), labelled.source()));
+  Verdict verdict = verdict_of(
+      model, results, fmt::format("{} of {}", counted(results.rows.size(), "row"), sample.name));
   add_linear_baseline(verdict, model, sample, true, nullptr, threads, context);
   return full_page(model, verdict, sample, sample, results, options, context);
 }
@@ -180,7 +179,7 @@ std::string data_report(const Table& table, const Options& options, const Contex
   const Sample sample(table, infer_schema(table, options, context));
   const Inspection inspection =
       inspect(sample.table, sample.schema, threads_or_default(options.threads), context);
-  Page page(table.source());
+  Page page(sample.name);
   add_warnings(page, inspection.warnings);
   add_data(page, sample, inspection, nullptr);
   return page.finish();

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/random.h"
+#include "cpu/bf16.h"
 #include "cpu/targets.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -28,20 +29,22 @@ namespace hn = hwy::HWY_NAMESPACE;
 #include "cpu/matrix-inl.h"
 
 const Kernels* kernels() {
-  static const Kernels table = {.name = hwy::TargetName(HWY_TARGET),
-                                .multiply = multiply,
-                                .gather = gather,
-                                .transpose = transpose,
-                                .sum_rows = sum_rows<>,
-                                .copy_rows = copy_rows,
-                                .scale = scale,
-                                .scale_backward = scale_backward,
-                                .tabulate_curves = tabulate_curves,
-                                .curves = curves,
-                                .curves_backward = curves_backward,
-                                .activate = activate_any<>,
-                                .losses = losses,
-                                .update = update_any};
+  static const Kernels table = {
+      .name = hwy::TargetName(HWY_TARGET),
+      .multiply = multiply,
+      .multiply_roughly = kLanes == kMaxLanes && has_fast_bf16() ? multiply_roughly : multiply,
+      .gather = gather,
+      .transpose = transpose,
+      .sum_rows = sum_rows<>,
+      .copy_rows = copy_rows,
+      .scale = scale,
+      .scale_backward = scale_backward,
+      .tabulate_curves = tabulate_curves,
+      .curves = curves,
+      .curves_backward = curves_backward,
+      .activate = activate_any<>,
+      .losses = losses,
+      .update = update_any};
   return &table;
 }
 

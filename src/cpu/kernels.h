@@ -108,6 +108,8 @@ struct Curves {
 struct Kernels {
   const char* name;
   void (*multiply)(const Product& product);
+  // For training tuned presets: it may round A and B to bf16, where that is quicker.
+  void (*multiply_roughly)(const Product& product);
   // out = start + the sum of value * source[index]; zero past `columns`. `start` may be null.
   void (*gather)(std::span<const SparseEntry> entries, ConstView source, int columns,
                  const float* start, float* out);

@@ -97,7 +97,17 @@ HWY_NOINLINE void multiply_shallow(const Product p) {
   }
 }
 
+// One row has no tile to fill, so it takes its independent sums from a wider panel.
+template <int kVectors = 8>
+HWY_NOINLINE HWY_FLATTEN void multiply_row(const Product p, int column = 0) {
+  for (; p.columns - column > (kVectors - 1) * kLanes; column += kVectors * kLanes) {
+    multiply_tile<1, kVectors, false>(p, 0, column);
+  }
+  if constexpr (kVectors > 1) multiply_row<kVectors / 2>(p, column);
+}
+
 void multiply(const Product& whole) {
+  if (!whole.a_transposed && whole.rows == 1) return multiply_row(whole);
   if (!whole.a_transposed && whole.depth > 0 && whole.depth <= 8) return multiply_shallow(whole);
   const int parts = whole.into == Into::chain ? 1 : std::max(1, ceil_div(whole.depth, kPanelDepth));
   Product p = whole;
@@ -108,6 +118,11 @@ void multiply(const Product& whole) {
     p.a_transposed ? multiply_panels<true>(p) : multiply_panels<false>(p);
     p.into = Into::add;
   }
+}
+
+// Packing would cost a narrow product more than it saves.
+void multiply_roughly(const Product& p) {
+  (p.columns >= 16 && p.depth >= 16 ? multiply_bf16 : multiply)(p);
 }
 
 template <int kVectors>

@@ -141,7 +141,9 @@ void Pass::forward(const Features& features, RowSpan rows, std::size_t at, Activ
       }
       product.into = Into::add;
     }
-    if (product.depth > 0 || product.into != Into::add) kernels_.multiply(product);
+    if (product.depth > 0 || product.into != Into::add) {
+      (noise != nullptr && noise->rough ? kernels_.multiply_roughly : kernels_.multiply)(product);
+    }
     if (layer + 1 == network_.layers()) break;
 
     Dropout dropout = noise != nullptr ? noise->dropout : Dropout{};
@@ -158,7 +160,7 @@ void Pass::forward(const Features& features, RowSpan rows, std::size_t at, Activ
   }
 }
 
-void Pass::backward(std::size_t at, int rows, Activations& batch) const {
+void Pass::backward(std::size_t at, int rows, Activations& batch, bool rough) const {
   for (int layer = network_.layers() - 1; layer >= 0; --layer) {
     const int columns = learned_inputs(network_, layer);
     if (columns == 0) break;
@@ -173,7 +175,7 @@ void Pass::backward(std::size_t at, int rows, Activations& batch) const {
       product.c = batch.layers[layer - 1].delta.view(at);
       product.also = batch.layers[layer - 1].mix_delta.view(at).data;
     }
-    kernels_.multiply(product);
+    (rough ? kernels_.multiply_roughly : kernels_.multiply)(product);
     if (layer == 0 && network_.input_scale) {
       kernels_.scale(product.c, rows, columns, block(Part::scale).data, product.c);
     }

@@ -47,6 +47,7 @@ struct Activations {
 struct Noise {
   Dropout dropout;
   float lookup_dropout = 0;
+  bool rough = false;  // see Kernels::multiply_roughly
 };
 
 // The forward and backward pass of one network, over weights that it does not own.
@@ -65,7 +66,7 @@ class Pass {
   void forward(const Features& features, RowSpan rows, std::size_t at, Activations& batch,
                const Noise* noise = nullptr) const;
   // From the last layer's deltas to all others'.
-  void backward(std::size_t at, int rows, Activations& batch) const;
+  void backward(std::size_t at, int rows, Activations& batch, bool rough) const;
 
   // Writes the last layer's [row][output]. `block` has room for kBlockRows, or for all the rows.
   void predict(const Features& features, RowSpan rows, Activations& block, float* outputs) const;

@@ -112,7 +112,8 @@ double Stepper::compute_gradient() {
 void Stepper::pass_rows(std::size_t first, std::size_t count, float* scratch) {
   const RowSpan rows = rows_.subspan(first, count);
   const Noise noise{{plan_.dropout, plan_.noise_seed, unit_keys_.data()},
-                    static_cast<float>(learner_.regimen.lookup_dropout)};
+                    static_cast<float>(learner_.regimen.lookup_dropout),
+                    learner_.regimen.rough};
   pass_.forward(learner_.features, rows, first, batch_, &noise);
   kernels_.losses({.objective = learner_.regimen.objective,
                    .outputs = batch_.layers.back().output.view(first),
@@ -123,7 +124,7 @@ void Stepper::pass_rows(std::size_t first, std::size_t count, float* scratch) {
                    .gradients = batch_.layers.back().delta.view(first),
                    .gradient_scale = 1.F / static_cast<float>(rows_.size()),
                    .scratch = scratch});
-  pass_.backward(first, static_cast<int>(count), batch_);
+  pass_.backward(first, static_cast<int>(count), batch_, noise.rough);
 }
 
 void Stepper::collect_postings() {
@@ -171,13 +172,14 @@ void Stepper::weight_gradient(const Tile& tile, float* scratch) {
   const Block& block = pass_.layout()(Part::weight, tile.layer);
   Sheet& inputs = tile.layer == 0 ? batch_.input : batch_.layers[tile.layer - 1].output;
   const View gradient{scratch, block.stride};
-  kernels_.multiply({.a = inputs.view(0, tile.first),
-                     .b = batch_.layers[tile.layer].delta.view(),
-                     .c = gradient,
-                     .rows = tile.count,
-                     .columns = block.columns,
-                     .depth = static_cast<int>(rows_.size()),
-                     .a_transposed = true});
+  const auto multiply = learner_.regimen.rough ? kernels_.multiply_roughly : kernels_.multiply;
+  multiply({.a = inputs.view(0, tile.first),
+            .b = batch_.layers[tile.layer].delta.view(),
+            .c = gradient,
+            .rows = tile.count,
+            .columns = block.columns,
+            .depth = static_cast<int>(rows_.size()),
+            .a_transposed = true});
   if (tile.layer == 0 && learner_.network.input_scale) {
     std::array<float, kTileRows> scale_gradient{};
     kernels_.scale_backward(pass_.block(Part::weight).from(tile.first), tile.count, block.columns,

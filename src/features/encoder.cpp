@@ -31,6 +31,11 @@ struct Chunk {
   std::span<const Levels> levels;
   std::size_t first, last, offset;
 
+  [[nodiscard]] int level_at(std::size_t category, std::size_t row) const {
+    return levels.empty() ? columns[encoder.categories[category].source].codes[row]
+                          : levels[category][row];
+  }
+
   void fill_fixed(Inputs& inputs) const {
     std::size_t dense = encoder.numerics.size();
     std::size_t level = static_cast<std::size_t>(
@@ -54,7 +59,7 @@ struct Chunk {
     for (std::size_t index = 0; index < encoder.categories.size(); ++index) {
       const CategoryCode& code = encoder.categories[index];
       for (std::size_t row = first; row < last && code.form != CategoryForm::sparse; ++row) {
-        const int own = levels[index][row];
+        const int own = level_at(index, row);
         if (code.form == CategoryForm::embedded) {
           inputs.levels[offset + row][level] = own + 1;
         } else {
@@ -66,14 +71,13 @@ struct Chunk {
     }
   }
 
-  [[nodiscard]] SparseRows sparse() const {
-    SparseRows rows;
+  void add_sparse(SparseRows& rows) const {
     std::vector<TermWeight> terms;
     for (std::size_t row = first; row < last; ++row) {
       std::uint32_t base = 0;
       for (std::size_t index = 0; index < encoder.categories.size(); ++index) {
         if (encoder.categories[index].form != CategoryForm::sparse) continue;
-        if (const int own = levels[index][row]; own >= 0) rows.entries.push_back({base + own, 1});
+        if (const int own = level_at(index, row); own >= 0) rows.entries.push_back({base + own, 1});
         base += encoder.categories[index].levels();
       }
       for (const TextCode& code : encoder.texts) {
@@ -85,7 +89,6 @@ struct Chunk {
       }
       rows.end_row();
     }
-    return rows;
   }
 };
 
@@ -165,7 +168,7 @@ void Encoder::append(std::span<const Values> columns, Inputs& inputs, Team& team
     const std::size_t first = index * kChunkRows;
     const Chunk chunk{*this, columns, levels, first, std::min(rows, first + kChunkRows), offset};
     chunk.fill_fixed(inputs);
-    if (sizes.sparse > 0) sparse[index] = chunk.sparse();
+    if (sizes.sparse > 0) chunk.add_sparse(sparse[index]);
   });
   for (SparseRows& part : sparse) {
     std::vector<SparseEntry>& entries = inputs.sparse.entries;
@@ -175,6 +178,26 @@ void Encoder::append(std::span<const Values> columns, Inputs& inputs, Team& team
     entries.insert(entries.end(), part.entries.begin(), part.entries.end());
     part = {};
   }
+}
+
+Inputs Encoder::one_row() const {
+  const InputShape sizes = shape();
+  Inputs inputs{1,
+                Matrix<float>(1, sizes.dense),
+                {1, sizes.knots.size()},
+                {1, sizes.level_columns.size()},
+                {}};
+  inputs.sparse.entries.reserve(categories.size());
+  return inputs;
+}
+
+void Encoder::encode_row(std::span<const Values> columns, Inputs& inputs) const {
+  std::ranges::fill(inputs.dense.values, 0.F);
+  inputs.sparse.starts.resize(1);
+  inputs.sparse.entries.clear();
+  const Chunk chunk{*this, columns, {}, 0, 1, 0};
+  chunk.fill_fixed(inputs);
+  chunk.add_sparse(inputs.sparse);
 }
 
 void fields(Archive& archive, CategoryCode& code) {

@@ -78,6 +78,11 @@ struct Encoder {
   // Adds every row of `columns` to `inputs`. `oddities` has one entry for each column, or none.
   void append(std::span<const Values> columns, Inputs& inputs, Team& team,
               std::span<Oddities> oddities = {}) const;
+
+  // Without allocating, into what one_row() gave. The columns have one row, and each category's
+  // code is its level.
+  [[nodiscard]] Inputs one_row() const;
+  void encode_row(std::span<const Values> columns, Inputs& inputs) const;
 };
 
 // Learns from `rows` alone. `options` are resolved.

@@ -59,8 +59,8 @@ Tfidf fit_text(const Values& column, RowSpan rows, const Options& options) {
   for (std::size_t i = 0; i < rows.size(); ++i) {
     if (column.codes[rows[i]] >= 0) texts[i] = column.keys[column.codes[rows[i]]];
   }
-  // In all but the smallest tables, terms of a single text only let a tuned network memorise it.
-  const bool prune = family_of(options) == Family::tuned && rows.size() >= 100;
+  // Most terms occur in a single text. Only a small table gains enough from them to pay their size.
+  const bool prune = family_of(options) == Family::tuned && rows.size() >= 5000;
   return {texts,
           {.lowercase = *options.lowercase,
            .english_stop_words = options.stop_words == "english",

@@ -50,9 +50,12 @@ StepPlan Learner::plan(std::int64_t step) const {
     case Schedule::cosine:
       rate *= (1 + std::cos(pi * epoch * static_cast<double>(per_epoch) / total)) / 2;
       break;
-    case Schedule::cycles: {
+    case Schedule::cycles:
+    case Schedule::ramp: {
       const double t = (done - 0.5) / total;
-      rate *= (1 - std::cos(2 * pi * std::log2(1 + 15 * t))) / 2;
+      rate *= regimen.schedule == Schedule::ramp
+                  ? std::min(t / 0.1, (1 - t) / 0.9)
+                  : (1 - std::cos(2 * pi * std::log2(1 + 15 * t))) / 2;
       if (t > 0.5) fade = (1 + std::cos(pi * (2 * t - 1))) / 2;
     }
   }

@@ -14,8 +14,9 @@ namespace tabmlp {
 
 TABMLP_NAMED_ENUM(Loss, mse, mae, huber, poisson, binary_cross_entropy, cross_entropy, perceptron)
 TABMLP_NAMED_ENUM(Optimizer, sgd, adam, adamw, rosenblatt)
-// `cycles` is RealMLP's coslog4 for the rate, with decay and dropout fading over the second half.
-TABMLP_NAMED_ENUM(Schedule, constant, inverse, plateau, cosine, cycles)
+// `cycles` is RealMLP's coslog4, and `ramp` rises for a tenth of the steps and falls straight to 0.
+// Under both, decay and dropout fade over the second half.
+TABMLP_NAMED_ENUM(Schedule, constant, inverse, plateau, cosine, cycles, ramp)
 
 struct Objective {
   Loss loss = Loss::mse;
@@ -50,7 +51,8 @@ struct Regimen {
 
   double dropout = 0;
   double lookup_dropout = 0;
-  bool lazy = false;  // update only those embedding and sparse rows that the batch touches
+  bool lazy = false;   // update only those embedding and sparse rows that the batch touches
+  bool rough = false;  // products may round their inputs to bf16
   int batch_size = 64;
   bool shuffle = true;
   bool whole_batches = false;  // leave out an epoch's last rows if they fill no batch

@@ -107,8 +107,7 @@ void add_first_rows(Page& page, const Sample& sample) {
 std::vector<std::size_t> add_data(Page& page, const Sample& sample, const Inspection& inspection,
                                   const Model* model) {
   page.section("Data");
-  page.paragraph(fmt::format("{} has {} and {}.", sample.table.source(),
-                             counted(sample.whole_rows, "row"),
+  page.paragraph(fmt::format("{} has {} and {}.", sample.name, counted(sample.whole_rows, "row"),
                              counted(sample.table.columns().size(), "column")));
   if (sample.rows.size() < sample.whole_rows) {
     page.paragraph(fmt::format("This page's tables and charts use an even sample of {} rows.",

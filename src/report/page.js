@@ -20,7 +20,7 @@ function grid(series, chart, scale) {
   const where = (i) => plain(`${chart.y.labels[Math.floor(i / width)]} / ${chart.x.labels[i % width]}`);
   return {
     type: "heatmap", z: split(series.z, width), text: split(series.notes, width), texttemplate: "%{text}",
-    textfont: { size: 10 }, hovertext: split(series.notes.map((note, i) => `${where(i)}: ${note || 0}`), width),
+    textfont: { size: 10, color: "#000" }, hovertext: split(series.notes.map((note, i) => `${where(i)}: ${note || 0}`), width),
     hoverinfo: "text", showscale: false, xgap: 1, ygap: 1, ...scale,
   };
 }
@@ -58,8 +58,8 @@ function trace(series, chart) {
       type: "box", x: series.x, showlegend: false, line: { color, width: 1.3 }, hoverinfo: "y",
       lowerfence: numbers(0), q1: numbers(1), median: numbers(2), q3: numbers(3), upperfence: numbers(4),
     };
-    case "shares": return grid(series, chart, { zmin: 0, zmax: 1, colorscale: [[0, "#f6f9fc"], [0.05, "#cfe3f2"], [1, "#08519c"]] });
-    case "correlations": return grid(series, chart, { zmin: -1, zmax: 1, colorscale: [[0, "#b35806"], [0.5, "#f7f7f7"], [1, "#08519c"]] });
+    case "shares": return grid(series, chart, { zmin: 0, zmax: 1, colorscale: [[0, "#f6f9fc"], [0.05, "#cfe3f2"], [1, "#4c9fd8"]] });
+    case "correlations": return grid(series, chart, { zmin: -1, zmax: 1, colorscale: [[0, "#ee9433"], [0.5, "#fbfbfb"], [1, "#4c9fd8"]] });
   }
 }
 
@@ -71,9 +71,12 @@ function axis(spec, downwards) {
   if (spec.logarithmic) return { ...style, minorloglabels: "complete", nticks: 6 };
   if (!spec.labels.length) return style;
   const ends = [-0.5, spec.labels.length - 0.5];
+  const longest = Math.max(...spec.labels.map((label) => label.length));
+  const crowded = !downwards && longest > 2 && longest * spec.labels.length > 36;
   return {
     ...style, tickvals: spec.labels.map((_, i) => i), ticktext: spec.labels.map((label) => short(label, 22)),
-    showgrid: false, zeroline: false, range: downwards ? ends.reverse() : ends, tickfont: { size: 11 },
+    showgrid: false, zeroline: false, range: downwards ? ends.reverse() : ends, tickfont: { size: spec.labels.length > 20 ? 9 : 11 },
+    tickangle: !crowded ? 0 : spec.labels.length > 12 ? -90 : -45,
   };
 }
 
@@ -87,9 +90,9 @@ async function draw(figure) {
   const legend = traces.filter((each) => each.showlegend).length;
   const layout = {
     xaxis: axis(chart.x, false), yaxis: axis(chart.y, true), barmode: "overlay", bargap: 0.12, hovermode: "closest",
-    height: Math.max(figure.className ? 380 : 290, (isGrid ? 130 : 70) + 22 * chart.y.labels.length),
+    height: Math.max(figure.className ? 380 : 310, (isGrid ? 160 : 80) + 22 * chart.y.labels.length),
     margin: { l: 10, r: 14, t: 26, b: 10 }, font: { family: "system-ui, sans-serif", size: 12, color: "#1c2530" },
-    showlegend: legend > 0, legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", font: { size: 11 } },
+    showlegend: legend > 0, legend: { orientation: "h", x: 0, y: 0, yref: "container", yanchor: "bottom", font: { size: 11 } },
   };
   const modeBarButtons = [["toImage", "zoom2d", "pan2d", "resetScale2d"]];
   await Plotly.newPlot(plot, traces, layout, { responsive: true, displaylogo: false, modeBarButtons });

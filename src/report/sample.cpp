@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <filesystem>
 #include <numeric>
 
 #include "base/statistics.h"
@@ -13,7 +14,11 @@ constexpr std::size_t kMostCells = 3'000'000;
 }  // namespace
 
 Sample::Sample(const Table& whole, const Schema& full_schema)
-    : table(whole), schema(full_schema), rows(whole.rows()), whole_rows(whole.rows()) {
+    : table(whole),
+      name(std::filesystem::path(whole.source()).filename()),
+      schema(full_schema),
+      rows(whole.rows()),
+      whole_rows(whole.rows()) {
   std::erase_if(schema.columns,
                 [&](const ColumnSchema& column) { return whole.find(column.name) == nullptr; });
   std::iota(rows.begin(), rows.end(), 0);

@@ -22,6 +22,7 @@ struct Sample {
   Sample(const Table& whole, const Schema& full_schema);
 
   Table table;
+  std::string name;                 // its file's, without the folders: pages get passed around
   Schema schema;                    // of the columns that the table has
   std::vector<std::uint32_t> rows;  // of the whole table
   std::size_t whole_rows;

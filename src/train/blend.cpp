@@ -15,6 +15,9 @@ namespace {
 constexpr int kTemperatures = 13;
 double temperature_at(double step) { return std::exp2(step / 3 - 1); }
 
+// Temperatures are fitted to single members, and their mean is right more often than one of them.
+constexpr double kBagTemperature = 0.93;
+
 constexpr std::size_t kNoFold = -1;
 constexpr std::size_t kMostRowsPerFold = 20'000;  // for choosing shares
 
@@ -29,7 +32,7 @@ class Blender {
         splits_(problem.splits.size()),
         settings_(watches.size() / splits_),
         losses_(watches.size()) {
-    if (!problem.target.is_classes() || family_of(problem.options) != Family::tuned) return;
+    if (!calibrates()) return;
     team.run(watches.size(), [&](std::size_t index, int /*thread*/) {
       const Rows& valid = problem.splits[index % splits_].valid;
       for (int step = 0; !valid.empty() && step < kTemperatures; ++step) {
@@ -39,6 +42,10 @@ class Blender {
         if (!std::isnan(loss)) losses_[index][step] = loss * static_cast<double>(valid.size());
       }
     });
+  }
+
+  [[nodiscard]] bool calibrates() const {
+    return problem_.target.is_classes() && family_of(problem_.options) == Family::tuned;
   }
 
   // Chooses on every fold but one.
@@ -184,6 +191,9 @@ Blending blend_settings(const Problem& problem, std::span<const Watch> watches, 
   team.run(problem.splits.size() + 1, [&](std::size_t split, int /*thread*/) {
     if (split == problem.splits.size()) {
       blending.blend = kept.fit(kNoFold);
+      if (kept.calibrates()) {
+        for (double& temperature : blending.blend.temperatures) temperature *= kBagTemperature;
+      }
     } else if (!problem.splits[split].valid.empty()) {
       blending.out_of_fold[split] = unbiased.estimate(unbiased.fit(split), split);
     }

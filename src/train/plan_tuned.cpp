@@ -12,6 +12,7 @@ namespace tabmlp {
 namespace {
 
 constexpr int kBagWidth = kMaxLanes;
+constexpr int kMostCurveUnits = 600;  // wide tables get narrower curves, down to one unit each
 constexpr int kMostChecks = 16;
 constexpr int kStatisticsFolds = 10;
 // A cautious figure for one core, used only to fit a plan to a time limit.
@@ -40,8 +41,9 @@ void describe_network(Learner& learner, const Setting& setting, const InputShape
       add_lookup(learner, static_cast<int>(column), levels);
     }
   }
-  if (setting.curve_width > 0) network.knots = shape.knots;
-  network.curve_width = setting.curve_width;
+  network.knots = shape.knots;
+  network.curve_width =
+      std::clamp(kMostCurveUnits / std::max(1, network.curves()), 1, setting.curve_width);
   network.dense = shape.dense;
   network.input_scale = true;
   network.hidden = setting.hidden;
@@ -49,20 +51,20 @@ void describe_network(Learner& learner, const Setting& setting, const InputShape
   network.learned_mix = true;
 }
 
-// RealMLP's rate factors, which enter the decay twice. Its layers divide their outputs by the root
-// of their inputs' number, which under Adam is the same as dividing their rate.
+// Near RealMLP's factors, where a rate's enters the decay twice. Its layers divide their outputs by
+// the root of their inputs' number, which under Adam is the same as dividing their rate.
 std::vector<BlockFactors> block_factors(const Network& network, const Setting& setting) {
   std::vector<BlockFactors> factors;
   for (const Block& block : Layout(network).blocks) {
     const auto decayed = [](double rate) { return BlockFactors{rate, rate * rate}; };
     switch (block.part) {
-      case Part::sparse: factors.push_back(decayed(setting.text_rate)); break;
-      case Part::table: factors.push_back(decayed(setting.table_rate)); break;
-      case Part::lines: factors.push_back(decayed(setting.line_rate)); break;
-      case Part::increments: factors.push_back(decayed(setting.knot_rate)); break;
-      case Part::scale: factors.push_back(decayed(6)); break;
+      case Part::sparse: factors.push_back({setting.text_rate, 1}); break;
+      case Part::table: factors.push_back({0.25, 1}); break;
+      case Part::lines: factors.push_back(decayed(0.1)); break;
+      case Part::increments: factors.push_back(decayed(0.2)); break;
+      case Part::scale: factors.push_back({6, 15}); break;
       case Part::weight: factors.push_back({1 / std::sqrt(std::max(1, block.rows)), 1}); break;
-      case Part::bias: factors.push_back({0.1, 0}); break;
+      case Part::bias: factors.push_back({0.4, 0}); break;
       case Part::mix: factors.push_back(decayed(0.1)); break;
     }
   }
@@ -73,7 +75,7 @@ void describe_training(Learner& learner, CheckPolicy& checks, const Setting& set
                        const Problem& problem) {
   const Options& options = problem.options;
   const auto rows = static_cast<double>(problem.training.size());
-  const double usual_batch = rows < 2500 ? 64 : rows < 10000 ? 128 : 256;
+  const double usual_batch = rows < 2500 ? 64 : rows < 10000 ? 128 : rows < 80000 ? 256 : 512;
   const std::int64_t batch =
       options.batch_size.value_or(std::lround(usual_batch * setting.batch_share));
   Regimen& regimen = learner.regimen;
@@ -82,10 +84,12 @@ void describe_training(Learner& learner, CheckPolicy& checks, const Setting& set
   regimen.decay = setting.decay;
   regimen.beta1 = 0.9;
   regimen.beta2 = 0.95;
-  regimen.schedule = Schedule::cycles;
+  regimen.epsilon = setting.epsilon;
+  regimen.schedule = setting.schedule;
   regimen.dropout = setting.dropout;
   regimen.lookup_dropout = 0.1;
   regimen.lazy = true;
+  regimen.rough = true;
   regimen.batch_size = static_cast<int>(batch > 0 ? batch : learner.rows.size());
   regimen.whole_batches = true;
 
@@ -170,7 +174,7 @@ Plan plan_tuned(const Problem& problem, std::optional<double> seconds, Team& tea
   const Options& options = problem.options;
   const InputShape shape = problem.encoder.shape();
   const std::size_t splits = problem.splits.size();
-  auto settings = with_overrides(choose_settings(*options.preset, problem), options);
+  auto settings = with_overrides(choose_settings(*options.preset, shape), options);
   Plan plan = describe_members(problem, settings, shape);
   const std::size_t affordable =
       seconds ? affordable_settings(plan, splits, *seconds * team.size() * kFlopsPerSecond)
@@ -181,7 +185,7 @@ Plan plan_tuned(const Problem& problem, std::optional<double> seconds, Team& tea
                        : fmt::format("the time limit leaves room for {} of the {} settings",
                                      affordable, settings.size()));
     settings.resize(affordable);
-    if (affordable == 0) settings = with_overrides(choose_settings("fast", problem), options);
+    if (affordable == 0) settings = with_overrides(choose_settings("fast", shape), options);
     plan = describe_members(problem, settings, shape);
   }
   plan.check_size();

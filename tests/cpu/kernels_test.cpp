@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "base/random.h"
+#include "cpu/bf16.h"
 #include "cpu/pass.h"
 #include "support/reference.h"
 
@@ -14,8 +15,10 @@ class KernelsTest : public testing::TestWithParam<const Kernels*> {
   Sheet random_sheet(int rows, int columns) {
     Sheet sheet(round_up(rows, 4), columns);
     for (int row = 0; row < rows; ++row) {
-      std::generate_n(sheet.view()[row], columns,
-                      [&] { return static_cast<float>(random.uniform(-1, 1)); });
+      std::generate_n(sheet.view()[row], columns, [&] {
+        const double value = random.uniform(-1, 1);
+        return static_cast<float>(few_digits ? std::round(128 * value) / 128 : value);
+      });
     }
     return sheet;
   }
@@ -27,8 +30,8 @@ class KernelsTest : public testing::TestWithParam<const Kernels*> {
     Sheet before = random_sheet(rows, columns);
     Sheet c = before;
     Sheet also = before;
-    kernels.multiply({a.view(), b.view(), c.view(), rows, columns, depth, transposed, into,
-                      into == Into::replace ? bias.view().data : nullptr, also.view().data});
+    multiply({a.view(), b.view(), c.view(), rows, columns, depth, transposed, into,
+              into == Into::replace ? bias.view().data : nullptr, also.view().data});
     for (int i = 0; i < rows; ++i) {
       for (int j = 0; j < columns; ++j) {
         double sum = 0;
@@ -44,27 +47,38 @@ class KernelsTest : public testing::TestWithParam<const Kernels*> {
     }
   }
 
+  void check_products() {
+    for (const int rows : {1, 3, 8, 11, 17}) {
+      for (const int columns : {1, 9, 31, 47, 67}) {
+        for (const bool transposed : {false, true}) {
+          for (const Into into : {Into::replace, Into::add, Into::chain}) {
+            check_product(rows, columns, 1 + static_cast<int>(random.below(13)), transposed, into);
+          }
+        }
+      }
+    }
+    for (const Into into : {Into::replace, Into::add, Into::chain}) {
+      check_product(7, 19, 431, false, into);
+      check_product(7, 19, 431, true, into);
+    }
+  }
+
   const Kernels& kernels = *GetParam();
+  void (*multiply)(const Product&) = kernels.multiply;
+  bool few_digits = false;  // then bf16 holds every input exactly
   Random random{1};
 };
 
 INSTANTIATE_TEST_SUITE_P(EveryTarget, KernelsTest, testing::ValuesIn(all_kernels()),
                          [](const auto& info) { return info.param->name; });
 
-TEST_P(KernelsTest, ProductsMatchNaiveLoopsOnOddShapes) {
-  for (const int rows : {1, 3, 8, 11, 17}) {
-    for (const int columns : {1, 9, 31, 47, 67}) {
-      for (const bool transposed : {false, true}) {
-        for (const Into into : {Into::replace, Into::add, Into::chain}) {
-          check_product(rows, columns, 1 + static_cast<int>(random.below(13)), transposed, into);
-        }
-      }
-    }
-  }
-  for (const Into into : {Into::replace, Into::add, Into::chain}) {
-    check_product(7, 19, 431, false, into);
-    check_product(7, 19, 431, true, into);
-  }
+TEST_P(KernelsTest, ProductsMatchNaiveLoopsOnOddShapes) { check_products(); }
+
+TEST_P(KernelsTest, Bf16ProductsMatchThemToo) {
+  if (!has_bf16()) GTEST_SKIP() << "this CPU has no bf16";
+  multiply = multiply_bf16;
+  few_digits = true;
+  check_products();
 }
 
 TEST_P(KernelsTest, GathersSumsAndTransposesMatchNaiveLoops) {

@@ -1,0 +1,131 @@
+#include "tabmlp/row_predictor.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <unordered_map>
+
+#include "base/fail.h"
+#include "model/parts.h"
+
+namespace tabmlp {
+
+struct RowPredictor::State {
+  struct Workspace {
+    Features features;
+    cpu::Activations activations;
+  };
+  struct Category {
+    const CategoryCode* code = nullptr;
+    std::unordered_map<std::string_view, int> by_label;
+  };
+
+  explicit State(Model source) : model(std::move(source)) {}
+
+  const Model model;
+  const ModelParts& parts = model.parts();
+  const std::vector<const ColumnSchema*> schemas = parts.schema.with_role(Role::feature);
+  std::vector<std::string> names;
+  std::vector<Values> cells{schemas.size()};         // one row; a category's code is its level
+  std::vector<Category> categories{schemas.size()};  // for each column
+  Inputs inputs;
+  std::vector<Workspace> workspaces;  // for each member
+  std::vector<float> outputs, sums;
+  std::vector<double> estimate;
+};
+
+RowPredictor::RowPredictor(Model model) : state_(std::make_unique<State>(std::move(model))) {
+  State& s = *state_;
+  for (const CategoryCode& code : s.parts.encoder.categories) {
+    State::Category& category = s.categories[code.source];
+    category.code = &code;
+    for (int level = 0; level < code.levels(); ++level)
+      category.by_label.emplace(code.labels[level], level);
+    category.by_label.emplace("", -1);
+  }
+  for (const ColumnSchema* schema : s.schemas) {
+    Values& cell = s.cells[s.names.size()];
+    s.names.push_back(schema->name);
+    if (schema->type == ColumnType::numeric || schema->type == ColumnType::date) {
+      cell.numbers = {kNoValue};
+    } else {
+      cell = {{}, {0}, {""}, {}};
+      set(s.names.size() - 1, "");
+    }
+  }
+  s.inputs = s.parts.encoder.one_row();
+  for (const Member& member : s.parts.members) {
+    s.workspaces.push_back(
+        {{&s.inputs, Matrix<float>(1, member.statistics.width())}, {member.network, 1, false}});
+  }
+  s.outputs = s.sums = std::vector<float>(s.parts.target.outputs());
+  s.estimate.resize(s.parts.target.width());
+  predict();  // so that what is allocated on first use is allocated now
+}
+
+RowPredictor::RowPredictor(RowPredictor&&) noexcept = default;
+RowPredictor& RowPredictor::operator=(RowPredictor&&) noexcept = default;
+RowPredictor::~RowPredictor() = default;
+
+const std::vector<std::string>& RowPredictor::columns() const { return state_->names; }
+
+std::size_t RowPredictor::column(std::string_view name) const {
+  const auto found =
+      std::ranges::find(state_->schemas, &state_->parts.schema.column(std::string(name)));
+  if (found == state_->schemas.end()) fail("the model does not learn from the column '{}'", name);
+  return found - state_->schemas.begin();
+}
+
+void RowPredictor::set(std::size_t column, double value) {
+  Values& cell = state_->cells.at(column);
+  if (cell.codes.empty()) {
+    cell.numbers[0] = std::isfinite(value) ? value : kNoValue;
+    return;
+  }
+  std::array<char, 32> digits{};
+  const char* end = std::isnan(value) ? digits.data() : fmt::format_to(digits.data(), "{}", value);
+  set(column, std::string_view(digits.data(), end - digits.data()));
+}
+
+void RowPredictor::set(std::size_t column, std::string_view value) {
+  Values& cell = state_->cells.at(column);
+  const ColumnSchema& schema = *state_->schemas[column];
+  if (cell.codes.empty()) fail("the column '{}' takes a number, not a string", schema.name);
+  if (schema.type == ColumnType::text) cell.keys[0] = value;
+  const auto& [code, by_label] = state_->categories[column];
+  if (code == nullptr) return;
+  if (const auto known = by_label.find(value); known != by_label.end()) {
+    cell.codes[0] = known->second;
+    return;
+  }
+  // Any other spelling is read as a table's would be.
+  const Table table({Column(schema.name, std::vector{std::string(value)})});
+  const Values read =
+      read_values(table, state_->parts.schema, std::array{&schema}, 1, Context{})[0];
+  cell.codes[0] = code->level_of(read.keys.empty() ? "" : read.keys[0]);
+}
+
+std::span<const double> RowPredictor::predict() {
+  State& s = *state_;
+  const ModelParts& parts = s.parts;
+  constexpr std::array<std::uint32_t, 1> kRow = {0};
+  parts.encoder.encode_row(s.cells, s.inputs);
+  std::ranges::fill(s.estimate, 0);
+  double count = 0;
+  for (std::size_t index = 0; index < parts.members.size(); ++index) {
+    const Member& member = parts.members[index];
+    auto& [features, activations] = s.workspaces[index];
+    member.statistics.apply(s.inputs, kRow, features.own);
+    parts.passes[index].predict(features, kRow, activations, s.outputs.data());
+    std::ranges::transform(s.outputs, s.sums, s.sums.begin(), std::plus());
+    ++count;
+    if (!parts.ends_setting(index)) continue;
+    parts.add_setting(member, count, count * member.share, s.sums.data(), s.estimate.data());
+    count = 0;
+  }
+  parts.smooth(s.estimate);
+  parts.target.finish(s.estimate);
+  return s.estimate;
+}
+
+}  // namespace tabmlp
