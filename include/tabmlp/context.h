@@ -11,6 +11,8 @@
 
 namespace tabmlp {
 
+class Table;
+
 using Clock = std::chrono::steady_clock;
 
 inline constexpr double kNoValue = std::numeric_limits<double>::quiet_NaN();
@@ -38,6 +40,8 @@ struct Context {
   std::function<void(const Progress&)> on_progress{};  // several times a second
   const std::atomic<bool>* cancel = nullptr;
   std::optional<Clock::time_point> started{};  // when `time_limit` began, if before the call
+  // Is offered each path first, to read other formats than delimited text.
+  std::function<std::optional<Table>(const std::string& path)> read_other{};
 
   void notice(const std::string& text) const {
     if (on_notice) on_notice(text);

@@ -24,6 +24,7 @@ class Console {
   Console& operator=(const Console&) = delete;
 
   [[nodiscard]] const Context& context() const { return context_; }
+  void read_with(const decltype(Context::read_other)& reader) { context_.read_other = reader; }
   [[nodiscard]] double seconds() const;  // since the command started
 
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }  // so far

@@ -8,7 +8,8 @@
 
 namespace tabmlp::cli {
 
-int run(const std::vector<std::string>& arguments) {
+int run(const std::vector<std::string>& arguments,
+        const decltype(Context::read_other)& read_other) {
   const Clock::time_point started = Clock::now();
   const Signals signals;
   const auto stop = [](int status, std::string_view why) {
@@ -21,6 +22,7 @@ int run(const std::vector<std::string>& arguments) {
     const std::optional<Request> request = parse_arguments(arguments);
     if (!request) return 0;
     Console console(*request, started);
+    console.read_with(read_other);
     request->run(*request, console);
     return 0;
   } catch (const UsageError& error) {

@@ -87,6 +87,7 @@ struct Chunk {
         for (const auto& [term, weight] : terms) rows.entries.push_back({base + term, weight});
         base += static_cast<std::uint32_t>(code.tfidf.terms().size());
       }
+      if (const auto& code = encoder.matrix) code->encode(columns[code->source], row, base, rows);
       rows.end_row();
     }
   }
@@ -145,6 +146,7 @@ InputShape Encoder::shape() const {
     }
   }
   for (const TextCode& code : texts) shape.sparse += static_cast<int>(code.tfidf.terms().size());
+  if (matrix) shape.sparse += static_cast<int>(matrix->factors.size());
   return shape;
 }
 
@@ -220,6 +222,7 @@ void archive_encoder(Archive& archive, Encoder& encoder, const Schema& schema) {
   archive("numerics", encoder.numerics);
   archive("categories", encoder.categories);
   archive("texts", encoder.texts);
+  archive("matrix", encoder.matrix);
 
   const auto features = schema.with_role(Role::feature);
   const auto reads = [&](const auto& code, ColumnType type) {
@@ -235,6 +238,7 @@ void archive_encoder(Archive& archive, Encoder& encoder, const Schema& schema) {
   for (const CategoryCode& code : encoder.categories) {
     archive.require(reads(code, ColumnType::categorical), "categories");
   }
+  archive.require(!encoder.matrix || reads(*encoder.matrix, ColumnType::sparse), "matrix");
   for (const TextCode& code : encoder.texts)
     archive.require(reads(code, ColumnType::text), "texts");
 }

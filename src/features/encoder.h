@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -8,6 +9,7 @@
 #include "base/team.h"
 #include "features/numeric_code.h"
 #include "features/schema.h"
+#include "features/sparse_code.h"
 #include "features/tfidf.h"
 #include "features/values.h"
 #include "net/examples.h"
@@ -67,11 +69,12 @@ struct Oddities {
 //
 //   dense   numerics | flags for their gaps | one-hots of few levels
 //   levels  categories of many levels | exact values
-//   sparse  one-hots | TF-IDF
+//   sparse  one-hots | TF-IDF | a sparse matrix
 struct Encoder {
   std::vector<NumericCode> numerics;
   std::vector<CategoryCode> categories;
   std::vector<TextCode> texts;
+  std::optional<SparseCode> matrix;
 
   [[nodiscard]] InputShape shape() const;
 

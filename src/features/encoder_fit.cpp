@@ -83,6 +83,9 @@ Encoder list_codes(const Schema& schema, std::span<const Values> columns, RowSpa
       dropped.push_back(feature->name);
     } else if (feature->type == ColumnType::categorical) {
       encoder.categories.push_back({.source = source});
+    } else if (feature->type == ColumnType::sparse) {
+      if (encoder.matrix) fail("a table can hold only one sparse matrix; stack them side by side");
+      encoder.matrix = fit_sparse(source, column, rows, options.scaling != "none");
     } else if (feature->type == ColumnType::text) {
       encoder.texts.push_back({.source = source});
     } else {

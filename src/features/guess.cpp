@@ -182,6 +182,13 @@ TypeGuess guess_for_words(const RawColumn& raw, const Numbers& numbers) {
   return {ColumnType::categorical};
 }
 
+TypeGuess guess_for_array(const RawColumn& raw) {
+  const Numbers numbers(raw, {});
+  if (raw.plain == raw.filled() || fits(raw, numbers.values())) return {ColumnType::numeric};
+  const TypeGuess guess = guess_for_words(raw, numbers);
+  return guess.type == ColumnType::text ? guess : TypeGuess{ColumnType::categorical};
+}
+
 }  // namespace
 
 std::optional<ColumnType> ordered_type(const RawColumn& raw) {
@@ -191,14 +198,20 @@ std::optional<ColumnType> ordered_type(const RawColumn& raw) {
 }
 
 TypeGuess guess_type(const RawColumn& raw) {
+  const Declared declared = raw.column.cells().declared;
+  if (raw.column.cells().matrix) return {ColumnType::sparse};
+  if (declared == Declared::feature) return guess_for_array(raw);
   if (raw.filled() == 0) return {ColumnType::constant};
+  if (declared == Declared::categories) return {ColumnType::categorical};
   if (id_name(raw.column.name()) == IdName::exact) return {ColumnType::id, "of its name", true};
   if (holds_dates(raw)) {
     const bool one_day = raw.filled() == raw.rows() && Spellings(raw).cells.size() == 1;
     return {one_day ? ColumnType::constant : ColumnType::date};
   }
   const Numbers numbers(raw, {});
-  if (numbers.figures > 0) {
+  // Another reader of CSV leaves strings where it met a "$5" or a "?". With none, they are meant.
+  const bool codes = declared == Declared::strings && raw.words.size() == 1;
+  if (numbers.figures > 0 && !codes) {
     const std::vector<double> values = numbers.values();
     if (fits(raw, values)) return guess_for_numbers(raw, numbers, values);
   }

@@ -117,6 +117,10 @@ std::string choose_task(const Table& table, const Options& options, Schema& sche
 }
 
 void choose_type(const RawColumn& raw, Plan& plan, ColumnSchema& column) {
+  if (raw.column.cells().declared == Declared::unreadable && plan.role_flag != "--ignore") {
+    fail("{}: column {} holds neither numbers, dates nor text; convert it, or name it in --ignore",
+         raw.table.source(), quote(column.name));
+  }
   if (plan.is_time) {
     const auto type = plan.type ? plan.type : ordered_type(raw);
     if (type != ColumnType::numeric && type != ColumnType::date) {
@@ -161,10 +165,10 @@ void require_numbers(const RawColumn& raw, const Numbers& numbers, const Plan& p
 
 void freeze_levels(const RawColumn& raw, Plan& plan, ColumnSchema& column) {
   if (const auto clash = find_case_clash(raw)) {
-    column.match_case = clash->meaningful;
+    column.match_case = clash->meaningful || raw.column.cells().declared == Declared::labels;
     if (plan.remark.empty() && column.role != Role::unused) {
       plan.remark = fmt::format("levels such as {} and {} are {}", quote(clash->first),
-                                quote(clash->second), clash->meaningful ? "kept apart" : "merged");
+                                quote(clash->second), column.match_case ? "kept apart" : "merged");
     }
   }
   const bool target = column.role == Role::target;

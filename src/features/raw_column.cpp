@@ -30,7 +30,8 @@ RawColumn::RawColumn(const Table& table, const Column& column, const Schema& sch
   words.resize(cells_.words().size());
   for (std::size_t i = 1; i < words.size(); ++i) {
     std::string word = tidy(cells_.words()[i]);
-    if (!means_missing(word) && std::ranges::find(missing, word) == missing.end()) {
+    const bool label = cells_.declared == Declared::labels;
+    if ((label || !means_missing(word)) && std::ranges::find(missing, word) == missing.end()) {
       words[i] = std::move(word);
     }
   }

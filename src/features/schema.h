@@ -13,10 +13,10 @@ namespace tabmlp {
 
 TABMLP_NAMED_ENUM(Task, regression, classification)
 
-// What a column holds.
-TABMLP_NAMED_ENUM(ColumnType, numeric, categorical, date, text, id, constant)
+// What a column holds. A sparse one is a whole matrix, which only a program can hand over.
+TABMLP_NAMED_ENUM(ColumnType, numeric, categorical, date, text, id, constant, sparse)
 
-// What a column is for. Only numeric, categorical, date and text columns can be features.
+// What a column is for. Id and constant columns cannot be features.
 TABMLP_NAMED_ENUM(Role, feature, target, weight, id, unused)
 
 // What a date such as 01/02/2024 starts with.

@@ -57,7 +57,13 @@ std::vector<double> read_numbers(const RawColumn& raw, const ColumnSchema& colum
 
 Values read_column(const RawColumn& raw, const ColumnSchema& column, ValueNotices& notices) {
   Values values;
-  if (column.type == ColumnType::numeric) {
+  if (column.type == ColumnType::sparse) {
+    const Cells& cells = raw.column.cells();
+    values.matrix = cells.matrix;
+    if (!values.matrix)
+      fail("column {} must be a sparse matrix, as in training", quote(column.name));
+    for (std::size_t row = 0; row < cells.size(); ++row) values.numbers.push_back(cells[row].value);
+  } else if (column.type == ColumnType::numeric) {
     values.numbers = read_numbers(raw, column, notices);
   } else if (column.type == ColumnType::date) {
     Dates dates(raw, column.date_order);

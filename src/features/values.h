@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -11,6 +12,8 @@
 #include "tabmlp/table.h"
 
 namespace tabmlp {
+
+struct SparseMatrix;
 
 // One column of a table, read as its schema says.
 struct Values {
@@ -23,6 +26,8 @@ struct Values {
   // table it is in. A text or id column's keys are its texts.
   std::vector<std::string> keys;
   std::vector<std::string> labels;  // how each key was typed, for showing to the user
+
+  std::shared_ptr<const SparseMatrix> matrix{};  // of a sparse column, whose numbers are its rows
 
   [[nodiscard]] std::size_t rows() const { return numbers.size() + codes.size(); }
 };

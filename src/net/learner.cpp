@@ -60,12 +60,13 @@ StepPlan Learner::plan(std::int64_t step) const {
     }
   }
   plan.rate = regimen.rate * rate;
-  plan.decay = regimen.decay * fade;
+  plan.decay = regimen.decay * fade / static_cast<double>(regimen.as_scikit_learn ? plan.rows : 1);
   plan.dropout = static_cast<float>(regimen.dropout * fade);
   plan.l1_total = done * regimen.rate * regimen.l1;
   if (regimen.optimizer == Optimizer::adam || regimen.optimizer == Optimizer::adamw) {
-    plan.first_correction = 1 - std::pow(regimen.beta1, done);
-    plan.second_correction = std::sqrt(1 - std::pow(regimen.beta2, done));
+    const double updates = done + static_cast<double>(regimen.earlier_steps);
+    plan.first_correction = 1 - std::pow(regimen.beta1, updates);
+    plan.second_correction = std::sqrt(1 - std::pow(regimen.beta2, updates));
   }
   return plan;
 }
@@ -75,17 +76,18 @@ UpdateRule Learner::rule(const StepPlan& plan, std::size_t block) const {
   const double decay = plan.decay * factors.decay;
   const bool decoupled = regimen.optimizer >= Optimizer::adamw;
   const auto narrow = [](double value) { return static_cast<float>(value); };
-  return {.optimizer = regimen.optimizer,
-          .nesterov = regimen.nesterov,
-          .rate = narrow(plan.rate * factors.rate * plan.second_correction / plan.first_correction),
-          .keep = narrow(decoupled ? std::max(0.0, 1 - plan.rate * decay) : 1),
-          .l2 = narrow(decoupled ? 0 : decay),
-          .l1_total = narrow(plan.l1_total * factors.decay),
-          .beta1 = narrow(regimen.beta1),
-          .one_minus_beta1 = narrow(1 - regimen.beta1),
-          .beta2 = narrow(regimen.beta2),
-          .one_minus_beta2 = narrow(1 - regimen.beta2),
-          .epsilon = narrow(regimen.epsilon * plan.second_correction)};
+  return {
+      .optimizer = regimen.optimizer,
+      .nesterov = regimen.nesterov,
+      .rate = narrow(plan.rate * factors.rate * plan.second_correction / plan.first_correction),
+      .keep = narrow(decoupled ? std::max(0.0, 1 - plan.rate * decay) : 1),
+      .l2 = narrow(decoupled ? 0 : decay),
+      .l1_total = narrow(plan.l1_total * factors.decay),
+      .beta1 = narrow(regimen.beta1),
+      .one_minus_beta1 = narrow(1 - regimen.beta1),
+      .beta2 = narrow(regimen.beta2),
+      .one_minus_beta2 = narrow(1 - regimen.beta2),
+      .epsilon = narrow(regimen.epsilon * (regimen.as_scikit_learn ? 1 : plan.second_correction))};
 }
 
 void fields(Archive& archive, LearnerState& state) {

@@ -57,6 +57,10 @@ struct Regimen {
   bool shuffle = true;
   bool whole_batches = false;  // leave out an epoch's last rows if they fill no batch
   bool keep_outputs = false;   // fill LearnerState::seen_*
+
+  // Decay is divided by the batch's rows, and Adam's epsilon has no bias correction.
+  bool as_scikit_learn = false;
+  std::int64_t earlier_steps = 0;  // on other rows, which the moments remember
 };
 
 // All that changes as a network trains.

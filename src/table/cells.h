@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -58,6 +59,24 @@ struct Grid {
   std::vector<std::string_view> words;
 };
 
+// What a column's source says of it, beyond its cells. A file of text says nothing.
+enum class Declared : std::uint8_t {
+  nothing,
+  strings,  // so digits are codes, not quantities
+  categories,
+  feature,     // of an array: it has no name to go by, and is never an id or a date
+  labels,      // classes, of which none is a gap or another's misspelling
+  unreadable,  // of a type such as a list; its cells are gaps
+};
+
+// Compressed sparse rows.
+struct SparseMatrix {
+  std::size_t width = 0;
+  std::vector<std::size_t> starts{0};
+  std::vector<std::uint32_t> indices;
+  std::vector<float> values;
+};
+
 // A column's cells, at nine bytes each and one copy of each distinct word.
 class Cells {
  public:
@@ -78,6 +97,9 @@ class Cells {
   [[nodiscard]] const Words& words() const { return words_; }
   Cell operator[](std::size_t row) const { return {values_[row], styles_[row]}; }
   [[nodiscard]] std::string text(Cell cell) const;
+
+  Declared declared = Declared::nothing;
+  std::shared_ptr<const SparseMatrix> matrix;  // if set, each cell is the number of one of its rows
 
  private:
   std::vector<double> values_;

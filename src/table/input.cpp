@@ -28,14 +28,15 @@ struct Foreign {
 };
 
 constexpr std::string_view kConvert =
-    "save it as CSV, or use the tabmlp command that pip installs, which reads it";
+    "save it as CSV, or `pip install 'tabmlp[excel]'`, whose tabmlp command reads files named "
+    ".parquet, .arrow, .feather, .xlsx and .xls";
 constexpr std::string_view kUnpack = "unpack it first (only gzip is read directly)";
 constexpr std::array<Foreign, 8> kForeign = {{
     {"PAR1\x15"sv, "a Parquet file", kConvert},
-    {"ARROW1\0"sv, "an Arrow file", "save it as CSV"},
-    {"\xFF\xFF\xFF\xFF"sv, "an Arrow stream", "save it as CSV"},
+    {"ARROW1\0"sv, "an Arrow file", kConvert},
+    {"\xFF\xFF\xFF\xFF"sv, "an Arrow stream", kConvert},
     {"\xD0\xCF\x11\xE0"sv, "an Excel workbook", kConvert},
-    {"PK\x03\x04"sv, "an Excel workbook or a zip archive", "save it as CSV, or unzip it"},
+    {"PK\x03\x04"sv, "an Excel workbook or a zip archive", kConvert},
     {"BZh91AY"sv, "a bzip2 file", kUnpack},
     {"\xFD\x37zXZ"sv, "an xz file", kUnpack},
     {"\x28\xB5\x2F\xFD"sv, "a Zstandard file", kUnpack},

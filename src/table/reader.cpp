@@ -260,18 +260,31 @@ class TableReader::State {
 };
 
 TableReader::TableReader(const std::string& path, const Options& options, const Context& context,
-                         const Expected& expected)
-    : state_(std::make_unique<State>(path, options, context, expected)) {}
+                         const Expected& expected) {
+  const std::optional<Table> other = context.read_other ? context.read_other(path) : std::nullopt;
+  if (!other) {
+    state_ = std::make_unique<State>(path, options, context, expected);
+    return;
+  }
+  whole_.emplace(other->columns(),
+                 std::make_shared<Origin>(Origin{.source = printable(path),
+                                                 .decimal = options.decimal.value_or("")[0],
+                                                 .date_format = options.date_format.value_or(""),
+                                                 .na_values = options.na_values}));
+}
 TableReader::TableReader(TableReader&&) noexcept = default;
 TableReader& TableReader::operator=(TableReader&&) noexcept = default;
 TableReader::~TableReader() = default;
 
 std::optional<Table> TableReader::next() {
+  if (!state_) return std::exchange(whole_, std::nullopt);
   if (state_->finished()) return std::nullopt;
   return state_->read(kChunkBytes);
 }
 
-Table TableReader::rest() { return state_->read(std::numeric_limits<std::size_t>::max()); }
+Table TableReader::rest() {
+  return state_ ? state_->read(std::numeric_limits<std::size_t>::max()) : next().value_or(Table());
+}
 
 Table read_table(const std::string& path, const Options& options, const Context& context) {
   return TableReader(path, options, context).rest();

@@ -34,7 +34,8 @@ class TableReader {
 
  private:
   class State;
-  std::unique_ptr<State> state_;
+  std::unique_ptr<State> state_;  // null if the context read the file
+  std::optional<Table> whole_;    // which is then a single chunk
 };
 
 }  // namespace tabmlp

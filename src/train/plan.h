@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,6 +17,8 @@ namespace tabmlp {
 // `calibrated_loss` is the validation loss at the best of a few temperatures.
 TABMLP_NAMED_ENUM(Monitor, metric, loss, training_loss, calibrated_loss)
 
+struct Watch;
+
 // When a member is checked, and what follows from a check.
 struct CheckPolicy {
   Monitor monitor = Monitor::loss;
@@ -26,6 +29,8 @@ struct CheckPolicy {
   double min_delta = 0;
   std::int64_t plateau_patience = 0;
   double plateau_factor = 1;
+  // If set, it completes each new point and decides in place of the monitor and the patience.
+  std::function<void(Learner&, Watch&)> referee{};
 };
 
 // One setting on one split.

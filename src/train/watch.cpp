@@ -70,14 +70,18 @@ void check_member(const Problem& problem, const Candidate& candidate, const Trut
   point.step = static_cast<double>(state.step);
   point.epoch = point.step / static_cast<double>(learner.steps_per_epoch());
   point.training_loss = state.loss_sum / static_cast<double>(state.loss_rows);
-  if (state.loss_rows > 0 && !std::isfinite(point.training_loss))
-    fail_diverged(problem, point.epoch);
+  const bool diverged = state.loss_rows > 0 && !std::isfinite(point.training_loss);
+  state.loss_sum = 0;
+  state.loss_rows = 0;
+  watch.finished = state.step >= state.total_steps;
+  const CheckPolicy& policy = candidate.checks;
+  if (policy.referee) return policy.referee(learner, watch);
+
+  if (diverged) fail_diverged(problem, point.epoch);
   if (!state.seen_rows.empty()) {
     point.training_metric =
         metric_of(problem, problem.truth.select(state.seen_rows), state.seen_outputs);
   }
-  state.loss_sum = 0;
-  state.loss_rows = 0;
   state.seen_rows.clear();
   state.seen_outputs.clear();
   if (!valid.empty()) {
@@ -85,14 +89,12 @@ void check_member(const Problem& problem, const Candidate& candidate, const Trut
     point.validation_metric = metric_of(problem, valid_truth, watch.outputs);
   }
 
-  const CheckPolicy& policy = candidate.checks;
   watch.error = monitored_error(policy.monitor, problem.metric, point, !valid.empty());
   if (policy.monitor == Monitor::calibrated_loss && !valid.empty()) {
     for (const double temperature : {0.75, 1.4, 2.0}) {
       watch.error = std::min(watch.error, loss_at(temperature));
     }
   }
-  watch.finished = state.step >= state.total_steps;
   // A refitted member follows the folds; it is judged by its own loss only when there are none.
   if (!valid.empty() || problem.splits[0].valid.empty()) apply_patience(policy, state, watch);
 }

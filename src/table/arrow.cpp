@@ -1,0 +1,251 @@
+#include "table/arrow.h"
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <cstring>
+#include <functional>
+#include <numeric>
+#include <utility>
+
+#include "base/fail.h"
+#include "base/strings.h"
+#include "table/unicode.h"
+
+namespace tabmlp {
+namespace {
+
+constexpr std::int64_t kSecondsInDay = 86'400;
+
+// Adds the valid value at an index of an array's buffers to the cells.
+using Push = std::function<void(const ArrowArray&, std::int64_t, Cells&)>;
+
+template <class Struct>
+struct Owned : Struct {
+  Owned() : Struct{} {}
+  Owned(const Owned&) = delete;
+  ~Owned() {
+    if (this->release != nullptr) this->release(this);
+  }
+};
+
+// Buffers need not be aligned.
+template <class T>
+T load(const void* buffer, std::int64_t index) {
+  T value;
+  std::memcpy(&value, static_cast<const char*>(buffer) + index * sizeof(T), sizeof(T));
+  return value;
+}
+
+bool bit(const void* buffer, std::int64_t index) {
+  return ((load<std::uint8_t>(buffer, index / 8) >> (index % 8)) & 1) != 0;
+}
+
+void push_row(const Push& push, const ArrowArray& array, std::int64_t row, Cells& cells) {
+  const std::int64_t index = array.offset + row;
+  const bool gap = !push || (array.null_count != 0 && array.buffers[0] != nullptr &&
+                             !bit(array.buffers[0], index));
+  gap ? cells.push({}) : push(array, index, cells);
+}
+
+void push_real(double value, Cells& cells) {
+  if (std::isfinite(value)) return cells.push({value, Style::kBinary});
+  cells.push_word(std::isnan(value) ? "" : value > 0 ? "inf" : "-inf");
+}
+
+void push_text(std::string_view text, Cells& cells) {
+  const Cell number = plain_number(text);
+  number.is_word() ? cells.push_word(text) : cells.push(number);
+}
+
+// Calls `make` with a zero of the integer type that a format names.
+template <class Make>
+Push with_integer(std::string_view format, const Make& make) {
+  switch (format.size() == 1 ? format[0] : 0) {
+    case 'c': return make(std::int8_t{});
+    case 'C': return make(std::uint8_t{});
+    case 's': return make(std::int16_t{});
+    case 'S': return make(std::uint16_t{});
+    case 'i': return make(std::int32_t{});
+    case 'I': return make(std::uint32_t{});
+    case 'l': return make(std::int64_t{});
+    case 'L': return make(std::uint64_t{});
+    default: return {};
+  }
+}
+
+template <class T>
+void push_integer(const ArrowArray& array, std::int64_t index, Cells& cells) {
+  const T whole = load<T>(array.buffers[1], index);
+  const auto value = static_cast<double>(whole);
+  // A long id has more digits than a double.
+  std::abs(value) < 1e15 ? cells.push({value, 0}) : push_text(std::to_string(whole), cells);
+}
+
+template <class T>
+Push quantities(double divisor = 1) {
+  return [=](const ArrowArray& array, std::int64_t index, Cells& cells) {
+    push_real(static_cast<double>(load<T>(array.buffers[1], index)) / divisor, cells);
+  };
+}
+
+void push_half(const ArrowArray& array, std::int64_t index, Cells& cells) {
+  const auto bits = load<std::uint16_t>(array.buffers[1], index);
+  const int exponent = (bits >> 10) & 31;
+  const int digits = (bits & 1023) + (exponent > 0 ? 1024 : 0);
+  const double size = exponent == 31 ? kNoValue : std::ldexp(digits, std::max(exponent, 1) - 25);
+  push_real(bits >> 15 != 0 ? -size : size, cells);
+}
+
+void push_boolean(const ArrowArray& array, std::int64_t index, Cells& cells) {
+  cells.push_word(bit(array.buffers[1], index) ? "True" : "False");
+}
+
+template <class Offset>
+void push_string(const ArrowArray& array, std::int64_t index, Cells& cells) {
+  const char* text = static_cast<const char*>(array.buffers[2]);
+  push_text({text + load<Offset>(array.buffers[1], index),
+             text + load<Offset>(array.buffers[1], index + 1)},
+            cells);
+}
+
+// A view is a length and either 12 bytes of text, or a prefix, a buffer's number and an offset.
+void push_string_view(const ArrowArray& array, std::int64_t index, Cells& cells) {
+  const char* view = static_cast<const char*>(array.buffers[1]) + 16 * index;
+  const auto length = load<std::uint32_t>(view, 0);
+  const char* text = view + 4;
+  if (length > 12) {
+    text = static_cast<const char*>(array.buffers[2 + load<std::int32_t>(view, 2)]) +
+           load<std::int32_t>(view, 3);
+  }
+  push_text({text, length}, cells);
+}
+
+// Ticks since 1970, as ISO 8601 in UTC.
+template <class T>
+Push moments(std::int64_t per_day) {
+  return [=](const ArrowArray& array, std::int64_t index, Cells& cells) {
+    const std::int64_t ticks = load<T>(array.buffers[1], index);
+    const std::int64_t of_day = (ticks % per_day + per_day) % per_day;
+    const std::chrono::days days(ticks / per_day - (ticks % per_day < 0 ? 1 : 0));
+    const std::chrono::year_month_day date{std::chrono::sys_days(days)};
+    std::string text =
+        fmt::format("{:04}-{:02}-{:02}", static_cast<int>(date.year()),
+                    static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()));
+    if (of_day != 0) {
+      const std::int64_t per_second = per_day / kSecondsInDay;
+      const std::int64_t second = of_day / per_second;
+      text += fmt::format(" {:02}:{:02}:{:02}", second / 3600, second / 60 % 60, second % 60);
+      const std::int64_t nanoseconds = of_day % per_second * (1'000'000'000 / per_second);
+      if (nanoseconds != 0) text += fmt::format(".{:09}", nanoseconds);
+    }
+    cells.push_word(text);
+  };
+}
+
+// Dates and timestamps; times of day and durations are numbers of seconds.
+Push temporal(char kind, char unit) {
+  const std::int64_t per_second = unit == 'n' ? 1e9 : unit == 'u' ? 1e6 : unit == 'm' ? 1e3 : 1;
+  const auto divisor = static_cast<double>(per_second);
+  if (kind == 'd' && unit == 'D') return moments<std::int32_t>(1);
+  if (kind == 'd' || kind == 's') return moments<std::int64_t>(per_second * kSecondsInDay);
+  if (kind == 't' && per_second <= 1000) return quantities<std::int32_t>(divisor);
+  return kind == 't' || kind == 'D' ? quantities<std::int64_t>(divisor) : Push();
+}
+
+// `sizes` is "precision,scale" with an optional ",bits".
+Push decimals(std::string_view sizes) {
+  const std::vector<std::string> parts = split(sizes, ',');
+  const double divisor = std::pow(10.0, std::stoi(parts.at(1)));
+  switch (parts.size() > 2 ? std::stoi(parts[2]) : 128) {
+    case 32: return quantities<std::int32_t>(divisor);
+    case 64: return quantities<std::int64_t>(divisor);
+    case 128: return quantities<__int128_t>(divisor);
+    default: return {};
+  }
+}
+
+// Empty for a type that has no cells.
+Push push_for(const ArrowSchema& field) {
+  const std::string_view format = field.format;
+  if (field.dictionary != nullptr) {
+    const Push push_level = push_for(*field.dictionary);
+    if (!push_level) return {};
+    return with_integer(format, [&]<class T>(T /*zero*/) -> Push {
+      return [=](const ArrowArray& array, std::int64_t index, Cells& cells) {
+        push_row(push_level, *array.dictionary, load<T>(array.buffers[1], index), cells);
+      };
+    });
+  }
+  if (format == "g") return quantities<double>();
+  if (format == "f") return quantities<float>();
+  if (format == "e") return push_half;
+  if (format == "b") return push_boolean;
+  if (format == "u") return push_string<std::int32_t>;
+  if (format == "U") return push_string<std::int64_t>;
+  if (format == "vu") return push_string_view;
+  if (format.starts_with("d:")) return decimals(format.substr(2));
+  if (format.starts_with('t') && format.size() >= 3) return temporal(format[1], format[2]);
+  return with_integer(format, []<class T>(T /*zero*/) -> Push { return push_integer<T>; });
+}
+
+Declared declared_by(const ArrowSchema& field, Declared given) {
+  const std::string_view format = field.format;
+  if (format != "n" && !push_for(field)) return Declared::unreadable;
+  if (format.starts_with("td") || format.starts_with("ts")) return Declared::nothing;
+  if (field.dictionary != nullptr && given != Declared::labels) return Declared::categories;
+  if (given != Declared::nothing) return given;
+  return format == "u" || format == "U" || format == "vu" ? Declared::strings : Declared::nothing;
+}
+
+}  // namespace
+
+Table read_arrow(ArrowArrayStream& stream, const std::string& source, Declared declared,
+                 const Context& context) {
+  const auto check = [&](int status) {
+    if (status == 0) return;
+    const char* reason = stream.get_last_error(&stream);
+    fail("cannot read {}: {}", source, reason != nullptr ? reason : "its Arrow stream failed");
+  };
+  Owned<ArrowSchema> schema;
+  check(stream.get_schema(&stream, &schema));
+  if (std::string_view(schema.format) != "+s") fail("{} is one array, not a table", source);
+
+  std::vector<Cells> cells(schema.n_children);
+  while (true) {
+    Owned<ArrowArray> batch;
+    check(stream.get_next(&stream, &batch));
+    if (batch.release == nullptr) break;
+    for (std::size_t column = 0; column < cells.size(); ++column) {
+      context.throw_if_cancelled();
+      const Push push = push_for(*schema.children[column]);
+      if (cells[column].size() == 0) cells[column].reserve(batch.length);
+      for (std::int64_t row = 0; row < batch.length; ++row) {
+        push_row(push, *batch.children[column], batch.offset + row, cells[column]);
+      }
+    }
+  }
+
+  std::vector<Column> columns;
+  for (Cells& column : cells) {
+    const ArrowSchema& field = *schema.children[columns.size()];
+    const std::string name = field.name != nullptr ? field.name : "";
+    for (std::size_t word = 1; word < column.words().size(); ++word) {
+      if (find_invalid_byte(column.words()[word]) == std::string_view::npos) continue;
+      fail("{}, column {}: {} is not text", source, quote(name), quote(column.words()[word]));
+    }
+    column.declared = declared_by(field, declared);
+    columns.emplace_back(name, std::move(column));
+  }
+  return Table(std::move(columns), source);
+}
+
+Column sparse_column(std::string name, SparseMatrix matrix) {
+  std::vector<double> rows(matrix.starts.size() - 1);
+  std::iota(rows.begin(), rows.end(), 0.0);
+  Cells cells(std::move(rows));
+  cells.matrix = std::make_shared<SparseMatrix>(std::move(matrix));
+  return {std::move(name), std::move(cells)};
+}
+
+}  // namespace tabmlp
