@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(tabmlp VERSION 0.1.0 LANGUAGES CXX)
 
 option(TABMLP_TESTS "Build the tests and benchmarks" OFF)
+option(TABMLP_PYTHON "Build the Python extension; pip turns this on" OFF)
 option(TABMLP_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
@@ -47,6 +48,10 @@ set_target_properties(tabmlp_command PROPERTIES OUTPUT_NAME tabmlp)
 target_link_libraries(tabmlp_command PRIVATE tabmlp_cli)
 
 include(cmake/Install.cmake)
+
+if(TABMLP_PYTHON)
+  add_subdirectory(python)
+endif()
 
 if(TABMLP_TESTS)
   enable_testing()

@@ -8,9 +8,12 @@ CMAKE_FLAGS ?=
 VENV := build/venv
 FOLDERS := $(wildcard include src tests bench examples scripts python)
 CXX_FILES = $(shell find $(FOLDERS) -name '*.h' -o -name '*.cpp')
-TYPED_PYTHON = $(shell find $(filter-out tests,$(FOLDERS)) -name '*.py')
+TYPED_PYTHON = $(shell find $(filter-out tests,$(FOLDERS)) -name '*.py' -o -name '*.pyi')
 
-.PHONY: build test demo lint sanitize configure
+WHEELS := build/wheels
+IN_VENV := PATH="$(abspath $(VENV))/bin:$$PATH"
+
+.PHONY: build test demo lint sanitize configure configure-python wheel test-python check-wheel generate
 
 build: configure
 	cmake --build build -j $(JOBS) --target tabmlp_command
@@ -18,18 +21,41 @@ build: configure
 test: configure
 	cmake --build build -j $(JOBS)
 	ctest --test-dir build -j $(JOBS) --output-on-failure
+	$(MAKE) test-python
+
+# The tests use the package as users get it, and compare it with the standalone command.
+test-python: build wheel
+	$(VENV)/bin/pip install --quiet --no-deps --force-reinstall $(WHEELS)/*.whl
+	$(VENV)/bin/pytest --quiet
+
+# pip builds in build/, where the core is compiled already.
+wheel: configure-python
+	rm -rf $(WHEELS)
+	CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) $(VENV)/bin/pip wheel --quiet --no-deps --no-build-isolation \
+	  --config-settings build-dir=build --wheel-dir $(WHEELS)/unrepaired .
+	$(IN_VENV) auditwheel repair --wheel-dir $(WHEELS) $(WHEELS)/unrepaired/*.whl
+
+check-wheel: wheel
+	scripts/check-install.sh $(WHEELS)/*.whl
+
+# What derives from options.def and from the binding.
+generate: configure-python
+	cmake --build build -j $(JOBS) --target _core
+	$(VENV)/bin/python scripts/python_options.py > python/tabmlp/_options.py
+	$(VENV)/bin/python -m nanobind.stubgen --quiet -i build/python -m _core -o python/tabmlp/_core.pyi
 
 demo: build
 	mkdir -p build/demo
 	build/tabmlp train "$(DATA)" --target "$(TARGET)" -o build/demo/model.tabmlp \
 	  --oof build/demo/out_of_fold.csv --history build/demo/history.csv
 
-lint: configure $(VENV)/installed
+lint: configure-python
+	@scripts/setup.sh lint
 	@echo clang-format; clang-format-14 --dry-run --Werror $(CXX_FILES)
 	$(VENV)/bin/ruff format --check
 	$(VENV)/bin/ruff check
 	$(if $(TYPED_PYTHON),$(VENV)/bin/mypy $(TYPED_PYTHON))
-	run-clang-tidy-19 -p build -j $(JOBS) -quiet '^$(CURDIR)/(src|tests|bench)/'
+	run-clang-tidy-19 -p build -j $(JOBS) -quiet '^$(CURDIR)/(src|tests|bench|python)/'
 
 # The C++ tests under AddressSanitizer and UndefinedBehaviorSanitizer.
 sanitize:
@@ -42,8 +68,12 @@ configure:
 	@scripts/setup.sh build
 	cmake --preset release $(CMAKE_FLAGS)
 
-$(VENV)/installed: scripts/lint-requirements.txt scripts/setup.sh
-	@scripts/setup.sh lint
+configure-python: configure $(VENV)/installed
+	cmake -B build -DTABMLP_PYTHON=ON -DPython_EXECUTABLE=$(abspath $(VENV))/bin/python \
+	  -Dnanobind_DIR="$$($(VENV)/bin/python -m nanobind --cmake_dir)"
+
+$(VENV)/installed: scripts/requirements.txt scripts/setup.sh
+	@scripts/setup.sh python
 	python3 -m venv $(VENV)
 	$(VENV)/bin/pip install --quiet -r $<
 	touch $@

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs the Debian packages that a job needs and this machine lacks.
-# Usage: scripts/setup.sh build|lint
+# Usage: scripts/setup.sh build|python|lint
 set -eu
 
 build="g++ make cmake ninja-build libhwy-dev libcli11-dev libtomlplusplus-dev nlohmann-json3-dev
@@ -8,7 +8,8 @@ build="g++ make cmake ninja-build libhwy-dev libcli11-dev libtomlplusplus-dev nl
   libprotozero-dev python3-pip libgtest-dev libgmock-dev"
 case $1 in
   build) wanted=$build ;;
-  lint) wanted="$build clang-format-14 clang-tidy-19 python3-venv" ;;
+  python) wanted="$build python3-dev python3-venv" ;;
+  lint) wanted="$build clang-format-14 clang-tidy-19" ;;
 esac
 
 # Elsewhere, CMake fetches the libraries that it cannot find.

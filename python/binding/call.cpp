@@ -1,0 +1,98 @@
+#include "call.h"
+
+#include <nanobind/nanobind.h>
+
+#include <condition_variable>
+#include <exception>
+#include <mutex>
+#include <thread>
+#include <utility>
+#include <vector>
+
+#include "options/registry.h"
+#include "table/unicode.h"
+
+namespace tabmlp::python {
+namespace {
+
+constexpr std::chrono::milliseconds kSignalPause(50);
+
+using Event = std::function<void()>;
+
+// Carries events from the working thread to the calling one.
+class Mailbox {
+ public:
+  void post(Event event) {
+    const std::scoped_lock lock(mutex_);
+    events_.push_back(std::move(event));
+    arrived_.notify_one();
+  }
+
+  std::vector<Event> collect() {
+    const nanobind::gil_scoped_release release;
+    std::unique_lock lock(mutex_);
+    arrived_.wait_for(lock, kSignalPause, [&] { return !events_.empty(); });
+    return std::exchange(events_, {});
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable arrived_;
+  std::vector<Event> events_;
+};
+
+}  // namespace
+
+std::string in_python_terms(std::string message) {
+  for (const OptionInfo& info : all_options()) {
+    const std::string flag = info.flag();
+    for (std::size_t at = 0; (at = message.find(flag, at)) != std::string::npos; ++at) {
+      const char next = message[at + flag.size()];
+      if (next == '-' || is_ascii_letter(next)) continue;  // --lr of --lr-scale
+      message.replace(at, flag.size(), fmt::format("`{}`", info.name));
+    }
+  }
+  return message;
+}
+
+void run_beside(const Listener& listener, const std::function<void(const Context&)>& work) {
+  Mailbox mailbox;
+  std::atomic<bool> cancel = false;
+  Context context{.cancel = &cancel};
+  if (listener.on_notice) {
+    context.on_notice = [&](const std::string& text) {
+      mailbox.post([&listener, text] { listener.on_notice(in_python_terms(text)); });
+    };
+  }
+  if (listener.on_point) {
+    context.on_progress = [&, points = 0](const Progress& progress) mutable {
+      if (std::exchange(points, progress.points) == progress.points) return;
+      mailbox.post([&listener, progress] { listener.on_point(progress); });
+    };
+  }
+
+  bool finished = false;
+  std::exception_ptr failure;
+  std::jthread worker([&] {
+    try {
+      work(context);
+    } catch (...) {
+      failure = std::current_exception();
+    }
+    mailbox.post([&] { finished = true; });
+  });
+  try {
+    while (!finished) {
+      for (const Event& event : mailbox.collect()) event();
+      if (PyErr_CheckSignals() != 0) throw nanobind::python_error();
+    }
+  } catch (...) {
+    cancel = true;
+    const nanobind::gil_scoped_release release;
+    worker.join();
+    throw;
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace tabmlp::python

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <type_traits>
+
+#include "tabmlp/context.h"
+
+namespace tabmlp::python {
+
+// Python functions that follow a call. If one raises, the call stops and the exception goes on.
+struct Listener {
+  std::function<void(const std::string&)> on_notice;
+  std::function<void(const Progress&)> on_point;  // once for each point of the curves
+};
+
+// The core's words with Python's names of options: batch_size for --batch-size.
+std::string in_python_terms(std::string message);
+
+// Python runs its signal handlers only on the main thread, and only between bytecodes. So `work`
+// gets a thread of its own while the caller's waits without the GIL, waking to handle signals and
+// to call the listener. `work` must not touch Python objects.
+void run_beside(const Listener& listener, const std::function<void(const Context&)>& work);
+
+template <class Work>
+auto call(const Listener& listener, const Work& work) {
+  std::optional<std::invoke_result_t<Work, const Context&>> result;
+  run_beside(listener, [&](const Context& context) { result.emplace(work(context)); });
+  return std::move(*result);
+}
+
+}  // namespace tabmlp::python

@@ -1,0 +1,143 @@
+#include "binding.h"
+#include "call.h"
+#include "features/open.h"
+#include "model/history.h"
+#include "model/parts.h"
+#include "tabmlp/train.h"
+
+namespace tabmlp::python {
+namespace {
+
+using namespace nb::literals;
+using NamedValues = std::map<std::string, double>;
+
+nb::bytes bytes_of(const std::string& text) { return nb::bytes(text.data(), text.size()); }
+
+NamedValues metrics_of(const Scores& scores) {
+  return {scores.metrics.begin(), scores.metrics.end()};
+}
+
+// One list for each field, with an item for each point of each curve.
+nb::typed<nb::dict, nb::str, nb::typed<nb::list, nb::any>> history_of(const Model& model) {
+  nb::dict columns;
+  const auto add = [&](const char* name, const auto& value_of) {
+    nb::list column;
+    for (const Curve& curve : model.history()) {
+      for (const CurvePoint& point : curve.points) column.append(value_of(curve, point));
+    }
+    columns[name] = column;
+  };
+  add("setting", [](const Curve& curve, const CurvePoint& /*point*/) { return curve.setting; });
+  add("fold", [](const Curve& curve, const CurvePoint& /*point*/) { return curve.fold; });
+  for (std::size_t i = 0; i < kCurveFields.size(); ++i) {
+    add(kCurveNames[i],
+        [&](const Curve& /*curve*/, const CurvePoint& point) { return point.*kCurveFields[i]; });
+  }
+  return columns;
+}
+
+// Each column of the training table, in order, with its type and role.
+std::vector<std::tuple<std::string, std::string, std::string>> columns_of(const Model& model) {
+  std::vector<std::tuple<std::string, std::string, std::string>> columns;
+  for (const ColumnSchema& column : model.parts().schema.columns) {
+    columns.emplace_back(column.name, name_of(column.type), name_of(column.role));
+  }
+  return columns;
+}
+
+std::optional<std::size_t> sparse_width(const Model& model) {
+  const auto& code = model.parts().encoder.matrix;
+  return code ? std::optional(code->factors.size()) : std::nullopt;
+}
+
+// The place of each row's target among the model's classes; their number if it has none.
+ArrayOut<double> class_indices(const Model& model, const Table& table) {
+  const ModelParts& parts = model.parts();
+  const auto targets =
+      read_values(table, parts.schema, parts.schema.with_role(Role::target), 1, {});
+  return array_of(parts.target.actual(targets).values);
+}
+
+template <auto field>
+auto copy_of(const Predictions& predictions) {
+  return array_of(predictions.*field);
+}
+
+void bind_model(nb::module_& module) {
+  nb::class_<Model>(module, "Model")
+      .def_static(
+          "from_bytes",
+          [](const nb::bytes& data) {
+            return Model::from_bytes({data.c_str(), data.size()});
+          },
+          "data"_a)
+      .def("to_bytes", [](const Model& model) { return bytes_of(model.to_bytes()); })
+      .def("__getstate__", [](const Model& model) { return bytes_of(model.to_bytes()); })
+      .def("__setstate__",
+           [](Model& model, const nb::bytes& data) {
+             new (&model) Model(Model::from_bytes({data.c_str(), data.size()}));
+           })
+      .def_prop_ro("classes", &Model::classes)
+      .def_prop_ro("targets", &Model::targets)
+      .def_prop_ro("options", &Model::options)
+      .def_prop_ro("columns", &columns_of)
+      .def_prop_ro("sparse_width", &sparse_width)
+      .def_prop_ro("history", &history_of)
+      .def_prop_ro("validation",
+                   [](const Model& model) -> std::optional<NamedValues> {
+                     if (!model.validation()) return std::nullopt;
+                     return metrics_of(model.validation()->scores);
+                   })
+      .def("class_indices", &class_indices, "table"_a)
+      .def(
+          "read",
+          [](const Model& model, const std::string& path, const Options& options,
+             const Listener& listener) {
+            return call(listener, [&](const Context& context) {
+              return open_table(path, model.parts().schema, Purpose::predict, options, context)
+                  .rest();
+            });
+          },
+          "path"_a, "options"_a, "listener"_a)
+      .def(
+          "predict",
+          [](const Model& model, const Table& table, std::optional<double> interval, int threads,
+             const Listener& listener) {
+            return call(listener, [&](const Context& context) {
+              return model.predict(table, {interval, threads}, context);
+            });
+          },
+          "table"_a, "interval"_a.none(), "threads"_a, "listener"_a)
+      .def(
+          "evaluate",
+          [](const Model& model, const Table& table, int threads, const Listener& listener) {
+            return call(listener, [&](const Context& context) {
+              return metrics_of(evaluate(model, table, {.threads = threads}, context).scores);
+            });
+          },
+          "table"_a, "threads"_a, "listener"_a);
+}
+
+}  // namespace
+
+void bind_models(nb::module_& module) {
+  nb::class_<Predictions>(module, "Predictions")
+      .def_ro("rows", &Predictions::rows)
+      .def("values", &copy_of<&Predictions::values>)
+      .def("low", &copy_of<&Predictions::low>)
+      .def("high", &copy_of<&Predictions::high>);
+  bind_model(module);
+
+  // The model alone comes back as one, so that no result about the training rows goes with it.
+  module.def(
+      "train",
+      [](const Table& table, const Options& options, const Table* valid, const Listener& listener) {
+        TrainedModel trained = call(listener, [&](const Context& context) {
+          return train(table, options, context, valid);
+        });
+        return std::pair(Model(trained), std::move(trained.out_of_fold));
+      },
+      "table"_a, "options"_a, "valid"_a.none(), "listener"_a);
+}
+
+}  // namespace tabmlp::python

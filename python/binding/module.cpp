@@ -1,0 +1,88 @@
+#include "base/files.h"
+#include "base/machine.h"
+#include "binding.h"
+#include "call.h"
+#include "cli/run.h"
+#include "model/history.h"
+#include "tabmlp/table.h"
+
+namespace tabmlp::python {
+namespace {
+
+using namespace nb::literals;
+
+// Declares a Python exception for one of the core's. The latest declared is tried first.
+template <class Thrown>
+nb::handle bind_error(nb::module_& module, const char* name, const char* doc, nb::handle base) {
+  const std::string full_name = fmt::format("{}.{}", PyModule_GetName(module.ptr()), name);
+  PyObject* type = PyErr_NewExceptionWithDoc(full_name.c_str(), doc, base.ptr(), nullptr);
+  module.attr(name) = nb::handle(type);
+  nb::register_exception_translator(
+      [](const std::exception_ptr& thrown, void* payload) {
+        try {
+          std::rethrow_exception(thrown);
+        } catch (const Thrown& error) {
+          PyErr_SetString(static_cast<PyObject*>(payload), in_python_terms(error.what()).c_str());
+        }
+      },
+      type);
+  return type;
+}
+
+void bind_progress(nb::module_& module) {
+  nb::class_<Progress> progress(
+      module, "Progress",
+      "The latest check of training, averaged over members; NaN if unmeasured.");
+  progress.def_ro("fraction", &Progress::fraction).def_ro("metric", &Progress::metric);
+  for (std::size_t i = 0; i < kCurveFields.size(); ++i) {
+    progress.def_prop_ro(kCurveNames[i],
+                         [i](const Progress& p) { return p.latest.*kCurveFields[i]; });
+  }
+  nb::class_<Listener>(module, "Listener")
+      .def(nb::init<decltype(Listener::on_notice), decltype(Listener::on_point)>(),
+           "on_notice"_a.none() = nb::none(), "on_point"_a.none() = nb::none());
+}
+
+void write_bytes(const std::string& path, const nb::bytes& bytes) {
+  try {
+    write_file(path, {bytes.c_str(), bytes.size()});
+  } catch (const Error& error) {
+    PyErr_SetString(PyExc_OSError, error.what());
+    throw nb::python_error();
+  }
+}
+
+int run_command(const std::vector<nb::bytes>& arguments,
+                const std::function<std::optional<Table>(nb::bytes)>& read_other) {
+  std::vector<std::string> words;
+  words.reserve(arguments.size());
+  for (const nb::bytes& argument : arguments) words.emplace_back(argument.c_str());
+  return cli::run(words, [&](const std::string& path) {
+    try {
+      return read_other(nb::bytes(path.c_str()));
+    } catch (const nb::python_error& error) {
+      fail("cannot read {}: {}", path, nb::str(error.value()).c_str());
+    }
+  });
+}
+
+}  // namespace
+}  // namespace tabmlp::python
+
+NB_MODULE(_core, module) {
+  using namespace tabmlp;
+  using namespace tabmlp::python;
+  module.attr("version") = TABMLP_VERSION;
+  const nb::handle error =
+      bind_error<Error>(module, "Error", "Bad data or a failed run.", PyExc_ValueError);
+  bind_error<UsageError>(module, "UsageError",
+                         "An option that is unknown, out of range or does not apply.", error);
+  bind_progress(module);
+  bind_options(module);
+  bind_tables(module);
+  bind_models(module);
+  bind_drop_ins(module);
+  module.def("available_threads", [] { return available_threads(); });
+  module.def("write_file", write_bytes, "path"_a, "data"_a);
+  module.def("run_command", run_command, "arguments"_a, "read_other"_a);
+}

@@ -1,0 +1,136 @@
+"""What the replacements for scikit-learn's classes share: its checks, and its arrays."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import scipy.sparse
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator
+from sklearn.model_selection import train_test_split
+from sklearn.utils import Tags, compute_class_weight
+from sklearn.utils.validation import validate_data
+
+from tabmlp import _core
+from tabmlp._inputs import Data, Floats, default_threads, row_weights, sparse_matrix
+
+ClassWeight = Mapping[Any, float] | str | None
+Indices = NDArray[np.intp]
+
+
+@dataclass
+class Rows:
+    """Training rows, followed by those of X_val."""
+
+    X: Data
+    y: NDArray[Any]
+    weights: Floats
+    train: Indices
+    valid: Indices
+
+    def hold_out(self, share: float, stratify: bool, random: np.random.RandomState) -> None:
+        strata = self.y[self.train] if stratify else None
+        self.train, self.valid = train_test_split(
+            self.train, test_size=share, stratify=strata, random_state=random
+        )
+        if len(self.valid) < 2:
+            raise ValueError("The validation set is too small; raise validation_fraction")
+
+    def examples(
+        self, inputs: _core.Inputs, targets: NDArray[Any], factors: Floats | None
+    ) -> _core.Examples:
+        """`factors` weigh the training rows alone."""
+        weights = self.weights.astype(np.float32)
+        if factors is not None:
+            weights[self.train] *= factors[self.train]
+        if not weights[self.train].any():
+            raise ValueError("class_weight leaves no row with a weight above zero")
+        columns = targets.reshape(len(targets), -1).astype(np.float32)
+        unequal = weights if (weights != 1).any() else weights[:0]
+        return _core.Examples(inputs, columns, unequal, self.train, self.valid)
+
+
+class DropIn(BaseEstimator):
+    n_jobs: int | None
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+    def _threads(self) -> int:
+        cores = default_threads()
+        jobs = self.n_jobs or cores
+        return jobs if jobs > 0 else max(1, cores + 1 + jobs)
+
+    def _checked(self, X: Data, y: Data, reset: bool) -> tuple[Data, NDArray[Any]]:
+        X, y = validate_data(self, X, y, reset=reset, accept_sparse="csr", dtype=np.float32)
+        return X, y
+
+    def _rows(
+        self,
+        reset: bool,
+        training: tuple[Data, Data, ArrayLike | None],
+        validation: tuple[Data, Data, ArrayLike | None] | None = None,
+    ) -> Rows:
+        X, y = self._checked(training[0], training[1], reset)
+        count = len(y)
+        weights = row_weights(training[2], count)
+        if validation is not None:
+            X_val, y_val = self._checked(validation[0], validation[1], False)
+            sparse = scipy.sparse.issparse(X) or scipy.sparse.issparse(X_val)
+            stack = _stack_sparse if sparse else np.vstack
+            X, y = stack([X, X_val]), np.concatenate([y, y_val])
+            weights = np.concatenate([weights, row_weights(validation[2], len(y_val))])
+        counted = np.flatnonzero(weights)
+        return Rows(X, y, weights, counted[counted < count], counted[counted >= count])
+
+
+def _stack_sparse(parts: Sequence[Data]) -> Data:
+    return scipy.sparse.vstack([scipy.sparse.csr_array(part) for part in parts], format="csr")
+
+
+def inputs_of(X: Data) -> _core.Inputs:
+    if scipy.sparse.issparse(X):
+        return _core.Inputs.sparse(sparse_matrix(X))
+    return _core.Inputs.dense(np.ascontiguousarray(X))
+
+
+def class_codes(classes: NDArray[Any], y: NDArray[Any]) -> Indices:
+    present, codes = np.unique(y, return_inverse=True)
+    if unknown := set(present.tolist()) - set(classes.tolist()):
+        raise ValueError(f"y has classes that are not among {classes}: {sorted(unknown)}")
+    return np.take(np.searchsorted(classes, present), codes)
+
+
+def class_weights(class_weight: ClassWeight, classes: NDArray[Any], codes: Indices) -> Floats:
+    if class_weight == "balanced":
+        counts = np.maximum(np.bincount(codes, minlength=len(classes)), 1)
+        return len(codes) / (len(classes) * counts.astype(np.float64))
+    return np.asarray(compute_class_weight(class_weight, classes=classes, y=classes))
+
+
+def stream_classes(estimator: Any, classes: ArrayLike | None) -> NDArray[Any]:
+    """The classes of a call of partial_fit, which the first call must name."""
+    if estimator.class_weight == "balanced":
+        raise ValueError("class_weight 'balanced' is not supported for partial_fit; pass a dict")
+    known = getattr(estimator, "classes_", None)
+    if classes is None and known is None:
+        raise ValueError("classes must be passed on the first call to partial_fit.")
+    named = np.unique(np.asarray(known if classes is None else classes))
+    if known is not None and not np.array_equal(named, known):
+        raise ValueError(f"classes={named} is not the same as on the last call, {known}")
+    return named
+
+
+def pack(coefs: Sequence[Floats], intercepts: Sequence[Floats]) -> NDArray[np.float32]:
+    parts = [np.ravel(part) for layer in zip(coefs, intercepts, strict=True) for part in layer]
+    return np.concatenate(parts, dtype=np.float32)
+
+
+def unpack(packed: NDArray[Any], units: Sequence[int]) -> tuple[list[Floats], list[Floats]]:
+    ends = np.cumsum(np.multiply(np.add(units[:-1], 1), units[1:]))
+    parts = np.split(packed.astype(np.float64), ends[:-1])
+    layers = [part.reshape(-1, width) for part, width in zip(parts, units[1:], strict=True)]
+    return [layer[:-1] for layer in layers], [layer[-1] for layer in layers]

@@ -1,0 +1,144 @@
+"""The estimators that read tables as the command does, with its presets and options."""
+
+import re
+from dataclasses import dataclass
+from inspect import cleandoc
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.utils import Tags, assert_all_finite, check_array, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+
+from tabmlp import _core, _tables
+from tabmlp._inputs import Data, FilePath, Floats
+from tabmlp._options import ClassOptions, Options
+from tabmlp._tabular import ADDED_COLUMNS, PARAMETERS, Tabular
+
+
+def _docstring(estimator: type, *options: type) -> str:
+    parameters = [cleandoc(PARAMETERS), *(cleandoc(f"{each.__doc__}") for each in options)]
+    return cleandoc(f"{estimator.__doc__}") + "\n\n" + "\n".join(parameters)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Regressor(RegressorMixin, Tabular):
+    """Predicts numbers from a table of numbers, categories, dates and text, gaps and all.
+
+    After fit, `oof_prediction_` has each training row's out-of-fold prediction, or NaN if it was
+    never validated, and `notices_` what the command would have said. Neither is saved or pickled.
+    """
+
+    _task = "regression"
+
+    def predict(self, X: Data) -> Floats:
+        """One value for each row, or a row of values if there are several targets."""
+        return self._shaped(self._predict(X).values())
+
+    def predict_interval(self, X: Data, coverage: float = 0.9) -> tuple[Floats, Floats]:
+        """Low and high bounds that should hold this share of new rows' targets."""
+        predictions = self._predict(X, coverage)
+        return self._shaped(predictions.low()), self._shaped(predictions.high())
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.multi_output = True
+        return tags
+
+    def _shaped(self, values: Floats) -> Floats:
+        width = len(self._model.targets)
+        return values.reshape(-1, width) if width > 1 else values.ravel()
+
+    def _target_columns(self, y: Data) -> list[Any]:
+        y = check_array(y, ensure_2d=False, dtype=np.float64, input_name="y")
+        return list(y.reshape(len(y), -1).T)
+
+    def _finish_fit(self, targets: list[Any], out_of_fold: Floats) -> None:
+        self.oof_prediction_ = self._shaped(out_of_fold)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Classifier(ClassifierMixin, Tabular, ClassOptions):
+    """Predicts classes from a table of numbers, categories, dates and text, gaps and all.
+
+    After fit, `oof_proba_` has each training row's out-of-fold probabilities, or NaN if it was
+    never validated, and `notices_` what the command would have said. Neither is saved or pickled.
+    """
+
+    _task = "classification"
+
+    def predict(self, X: Data) -> NDArray[Any]:
+        """The likeliest class of each row."""
+        likeliest = self.predict_proba(X).argmax(axis=1)
+        return np.asarray(self.classes_[likeliest])
+
+    def predict_proba(self, X: Data) -> Floats:
+        """A probability for each row and class, in the order of `classes_`."""
+        values = self._predict(X).values()
+        return self._in_class_order(values.reshape(-1, len(self._model.classes)))
+
+    def predict_log_proba(self, X: Data) -> Floats:
+        return np.log(self.predict_proba(X))
+
+    def _target_columns(self, y: Data) -> list[Any]:
+        y = column_or_1d(y, warn=True)
+        assert_all_finite(y, input_name="y")
+        check_classification_targets(y)
+        return [y]
+
+    def _finish_fit(self, targets: list[Any], out_of_fold: Floats) -> None:
+        self._set_classes(np.unique(targets[0] if targets else _typed(self._model.classes)))
+        self.oof_proba_ = self._in_class_order(out_of_fold)
+
+    def _set_classes(self, classes: NDArray[Any]) -> None:
+        """The core has labels as text, in an order of its own."""
+        table = _tables.from_columns({self._model.targets[0]: classes}, _core.Declared.labels)
+        places = self._model.class_indices(table)
+        known = places[places != len(self._model.classes)]
+        if np.isnan(places).any() or len(set(known)) < len(known):
+            del self._model
+            raise ValueError(f"some labels are blank, or spellings of one value: {classes}")
+        self.classes_ = classes
+        self._places = places.astype(np.intp)
+
+    def _in_class_order(self, values: Floats) -> Floats:
+        # A class whose rows all had no weight is not among the core's, and comes after them.
+        never = 0 * values[:, :1]
+        return np.take(np.hstack([values, never]), self._places, axis=1)
+
+
+Regressor.__doc__ = _docstring(Regressor, Options)
+Classifier.__doc__ = _docstring(Classifier, ClassOptions, Options)
+
+
+def _typed(labels: list[str]) -> NDArray[Any]:
+    """Labels as pandas would have read them."""
+    if {label.lower() for label in labels} == {"true", "false"}:
+        return np.array([label.lower() == "true" for label in labels])
+    if all(re.fullmatch(r"-?(0|[1-9]\d{0,17})(\.0+)?", label) for label in labels):
+        return np.array([int(label.partition(".")[0]) for label in labels])
+    return np.array(labels, dtype=object)
+
+
+def load(path: FilePath) -> Regressor | Classifier:
+    """Reads a model that `save` or the command wrote."""
+    model = _core.Model.from_bytes(Path(path).read_bytes())
+    options: dict[str, Any] = model.options.values()
+    beside_x = set(model.targets)
+    for role, argument in ADDED_COLUMNS.items():
+        if options.get(role, "").rstrip("_") == argument:
+            beside_x.add(options.pop(role))
+    del options["task"]
+
+    estimator = Classifier(**options) if model.classes else Regressor(**options)
+    estimator._model = model
+    names = [name for name, _, _ in model.columns if name not in beside_x]
+    estimator._sparse = model.sparse_width is not None
+    estimator.n_features_in_ = model.sparse_width or len(names)
+    if not estimator._sparse:
+        estimator.feature_names_in_ = np.array(names, dtype=object)
+    if isinstance(estimator, Classifier):
+        estimator._set_classes(np.unique(_typed(model.classes)))
+    return estimator

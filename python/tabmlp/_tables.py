@@ -1,0 +1,79 @@
+"""Frames, arrays and sparse matrices as the core's tables. Arrow carries all but the last."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import scipy.sparse
+from sklearn.utils import check_array
+
+from tabmlp import _core
+from tabmlp._inputs import Data, sparse_matrix
+
+SPARSE_COLUMN = "matrix"
+
+
+def _is_pandas(X: Data) -> bool:
+    return hasattr(X, "iloc") and hasattr(X, "columns")
+
+
+def is_named(X: Data) -> bool:
+    if _is_pandas(X):
+        return any(isinstance(name, str) for name in X.columns)
+    return hasattr(X, "__arrow_c_stream__") and getattr(X, "ndim", 2) == 2
+
+
+def _arrow_column(values: Any) -> Any:
+    if hasattr(values, "sparse"):
+        values = values.sparse.to_dense()
+    elif hasattr(values, "iloc") and values.dtype == "category":
+        levels = values.cat.categories
+        if levels.dtype.kind == "O":  # such as the intervals of pandas.cut
+            values = values.cat.rename_categories(levels.map(str))
+    try:
+        return pa.array(values, from_pandas=True)
+    except (pa.ArrowInvalid, pa.ArrowTypeError, pa.ArrowNotImplementedError, OverflowError):
+        # Cells of mixed types are spelled out, and then read as those of a file would be.
+        return pa.array([None if cell is None else str(cell) for cell in values])
+
+
+def from_columns(columns: Mapping[str, Any], declared: _core.Declared) -> _core.Table:
+    arrays = {name: _arrow_column(values) for name, values in columns.items()}
+    return _core.Table.from_arrow(pa.table(arrays), "X", declared)
+
+
+def from_frame(X: Data, source: str) -> _core.Table:
+    if _is_pandas(X):
+        # pandas' own export would add the index as a column, and refuse mixed ones.
+        arrays = [_arrow_column(values) for _, values in X.items()]
+        X = pa.table(arrays, names=[str(name) for name in X.columns])
+    return _core.Table.from_arrow(X, source, _core.Declared.nothing)
+
+
+def checked_array(X: Data, least_rows: int = 1) -> Data:
+    """A matrix, dense or CSR, or a frame without names, whose dtypes still count."""
+    if _is_pandas(X):
+        return X
+    return check_array(
+        X, accept_sparse="csr", dtype=None, ensure_all_finite=False, ensure_min_samples=least_rows
+    )
+
+
+def from_array(X: Data, names: Sequence[str], source: str) -> _core.Table:
+    if _is_pandas(X):
+        columns = [values for _, values in X.items()]
+    else:
+        columns = list(X.toarray().T if scipy.sparse.issparse(X) else np.asarray(X).T)
+    table = pa.table([_arrow_column(column) for column in columns], names=list(names))
+    return _core.Table.from_arrow(table, source, _core.Declared.feature)
+
+
+def from_sparse(X: Data, source: str) -> _core.Table:
+    return _core.Table.from_sparse(sparse_matrix(scipy.sparse.csr_array(X)), SPARSE_COLUMN, source)
+
+
+def unused_name(wanted: str, taken: Sequence[str]) -> str:
+    while wanted in taken:
+        wanted += "_"
+    return wanted

@@ -1,0 +1,251 @@
+"""What Regressor and Classifier share: from fit's arguments to a table, and the fitted model."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, TypeVar
+
+import numpy as np
+import scipy.sparse
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+from sklearn.utils import Tags, check_consistent_length
+from sklearn.utils.validation import check_is_fitted
+
+from tabmlp import _core, _tables
+from tabmlp._inputs import Data, FilePath, Floats, default_threads, has_validation, row_weights
+from tabmlp._monitor import Monitor
+from tabmlp._options import COLUMN_LISTS, Options
+
+Self = TypeVar("Self", bound="Tabular")
+
+# The columns that fit's arguments become, and the options that name them.
+ADDED_COLUMNS = {"weight": "sample_weight", "group": "groups"}
+
+PARAMETERS = """
+    Parameters
+    ----------
+    recipe : path, optional
+        A TOML file of options, which the other arguments override.
+    random_state : int, optional
+        scikit-learn's name for `seed`, used when that is not given.
+    verbose : bool, default False
+        Print notices and progress; in a notebook, draw the curves as they grow."""
+
+
+def _plain(value: Any) -> Any:
+    """An option's value in the types that the core takes."""
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    if isinstance(value, Mapping):
+        return [f"{label}={float(weight)}" for label, weight in value.items()]
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Tabular(Options, BaseEstimator, ABC):
+    recipe: FilePath | None = None
+    random_state: int | None = None
+    verbose: bool = False
+
+    _task: ClassVar[str]
+
+    @abstractmethod
+    def _target_columns(self, y: Data) -> list[Any]:
+        """Checks y and splits it into columns."""
+
+    @abstractmethod
+    def _finish_fit(self, targets: list[Any], out_of_fold: Floats) -> None:
+        """Sets what depends on the task. There are no `targets` if X held them."""
+
+    def fit(
+        self: Self,
+        X: Data,
+        y: Data = None,
+        sample_weight: ArrayLike | None = None,
+        *,
+        X_val: Data = None,
+        y_val: Data = None,
+        sample_weight_val: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+        callback: Callable[[_core.Progress], object] | None = None,
+    ) -> Self:
+        """Trains and validates a model.
+
+        Parameters
+        ----------
+        X : pandas, polars or pyarrow table, array, sparse matrix, or path of delimited text
+        y : array of shape (rows,) or, for regression, (rows, targets)
+            May be left out if the option `target` names a column of X.
+        sample_weight : array of shape (rows,), optional
+            Weighs each row in the loss and in the scores. A row of weight 0 is left out.
+        X_val, y_val, sample_weight_val : optional
+            Rows to score on, which take the place of folds or a hold-out.
+        groups : array of shape (rows,), optional
+            Rows with equal values stay on one side of every split.
+        callback : callable, optional
+            Gets a `Progress` for each check of training. If it raises, so does fit.
+        """
+        self.__dict__.pop("_model", None)  # a fit that fails must not leave half of an old one
+        monitor = Monitor(self.verbose, self.log_every or 1, callback)
+        table = self._learn_columns(X, monitor)
+        options = self._option_values(table.names)
+        if y is None and "target" not in options:
+            raise ValueError(
+                f"{type(self).__name__} requires y to be passed, but the target y is None; "
+                "pass it, or name a column of X as `target`"
+            )
+        targets = [] if y is None else self._target_columns(y)
+        if targets:
+            options["target"] = _target_names(y, len(targets), table.names)
+        if sample_weight is not None or (sample_weight_val is not None and self.weight is None):
+            table = _add_column(table, options, "weight", row_weights(sample_weight, table.rows))
+        if groups is not None:
+            table = _add_column(table, options, "group", np.asarray(groups))
+        table = self._with_targets(table, options["target"], targets)
+
+        valid = None
+        if has_validation(X_val, y_val, sample_weight_val):
+            valid = self._table(X_val, monitor, "X_val")
+            labels = [] if y_val is None else self._target_columns(y_val)
+            valid = self._with_targets(valid, options["target"], labels)
+            if sample_weight_val is not None:
+                weights = {options["weight"]: row_weights(sample_weight_val, valid.rows)}
+                valid = valid.join(_tables.from_columns(weights, _core.Declared.nothing))
+
+        model, out_of_fold = _core.train(table, _core.Options(options), valid, monitor.listener())
+        self._model = model
+        self.notices_ = monitor.notices
+        self._finish_fit(targets, out_of_fold.values().reshape(out_of_fold.rows, -1))
+        return self
+
+    @property
+    def history_(self) -> dict[str, list[Any]]:
+        """Every member's learning curve, as columns for a data frame."""
+        return self._fitted().history
+
+    @property
+    def validation_scores_(self) -> dict[str, float] | None:
+        """Each metric on the folds, the hold-out or X_val."""
+        return self._fitted().validation
+
+    @property
+    def column_types_(self) -> dict[str, str]:
+        """How each column of the training table was read."""
+        return {name: kind for name, kind, _ in self._fitted().columns}
+
+    def evaluate(self, X: Data, y: Data = None) -> dict[str, float]:
+        """Each metric on labelled rows. Without y, X must hold the target."""
+        monitor = Monitor(self.verbose)
+        table = self._labelled(X, y, monitor)
+        return self._model.evaluate(table, self._threads(), monitor.listener())
+
+    def save(self, path: FilePath) -> None:
+        """Writes the model file that the command reads and writes."""
+        _core.write_file(os.fspath(path), self._fitted().to_bytes())
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_model")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.sparse = tags.input_tags.string = True
+        return tags
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Both tell of the training rows, of which a model holds none.
+        private = ("oof_", "notices_")
+        return {k: v for k, v in super().__getstate__().items() if not k.startswith(private)}
+
+    def _fitted(self) -> _core.Model:
+        check_is_fitted(self)
+        return self._model
+
+    def _threads(self) -> int:
+        return self.threads or default_threads()
+
+    def _option_values(self, columns: Sequence[str] = ()) -> dict[str, Any]:
+        """Places become names of `columns`; until those are known, they are left out."""
+        given = {k: _plain(v) for k, v in self.get_params(deep=False).items() if v is not None}
+        given.pop("verbose", None)
+        if "random_state" in given:
+            given.setdefault("seed", given.pop("random_state"))
+        for name in COLUMN_LISTS & given.keys():
+            items = [given[name]] if isinstance(given[name], str | int) else given[name]
+            named = [item for item in items if columns or isinstance(item, str)]
+            given[name] = [item if isinstance(item, str) else columns[item] for item in named]
+        if "recipe" in given:
+            recipe = given.pop("recipe")
+            given = _core.Options(given, recipe).values()
+        return {"threads": self._threads()} | given | {"task": self._task}
+
+    def _learn_columns(self, X: Data, monitor: Monitor) -> _core.Table:
+        """The training table. Notes the columns that later arrays must have."""
+        self.__dict__.pop("feature_names_in_", None)
+        self._sparse = scipy.sparse.issparse(X)
+        if isinstance(X, str | os.PathLike):
+            table = self._table(X, monitor)
+        elif _tables.is_named(X):
+            table = _tables.from_frame(X, "X")
+        else:
+            X = _tables.checked_array(X, least_rows=2)
+            self.n_features_in_: int = X.shape[1]
+            return self._table(X, monitor)
+        self.feature_names_in_ = np.array(table.names, dtype=object)
+        self.n_features_in_ = len(table.names)
+        return table
+
+    def _table(self, X: Data, monitor: Monitor, source: str = "X") -> _core.Table:
+        """Columns go by name if they have names and had them in training, and else by place."""
+        names = getattr(self, "feature_names_in_", None)
+        if isinstance(X, str | os.PathLike):
+            options = _core.Options(self._option_values())
+            if not self.__sklearn_is_fitted__():
+                return _core.Table.read(os.fspath(X), options, monitor.listener())
+            return self._model.read(os.fspath(X), options, monitor.listener())
+        if names is not None and _tables.is_named(X):
+            return _tables.from_frame(X, source)
+        X = _tables.checked_array(X)
+        if X.shape[1] != self.n_features_in_:
+            raise ValueError(
+                f"{source} has {X.shape[1]} features, but {type(self).__name__} is expecting "
+                f"{self.n_features_in_} features as input"
+            )
+        if self._sparse:
+            return _tables.from_sparse(X, source)
+        numbered = [f"x{place}" for place in range(X.shape[1])]
+        return _tables.from_array(X, numbered if names is None else list(names), source)
+
+    def _with_targets(self, table: _core.Table, names: list[str], y: list[Any]) -> _core.Table:
+        if not y:
+            return table
+        check_consistent_length(range(table.rows), *y)
+        columns = dict(zip(names, y, strict=True))
+        return table.join(_tables.from_columns(columns, _core.Declared.labels))
+
+    def _labelled(self, X: Data, y: Data, monitor: Monitor) -> _core.Table:
+        names = self._fitted().targets
+        targets = [] if y is None else self._target_columns(y)
+        return self._with_targets(self._table(X, monitor), names, targets)
+
+    def _predict(self, X: Data, interval: float | None = None) -> _core.Predictions:
+        model = self._fitted()
+        monitor = Monitor(self.verbose)
+        return model.predict(self._table(X, monitor), interval, self._threads(), monitor.listener())
+
+
+def _target_names(y: Data, count: int, taken: list[str]) -> list[str]:
+    """y's own names, by which the command can find and write the targets."""
+    names = list(y.columns) if hasattr(y, "columns") else [getattr(y, "name", None)]
+    if len(names) != count or not all(name and isinstance(name, str) for name in names):
+        names = ["target"] if count == 1 else [f"target{place}" for place in range(count)]
+    return [_tables.unused_name(str(name), taken) for name in names]
+
+
+def _add_column(table: _core.Table, options: dict[str, Any], role: str, cells: Any) -> _core.Table:
+    if role in options:
+        raise _core.UsageError(f"choose one of the option `{role}` and fit's {ADDED_COLUMNS[role]}")
+    check_consistent_length(range(table.rows), cells)
+    options[role] = _tables.unused_name(ADDED_COLUMNS[role], table.names)
+    return table.join(_tables.from_columns({options[role]: cells}, _core.Declared.labels))

@@ -1,0 +1,50 @@
+"""Generated files are up to date, and the examples in the documents run."""
+
+import inspect
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import tabmlp
+
+ROOT = Path(__file__).parents[2]
+EXAMPLES = {
+    page.name: blocks
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+    if page.exists()
+    and (blocks := re.findall(r"^```python\n(.*?)^```", page.read_text(), re.M | re.S))
+}
+
+
+@pytest.mark.parametrize("page", EXAMPLES)
+def test_examples_run(page):
+    Path("examples").symlink_to(ROOT / "examples")
+    names = {}
+    for block in EXAMPLES[page]:
+        exec(compile(block, page, "exec"), names)
+
+
+def test_keyword_arguments_are_up_to_date():
+    fresh = subprocess.check_output([sys.executable, ROOT / "scripts/python_options.py"], text=True)
+    assert (ROOT / "python/tabmlp/_options.py").read_text() == fresh, "run `make generate`"
+
+
+def test_stubs_are_up_to_date_and_shipped():
+    package = Path(tabmlp.__file__).parent
+    stubgen = [sys.executable, "-m", "nanobind.stubgen", "-m", "_core", "-o", "fresh.pyi"]
+    subprocess.check_call([*stubgen, "-i", package])
+    assert (package / "_core.pyi").read_text() == Path("fresh.pyi").read_text(), (
+        "run `make generate`"
+    )
+    assert (package / "py.typed").exists()
+
+
+def test_every_option_is_a_documented_argument():
+    declarations = (ROOT / "include/tabmlp/options.def").read_text()
+    names = set(re.findall(r"^TABMLP_OPTION\(\w+, (\w+)", declarations, re.M)) - {"task"}
+    arguments = inspect.signature(tabmlp.Classifier).parameters.keys()
+    assert names < arguments
+    assert set(re.findall(r"^(\w+) : ", tabmlp.Classifier.__doc__, re.M)) == arguments
