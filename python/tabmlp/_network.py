@@ -168,7 +168,7 @@ class Network(DropIn, ABC):
         self._memory = _core.Memory()
 
     def _units(self) -> list[int]:
-        return [len(self.coefs_[0]), *map(len, self.intercepts_)]
+        return [self.n_features_in_, *map(len, self.intercepts_)]
 
     def _shape(self) -> _core.Shape:
         activation = "sigmoid" if self.activation == "logistic" else self.activation
@@ -185,7 +185,7 @@ class Network(DropIn, ABC):
             solver.beta1, solver.beta2, solver.epsilon = self.beta_1, self.beta_2, self.epsilon
         solver.alpha = self.alpha
         solver.dropout = self.dropout
-        solver.batch_size = 200 if self.batch_size == "auto" else self.batch_size
+        solver.batch_size = 200 if self.batch_size == "auto" else min(self.batch_size, 2**31 - 1)
         solver.shuffle = bool(self.shuffle)
         solver.seed = random.randint(2**31 - 1)
         solver.epochs = epochs

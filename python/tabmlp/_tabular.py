@@ -43,6 +43,14 @@ def _plain(value: Any) -> Any:
     return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
+def _name(column: str | int, columns: Sequence[str]) -> str:
+    if isinstance(column, str):
+        return column
+    if column not in range(-len(columns), len(columns)):
+        raise _core.UsageError(f"there is no column at place {column}; X has {len(columns)}")
+    return columns[column]
+
+
 @dataclass(kw_only=True, eq=False, repr=False)
 class Tabular(Options, BaseEstimator, ABC):
     recipe: FilePath | None = None
@@ -173,8 +181,7 @@ class Tabular(Options, BaseEstimator, ABC):
             given.setdefault("seed", given.pop("random_state"))
         for name in COLUMN_LISTS & given.keys():
             items = [given[name]] if isinstance(given[name], str | int) else given[name]
-            named = [item for item in items if columns or isinstance(item, str)]
-            given[name] = [item if isinstance(item, str) else columns[item] for item in named]
+            given[name] = [_name(i, columns) for i in items if columns or isinstance(i, str)]
         if "recipe" in given:
             recipe = given.pop("recipe")
             given = _core.Options(given, recipe).values()

@@ -167,6 +167,13 @@ def test_own_validation_rows_are_scored_and_never_learned():
     assert ours.best_validation_score_ == pytest.approx(ours.score(X[150:], y[150:], weights))
 
 
+def test_weights_of_another_shape_are_refused():
+    model, _, y = pair("regression")
+    model.fit(X, y).coefs_[0] = np.zeros((9, 12))
+    with pytest.raises(tabmlp.Error, match="parameters"):
+        model.predict(X)
+
+
 def test_dropout_hinders_training_and_leaves_prediction_steady():
     plain, _, y = pair("regression")
     dropped = pair("regression")[0].set_params(dropout=0.5).fit(X, y)

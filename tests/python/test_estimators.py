@@ -125,6 +125,7 @@ def test_random_state_is_the_seed(shop):
         ({"epochs": "many"}, "`epochs` cannot be 'many'"),
         ({"preset": "plan"}, "did you mean plain"),
         ({"categorical": "color"}, "did you mean 'colour'"),
+        ({"ignore": [7]}, "no column at place 7"),
     ],
 )
 def test_bad_options_are_named_as_in_python(arguments, message, shop):
