@@ -151,7 +151,7 @@ InputShape Encoder::shape() const {
 }
 
 void Encoder::append(std::span<const Values> columns, Inputs& inputs, Team& team,
-                     std::span<Oddities> oddities) const {
+                     std::span<Oddities> oddities, const Context& context) const {
   const InputShape sizes = shape();
   const std::size_t offset = inputs.rows;
   const std::size_t rows = columns.front().rows();
@@ -167,6 +167,7 @@ void Encoder::append(std::span<const Values> columns, Inputs& inputs, Team& team
 
   std::vector<SparseRows> sparse(ceil_div(rows, kChunkRows));
   team.run(sparse.size(), [&](std::size_t index, int /*thread*/) {
+    context.throw_if_cancelled();
     const std::size_t first = index * kChunkRows;
     const Chunk chunk{*this, columns, levels, first, std::min(rows, first + kChunkRows), offset};
     chunk.fill_fixed(inputs);

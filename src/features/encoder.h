@@ -80,7 +80,7 @@ struct Encoder {
 
   // Adds every row of `columns` to `inputs`. `oddities` has one entry for each column, or none.
   void append(std::span<const Values> columns, Inputs& inputs, Team& team,
-              std::span<Oddities> oddities = {}) const;
+              std::span<Oddities> oddities = {}, const Context& context = {}) const;
 
   // Without allocating, into what one_row() gave. The columns have one row, and each category's
   // code is its level.

@@ -53,7 +53,7 @@ Predictions Predictor::predict(const Table& table, const Context& context) {
   Inputs inputs;
   parts.encoder.append(read_values(table, parts.schema, parts.schema.with_role(Role::feature),
                                    team_.size(), notices_),
-                       inputs, team_, oddities_);
+                       inputs, team_, oddities_, context);
   std::vector<std::uint32_t> rows(inputs.rows);
   std::iota(rows.begin(), rows.end(), 0);
   std::vector<double> estimates = parts.estimate(inputs, rows, team_, context);

@@ -117,14 +117,14 @@ Problem prepare_problem(const Table& table, const Table* valid, const Options& g
     const auto columns = read_values(table, schema, features, team.size(), context);
     problem.encoder =
         fit_encoder(schema, columns, problem.training, problem.options, team, context);
-    context.throw_if_cancelled();
-    problem.encoder.append(columns, problem.inputs, team);
+    problem.encoder.append(columns, problem.inputs, team, {}, context);
     warn_of_leaks(problem, columns, team, context);
   }
   if (valid != nullptr) add_validation_table(problem, *valid, team, context);
   problem.targets = make_loss_targets(problem);
 
   plan_splits(problem, table, candidates, dropped, context);
+  context.throw_if_cancelled();
   warn_of_duplicates(problem, context);
   return problem;
 }
