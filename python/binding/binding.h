@@ -13,6 +13,7 @@
 #include <array>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <vector>
 
 // The extension module tabmlp._core. It converts arguments and results, and decides nothing.
@@ -23,6 +24,7 @@ namespace nb = nanobind;
 void bind_options(nb::module_& module);
 void bind_tables(nb::module_& module);
 void bind_models(nb::module_& module);
+void bind_views(nb::module_& module);
 void bind_drop_ins(nb::module_& module);
 
 // Python's names for kCurveFields.
@@ -44,6 +46,8 @@ template <class To, class T, class... Traits>
 std::vector<To> vector_of(const nb::ndarray<T, Traits...>& array) {
   return std::vector<To>(array.data(), array.data() + array.size());
 }
+
+inline nb::bytes bytes_of(const std::string& text) { return nb::bytes(text.data(), text.size()); }
 
 // A flat array that takes over the vector's memory.
 template <class T>

@@ -61,8 +61,7 @@ void bind_solver(nb::module_& module) {
 
 void bind_memory(nb::module_& module) {
   const auto to_bytes = [](Memory& memory) {
-    const std::string bytes = Archive::save("memory", 1, [&](Archive& a) { fields(a, memory); });
-    return nb::bytes(bytes.data(), bytes.size());
+    return bytes_of(Archive::save("memory", 1, [&](Archive& a) { fields(a, memory); }));
   };
   const auto from_bytes = [](Memory& memory, const nb::bytes& bytes) {
     Memory loaded;

@@ -11,8 +11,6 @@ namespace {
 using namespace nb::literals;
 using NamedValues = std::map<std::string, double>;
 
-nb::bytes bytes_of(const std::string& text) { return nb::bytes(text.data(), text.size()); }
-
 NamedValues metrics_of(const Scores& scores) {
   return {scores.metrics.begin(), scores.metrics.end()};
 }

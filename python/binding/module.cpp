@@ -81,6 +81,7 @@ NB_MODULE(_core, module) {
   bind_options(module);
   bind_tables(module);
   bind_models(module);
+  bind_views(module);
   bind_drop_ins(module);
   module.def("available_threads", [] { return available_threads(); });
   module.def("write_file", write_bytes, "path"_a, "data"_a);

@@ -15,7 +15,8 @@ from sklearn.utils.multiclass import check_classification_targets
 from tabmlp import _core, _tables
 from tabmlp._inputs import Data, FilePath, Floats
 from tabmlp._options import ClassOptions, Options
-from tabmlp._tabular import ADDED_COLUMNS, PARAMETERS, Tabular
+from tabmlp._tabular import ADDED_COLUMNS, PARAMETERS
+from tabmlp._views import Viewable
 
 
 def _docstring(estimator: type, *options: type) -> str:
@@ -24,7 +25,7 @@ def _docstring(estimator: type, *options: type) -> str:
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class Regressor(RegressorMixin, Tabular):
+class Regressor(RegressorMixin, Viewable):
     """Predicts numbers from a table of numbers, categories, dates and text, gaps and all.
 
     After fit, `oof_prediction_` has each training row's out-of-fold prediction, or NaN if it was
@@ -60,7 +61,7 @@ class Regressor(RegressorMixin, Tabular):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class Classifier(ClassifierMixin, Tabular, ClassOptions):
+class Classifier(ClassifierMixin, Viewable, ClassOptions):
     """Predicts classes from a table of numbers, categories, dates and text, gaps and all.
 
     After fit, `oof_proba_` has each training row's out-of-fold probabilities, or NaN if it was

@@ -35,6 +35,7 @@ std::vector<Values> select_rows(std::span<const Values> columns, RowSpan rows) {
   for (std::size_t index = 0; index < columns.size(); ++index) {
     const Values& column = columns[index];
     Values& part = selected[index];
+    part.matrix = column.matrix;
     std::vector<std::int32_t> new_codes(column.keys.size(), -1);
     for (const std::uint32_t row : rows) {
       if (column.codes.empty()) {

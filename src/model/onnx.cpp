@@ -181,6 +181,7 @@ std::string to_onnx(const Model& model) {
   using namespace onnx;
   const ModelParts& parts = model.parts();
   const auto features = parts.schema.with_role(Role::feature);
+  if (parts.encoder.matrix) fail("a model of a sparse matrix cannot be exported to ONNX");
   if (!parts.encoder.texts.empty()) {
     fail(
         "the text column '{}' cannot be exported: no standard ONNX operator splits and folds words "

@@ -1,0 +1,61 @@
+// Ways to look into a trained model, or to take it elsewhere.
+
+#include "binding.h"
+#include "call.h"
+#include "tabmlp/explain.h"
+#include "tabmlp/export.h"
+#include "tabmlp/report.h"
+
+namespace tabmlp::python {
+namespace {
+
+using namespace nb::literals;
+
+template <std::string (*write)(const Model&)>
+nb::bytes exported(const Model& model) {
+  return bytes_of(call({}, [&](const Context& /*context*/) { return write(model); }));
+}
+
+// Each column with its mean and deviation.
+std::vector<std::tuple<std::string, double, double>> importances_of(const Model& model,
+                                                                    const Table& table, int threads,
+                                                                    const Listener& listener) {
+  return call(listener, [&](const Context& context) {
+    std::vector<std::tuple<std::string, double, double>> rows;
+    for (const Importance& each : explain(model, table, {.threads = threads}, context)) {
+      rows.emplace_back(each.column, each.mean, each.deviation);
+    }
+    return rows;
+  });
+}
+
+// The values, and how many make a row.
+std::pair<ArrayOut<float>, std::size_t> embedding_of(const Model& model, const Table& table,
+                                                     std::optional<int> layer, bool tsne,
+                                                     int threads, const Listener& listener) {
+  Embedding embedding = call(listener, [&](const Context& context) {
+    return embed(model, table, {.layer = layer, .tsne = tsne, .threads = threads}, context);
+  });
+  return {array_of(std::move(embedding.values)), embedding.width};
+}
+
+std::string report_of(const Model& model, const Table* labelled, int threads,
+                      const Listener& listener) {
+  return call(listener, [&](const Context& context) {
+    return labelled != nullptr ? report(model, *labelled, {.threads = threads}, context)
+                               : models_report({{"The model", model}});
+  });
+}
+
+}  // namespace
+
+void bind_views(nb::module_& module) {
+  module.def("to_onnx", &exported<to_onnx>, "model"_a);
+  module.def("to_npz", &exported<to_npz>, "model"_a);
+  module.def("explain", &importances_of, "model"_a, "table"_a, "threads"_a, "listener"_a);
+  module.def("embed", &embedding_of, "model"_a, "table"_a, "layer"_a.none(), "tsne"_a, "threads"_a,
+             "listener"_a);
+  module.def("report", &report_of, "model"_a, "labelled"_a.none(), "threads"_a, "listener"_a);
+}
+
+}  // namespace tabmlp::python

@@ -1,0 +1,73 @@
+"""Ways to look into a fitted Regressor or Classifier, or to take it elsewhere."""
+
+import html
+import os
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tabmlp import _core
+from tabmlp._inputs import Data, FilePath
+from tabmlp._monitor import Monitor
+from tabmlp._tabular import Tabular
+
+
+@dataclass(frozen=True)
+class Report:
+    """A page that needs no network, and that a notebook shows inline."""
+
+    html: str = field(repr=False)
+
+    def _repr_html_(self) -> str:
+        # A frame keeps the page's styles and scripts apart from the notebook's.
+        page = html.escape(self.html)
+        return f'<iframe srcdoc="{page}" style="width: 100%; height: 800px; border: 0"></iframe>'
+
+
+class Viewable(Tabular):
+    def importances(self, X: Data, y: Data = None) -> dict[str, list[Any]]:
+        """How much worse the metric gets when each column is shuffled, the largest first.
+
+        The result has the keys "column", "mean" and "deviation", as columns for a data frame.
+        """
+        monitor = Monitor(self.verbose)
+        table = self._labelled(X, y, monitor)
+        rows = _core.explain(self._model, table, self._threads(), monitor.listener())
+        return {
+            key: [row[i] for row in rows] for i, key in enumerate(["column", "mean", "deviation"])
+        }
+
+    def embed(
+        self, X: Data, layer: int | None = None, *, tsne: bool = False
+    ) -> NDArray[np.float32]:
+        """Each row's outputs of one layer, counted from 1, or else of the last hidden one.
+
+        They are those of the member with the largest share. `tsne` maps them to two dimensions.
+        """
+        model = self._fitted()
+        monitor = Monitor(self.verbose)
+        table = self._table(X, monitor)
+        values, width = _core.embed(model, table, layer, tsne, self._threads(), monitor.listener())
+        return values.reshape(-1, width)
+
+    def report(self, path: FilePath | None = None, X: Data = None, y: Data = None) -> Report:
+        """Results on labelled rows or, without X, the model's own scores and curves."""
+        model = self._fitted()
+        if self._sparse and X is not None:
+            raise _core.UsageError("a sparse matrix has no columns to report on; leave X out")
+        monitor = Monitor(self.verbose)
+        table = None if X is None else self._labelled(X, y, monitor)
+        page = _core.report(model, table, self._threads(), monitor.listener())
+        if path is not None:
+            _core.write_file(os.fspath(path), page.encode())
+        return Report(page)
+
+    def to_onnx(self, path: FilePath) -> None:
+        """Writes one graph from raw columns to predictions."""
+        _core.write_file(os.fspath(path), _core.to_onnx(self._fitted()))
+
+    def to_npz(self, path: FilePath) -> None:
+        """Writes a plain network's weights, as the state_dict of a torch.nn.Sequential."""
+        _core.write_file(os.fspath(path), _core.to_npz(self._fitted()))
