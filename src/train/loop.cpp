@@ -5,9 +5,9 @@
 #include <memory>
 
 #include "base/fail.h"
-#include "cpu/backend.h"
 #include "model/history.h"
 #include "train/checkpoint.h"
+#include "train/device.h"
 
 namespace tabmlp {
 namespace {
@@ -32,8 +32,7 @@ class Loop {
     if (problem.options.checkpoint) {
       checkpoint_.emplace(*problem.options.checkpoint, problem, plan, watches_);
     }
-    if (problem.options.device == "cuda") fail("this build of tabmlp has no CUDA back end");
-    backend_ = cpu::make_backend(plan.learners, team);
+    backend_ = choose_backend(plan.learners, problem.options, team);
     flops_at_start_ = flops([](const Learner& learner) { return learner.state.step; });
   }
 
