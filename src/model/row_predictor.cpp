@@ -36,6 +36,7 @@ struct RowPredictor::State {
 
 RowPredictor::RowPredictor(Model model) : state_(std::make_unique<State>(std::move(model))) {
   State& s = *state_;
+  if (s.parts.encoder.matrix) fail("a model of a sparse matrix predicts only whole matrices");
   for (const CategoryCode& code : s.parts.encoder.categories) {
     State::Category& category = s.categories[code.source];
     category.code = &code;

@@ -9,7 +9,6 @@ import scipy.sparse
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import linear_model, neural_network
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.metrics import recall_score
 
 import tabmlp
 
@@ -143,12 +142,13 @@ def test_with_a_full_batch_weights_equal_repeated_rows(task, form):
 @pytest.mark.parametrize("kind", [tabmlp.MLPClassifier, tabmlp.Classifier])
 def test_balanced_classes_raise_the_recall_of_the_rare_one(kind):
     y = np.repeat(["a", "b"], [190, 10])
-    x = (X[:200, 0] + (y == "b")).reshape(-1, 1)
+    x = np.random.default_rng(0).normal(y == "b").reshape(-1, 1)
+    new_b = np.random.default_rng(1).normal(1, size=(500, 1))
     plain, balanced = (
-        recall_score(y, kind(class_weight=w, random_state=0).fit(x, y).predict(x), pos_label="b")
-        for w in (None, "balanced")
+        np.mean(kind(class_weight=weight, random_state=0).fit(x, y).predict(new_b) == "b")
+        for weight in (None, "balanced")
     )
-    assert balanced > plain + 0.3
+    assert balanced > plain + 0.2
 
 
 def test_class_weights_multiply_row_weights():
