@@ -3,6 +3,7 @@ project(tabmlp VERSION 0.1.0 LANGUAGES CXX)
 
 option(TABMLP_TESTS "Build the tests and benchmarks" OFF)
 option(TABMLP_PYTHON "Build the Python extension; pip turns this on" OFF)
+option(TABMLP_PRECOMPILE "Precompile the standard headers, which clang-tidy then cannot read" OFF)
 option(TABMLP_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
@@ -36,6 +37,11 @@ target_include_directories(tabmlp PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}
                                          $<INSTALL_INTERFACE:include>)
 target_compile_features(tabmlp PUBLIC cxx_std_20)
 target_link_libraries(tabmlp PRIVATE $<BUILD_INTERFACE:tabmlp_internal>)
+
+if(TABMLP_PRECOMPILE)
+  target_precompile_headers(tabmlp PRIVATE <algorithm> <atomic> <chrono> <cmath> <fmt/core.h> <functional>
+                                           <memory> <mutex> <optional> <span> <string> <thread> <vector>)
+endif()
 
 # The command is a library with a one-line main, so that tests and other hosts can run it.
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)

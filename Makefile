@@ -3,6 +3,8 @@
 DATA ?= examples/ames.csv.gz
 TARGET ?= Sale_Price
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+BENCH_DATA ?= ../shared/data
+PEERS ?= catboost lightgbm
 CMAKE_FLAGS ?=
 
 VENV := build/venv
@@ -13,7 +15,7 @@ TYPED_PYTHON = $(shell find $(filter-out tests,$(FOLDERS)) -name '*.py' -o -name
 WHEELS := build/wheels
 IN_VENV := PATH="$(abspath $(VENV))/bin:$$PATH"
 
-.PHONY: build test demo lint sanitize configure configure-python wheel test-python check-wheel generate
+.PHONY: build test demo lint sanitize bench configure configure-python wheel test-python check-wheel generate
 
 build: configure
 	cmake --build build -j $(JOBS) --target tabmlp_command
@@ -21,10 +23,12 @@ build: configure
 test: configure
 	cmake --build build -j $(JOBS)
 	ctest --test-dir build -j $(JOBS) --output-on-failure
+	scripts/check-library.sh
 	$(MAKE) test-python
 
 # The tests use the package as users get it, and compare it with the standalone command.
 test-python: build wheel
+	@scripts/setup.sh test
 	$(VENV)/bin/pip install --quiet --no-deps --force-reinstall $(WHEELS)/*.whl
 	$(VENV)/bin/pytest --quiet
 
@@ -47,7 +51,7 @@ generate: configure-python
 demo: build
 	mkdir -p build/demo
 	build/tabmlp train "$(DATA)" --target "$(TARGET)" -o build/demo/model.tabmlp \
-	  --oof build/demo/out_of_fold.csv --history build/demo/history.csv
+	  --oof build/demo/out_of_fold.csv --report build/demo/report.html
 
 lint: configure-python
 	@scripts/setup.sh lint
@@ -57,12 +61,27 @@ lint: configure-python
 	$(if $(TYPED_PYTHON),$(VENV)/bin/mypy $(TYPED_PYTHON))
 	run-clang-tidy-19 -p build -j $(JOBS) -quiet '^$(CURDIR)/(src|tests|bench|python)/'
 
-# The C++ tests under AddressSanitizer and UndefinedBehaviorSanitizer.
+# The C++ tests under AddressSanitizer and UndefinedBehaviorSanitizer; threads under ThreadSanitizer.
 sanitize:
 	@scripts/setup.sh build
 	cmake --preset sanitizers $(CMAKE_FLAGS)
 	cmake --build build/sanitizers -j $(JOBS)
 	ctest --test-dir build/sanitizers -j $(JOBS) --output-on-failure
+	cmake --preset threads $(CMAKE_FLAGS)
+	cmake --build build/threads -j $(JOBS) --target test_threads
+	build/threads/tests/test_threads
+
+# docs/benchmarks.md says what each of these measures. Add realmlp to PEERS for an hour more.
+bench: wheel
+	@scripts/setup.sh bench
+	cmake --build build -j $(JOBS) --target tabmlp_command bench_step bench_read bench_predict
+	$(VENV)/bin/pip install --quiet $(WHEELS)/*.whl catboost lightgbm pytabkit torch
+	build/bench/bench_step
+	$(VENV)/bin/python bench/suite.py --data $(BENCH_DATA) --presets fast default best --peers $(PEERS)
+	for name in classic honesty predict sklearn_drop_ins; do \
+	  $(VENV)/bin/python bench/$$name.py --data $(BENCH_DATA) || exit; done
+	$(VENV)/bin/python bench/scale.py
+	$(VENV)/bin/python bench/read.py
 
 configure:
 	@scripts/setup.sh build

@@ -4,3 +4,6 @@ target_link_libraries(bench_step PRIVATE tabmlp tabmlp_internal)
 
 add_executable(bench_read read.cpp)
 target_link_libraries(bench_read PRIVATE tabmlp fmt::fmt)
+
+add_executable(bench_predict predict.cpp)
+target_link_libraries(bench_predict PRIVATE tabmlp tabmlp_internal)

@@ -80,9 +80,7 @@ def print_scores(data: Path, scratch: Path) -> None:
 def print_times(data: Path, scratch: Path) -> None:
     import torch_recipes
 
-    print(
-        f"{'recipe':12}{'PyTorch, s':>12}{'loop, s':>10}{'ratio':>7}{'whole fit, s':>14}{'ratio':>7}"
-    )
+    print("recipe        PyTorch, s   loop, s  ratio  whole fit, s  ratio")
     for name, file in TIMED.items():
         path = data / "classic" / file
         recipe = torch_recipes.load(name, path)

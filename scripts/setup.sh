@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs the Debian packages that a job needs and this machine lacks.
-# Usage: scripts/setup.sh build|python|lint
+# Usage: scripts/setup.sh build|python|test|lint|bench
 set -eu
 
 build="g++ make cmake ninja-build libhwy-dev libcli11-dev libtomlplusplus-dev nlohmann-json3-dev
@@ -9,6 +9,8 @@ build="g++ make cmake ninja-build libhwy-dev libcli11-dev libtomlplusplus-dev nl
 case $1 in
   build) wanted=$build ;;
   python) wanted="$build python3-dev python3-venv" ;;
+  test) wanted=chromium ;;
+  bench) wanted=time ;;
   lint) wanted="$build clang-format-14 clang-tidy-19" ;;
 esac
 

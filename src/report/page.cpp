@@ -29,9 +29,9 @@ std::string json(const std::string& plain) {
   return quoted + '"';
 }
 
-// Ten digits keep a date's seconds.
+// Ten digits keep a date's seconds. An axis cannot span the very largest doubles, so they are gaps.
 std::string json(double value) {
-  return std::isfinite(value) ? fmt::format("{:.10g}", value) : "null";
+  return std::abs(value) < 1e150 ? fmt::format("{:.10g}", value) : "null";
 }
 std::string json(const Series& series);
 

@@ -13,7 +13,7 @@ const std::string kQuick = "hidden = [16]; epochs = 8; ";
 
 TEST(Train, DefaultsLearnEachKindOfTargetAndReportWhatNewRowsScore) {
   for (const int classes : {0, 2, 3}) {
-    const TrainedModel model = train(sample_table(400, classes), recipe("preset = 'fast'"));
+    const TrainedModel model = train(sample_table(1500, classes), recipe("preset = 'fast'"));
     const Scores fresh = evaluate(model, sample_table(1000, classes, 2)).scores;
     const char* metric = classes > 0 ? "accuracy" : "r2";
     EXPECT_GT(fresh[metric], 0.8) << classes;

@@ -1,0 +1,121 @@
+import io
+
+import numpy as np
+import onnx
+import onnxruntime
+import pandas as pd
+import pytest
+from command_line import mixed_frame, run, with_classes
+
+ACTIVATIONS = ["relu", "leaky_relu", "sigmoid", "tanh", "celu", "elu", "selu", "softplus"]
+ACTIVATIONS += ["gelu", "silu", "mish", "identity"]
+PLAIN = "--preset plain --hidden 9,5 --epochs 5 "
+
+
+def train(folder, frame, flags):
+    frame.to_csv(folder / "train.csv", index=False)
+    target = [] if "--target " in flags else ["--target", "y"]
+    run("train", folder / "train.csv", *target, "-o", folder / "model", *flags.split())
+    return folder / "model"
+
+
+def predict(model, frame, *flags):
+    frame.to_csv(model.parent / "new.csv", index=False)
+    return pd.read_csv(io.StringIO(run("predict", model, model.parent / "new.csv", *flags).stdout))
+
+
+def export(model):
+    path = model.parent / "model.onnx"
+    run("export", model, "-o", path)
+    onnx.checker.check_model(path, full_check=True)
+    return onnxruntime.InferenceSession(path)
+
+
+def feed(column):
+    if column.dtype.kind == "M":
+        return (column - pd.Timestamp(0)).dt.total_seconds().to_numpy()
+    return (
+        column.to_numpy(float) if column.dtype.kind == "f" else column.fillna("").to_numpy(object)
+    )
+
+
+def new_rows():
+    frame = mixed_frame(200, seed=1)
+    frame.loc[0, ["size", "lift", "agent"]] = None
+    frame.loc[1, ["colour", "lift", "town", "agent"]] = "unseen"
+    frame.loc[2, ["size", "fee"]] = [-50.0, 12.5]
+    frame.loc[3, "size"] = np.inf
+    return frame
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--preset fast",
+        "--epochs 6 --metric rmsle",
+        "--epochs 2 --hidden none --ignore size,fee,noise,sold",
+        PLAIN + "--target y,noise --target-scaling log --folds 2",
+        PLAIN + "--loss poisson --fill drop --scaling robust",
+        PLAIN + "--ignore size,fee,noise,sold --no-missing-level",
+        *(PLAIN + f"--activation {name}" for name in ACTIVATIONS),
+    ],
+)
+def test_onnx_regression_matches_predict(tmp_path, flags):
+    model = train(tmp_path, mixed_frame(700), flags)
+    session, frame = export(model), new_rows()
+    (values,) = session.run(
+        ["prediction"], {i.name: feed(frame[i.name]) for i in session.get_inputs()}
+    )
+    expected = predict(model, frame).to_numpy().squeeze()
+    assert values.shape == expected.shape
+    np.testing.assert_allclose(values, expected, rtol=1e-5, atol=1e-4 * frame.y.std())
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize(
+    "flags", ["--epochs 6", PLAIN + "--loss binary_cross_entropy", "--preset perceptron"]
+)
+def test_onnx_classification_matches_predict(tmp_path, flags, classes):
+    model = train(tmp_path, with_classes(mixed_frame(700), classes), flags)
+    session, frame = export(model), new_rows()
+    inputs = {i.name: feed(frame[i.name]) for i in session.get_inputs()}
+    labels, probabilities = session.run(["prediction", "probabilities"], inputs)
+    expected = predict(model, frame.drop(columns="y"), "--proba")
+    assert list(labels) == list(expected.pop("y"))
+    np.testing.assert_allclose(probabilities, expected, atol=1e-4)
+
+
+def test_a_column_named_as_an_output_gets_a_recorded_name(tmp_path):
+    frame = mixed_frame(60).rename(
+        columns={"size": "prediction", "fee": "prediction_input", "noise": "t1"}
+    )
+    session = export(train(tmp_path, frame, PLAIN))
+    renamed = session.get_modelmeta().custom_metadata_map["input for prediction"]
+    assert [i.name for i in session.get_inputs()][:3] == [renamed, "prediction_input", "t1"]
+
+
+def test_what_cannot_be_exported_is_refused_by_name(tmp_path):
+    model = train(tmp_path, mixed_frame(60), "--preset fast --text agent")
+    assert "'agent'" in run("export", model, "-o", tmp_path / "m.onnx", status=1).stderr
+    assert "plain network" in run("export", model, "-o", tmp_path / "m.npz", status=1).stderr
+    assert not list(tmp_path.glob("m.*"))
+
+
+def test_npz_holds_a_sequential_state_dict(tmp_path):
+    frame = mixed_frame(80)[["size", "lift", "y"]]
+    model = train(tmp_path, frame, PLAIN + "--scaling none --target-scaling none")
+    run("export", model, "-o", tmp_path / "weights.npz")
+    state = np.load(tmp_path / "weights.npz")
+    assert list(state) == [f"{i}.{kind}" for i in (0, 2, 4) for kind in ("weight", "bias")]
+    x = pd.get_dummies(frame.drop(columns="y")).to_numpy(float)
+    for i in (0, 2, 4):
+        x = (np.maximum(x, 0) if i else x) @ state[f"{i}.weight"].T + state[f"{i}.bias"]
+    np.testing.assert_allclose(x, predict(model, frame), rtol=1e-4, atol=1e-5)
+
+
+def test_history_is_the_same_in_csv_and_npz(tmp_path):
+    for name in ("curves.csv", "curves.npz"):
+        train(tmp_path, mixed_frame(80), PLAIN + f"--folds 2 --history {tmp_path / name}")
+    table, arrays = pd.read_csv(tmp_path / "curves.csv"), np.load(tmp_path / "curves.npz")
+    assert list(table.epoch) == [1, 2, 3, 4, 5] * 2
+    pd.testing.assert_frame_equal(pd.DataFrame(dict(arrays)), table, check_dtype=False)

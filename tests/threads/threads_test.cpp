@@ -1,0 +1,37 @@
+// `make sanitize` also runs these under ThreadSanitizer.
+
+#include <gtest/gtest.h>
+
+#include <thread>
+
+#include "support/tables.h"
+#include "tabmlp/row_predictor.h"
+
+namespace tabmlp {
+namespace {
+
+TEST(Threads, ManyPredictFromOneModel) {
+  const Table table = sample_table(300, 3);
+  const Model model =
+      Model::from_bytes(train(table, recipe("epochs = 1; hidden = [8]; threads = 3")).to_bytes());
+  const std::vector<double> expected = model.predict(table).values;
+  const double expected_for_gaps = RowPredictor(model).predict()[0];
+  std::vector<std::jthread> threads;
+  for (int thread = 0; thread < 8; ++thread) {
+    threads.emplace_back([&] {
+      EXPECT_EQ(model.predict(table, {.threads = 2}).values, expected);
+      RowPredictor predictor(model);
+      EXPECT_EQ(predictor.predict()[0], expected_for_gaps);
+    });
+  }
+}
+
+TEST(Threads, SeveralShareOneNetworksSteps) {
+  const std::string options = "preset = 'plain'; hidden = [96, 96]; batch_size = 0; epochs = 2; ";
+  const Table table = sample_table(300);
+  EXPECT_TRUE(train(table, recipe(options + "threads = 3")).to_bytes() ==
+              train(table, recipe(options + "threads = 1")).to_bytes());
+}
+
+}  // namespace
+}  // namespace tabmlp
