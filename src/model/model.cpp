@@ -26,7 +26,7 @@ std::vector<LayerSummary> summarise_layers(const Network& network) {
     layers.push_back({"numeric embeddings", network.curves(),
                       network.curves() * network.curve_width, values * network.curve_width});
   }
-  if (network.input_scale) {
+  if (network.input_scale && network.inputs() > 0) {
     layers.push_back({"input scale", network.inputs(), network.inputs(), count(Part::scale)});
   }
   for (int layer = 0; layer < network.layers(); ++layer) {

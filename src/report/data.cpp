@@ -68,7 +68,7 @@ std::vector<Markup> describe(const Sample& sample, const InspectedColumn& column
   };
   std::string values;
   if (!s.commonest.empty()) {
-    values = fmt::format("mostly {} ({})", s.commonest[0].label, s.commonest[0].rows);
+    values = fmt::format("commonest: {} ({})", s.commonest[0].label, s.commonest[0].rows);
     if (s.commonest[0].rows == 1 || schema.type == ColumnType::text)
       values = "such as " + s.commonest[0].label;
   } else if (s.distinct > 0) {

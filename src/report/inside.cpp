@@ -25,7 +25,7 @@ constexpr std::size_t kMostInLegend = 7;
 
 Chart importance_chart(std::span<const Importance> importances, const std::string& metric) {
   Chart chart{"Permutation importance",
-              {metric + " lost when the column is shuffled"},
+              {metric + " lost if shuffled"},
               {},
               {{Mark::rows}},
               true};

@@ -63,20 +63,23 @@ function trace(series, chart) {
   }
 }
 
-function axis(spec, downwards) {
+function axis(spec, downwards, values) {
   const style = {
     title: { text: short(spec.title, 44), standoff: 8 }, automargin: true, gridcolor: "#edf0f3", zerolinecolor: "#c9cfd6",
     type: spec.logarithmic ? "log" : spec.dates ? "date" : "linear",
   };
-  if (spec.logarithmic) return { ...style, minorloglabels: "complete", nticks: 6 };
+  if (spec.logarithmic) {
+    const narrow = Math.max(...values) < 1000 * Math.min(...values);
+    return narrow ? { ...style, minorloglabels: "complete", dtick: "D2" } : style;
+  }
   if (!spec.labels.length) return style;
   const ends = [-0.5, spec.labels.length - 0.5];
   const longest = Math.max(...spec.labels.map((label) => label.length));
   const crowded = !downwards && longest > 2 && longest * spec.labels.length > 36;
   return {
-    ...style, tickvals: spec.labels.map((_, i) => i), ticktext: spec.labels.map((label) => short(label, 22)),
+    ...style, tickvals: spec.labels.map((_, i) => i), ticktext: spec.labels.map((label) => short(label, 26)),
     showgrid: false, zeroline: false, range: downwards ? ends.reverse() : ends, tickfont: { size: spec.labels.length > 20 ? 9 : 11 },
-    tickangle: !crowded ? 0 : spec.labels.length > 12 ? -90 : -45,
+    tickangle: crowded ? -90 : 0,
   };
 }
 
@@ -88,9 +91,11 @@ async function draw(figure) {
   // A grid scrolls sideways on a phone; squeezed, its numbers would overlap.
   if (isGrid) plot.style.minWidth = `${140 + 32 * chart.x.labels.length}px`;
   const legend = traces.filter((each) => each.showlegend).length;
+  const tall = (isGrid ? 200 : 90) + 22 * chart.y.labels.length;
   const layout = {
-    xaxis: axis(chart.x, false), yaxis: axis(chart.y, true), barmode: "overlay", bargap: 0.12, hovermode: "closest",
-    height: Math.max(figure.className ? 380 : 310, (isGrid ? 160 : 80) + 22 * chart.y.labels.length),
+    xaxis: axis(chart.x, false, []), yaxis: axis(chart.y, true, chart.series.flatMap((series) => series.y)),
+    barmode: "overlay", bargap: 0.12, hovermode: "closest",
+    height: figure.className ? (chart.y.labels.length ? tall : 400) : Math.max(310, tall),
     margin: { l: 10, r: 14, t: 26, b: 10 }, font: { family: "system-ui, sans-serif", size: 12, color: "#1c2530" },
     showlegend: legend > 0, legend: { orientation: "h", x: 0, y: 0, yref: "container", yanchor: "bottom", font: { size: 11 } },
   };

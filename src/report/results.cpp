@@ -72,11 +72,8 @@ std::vector<Chart> regression_charts(const std::string& target, const Sample& sa
 }
 
 Chart confusion_chart(const Scores& scores, std::span<const std::size_t> shown) {
-  Chart chart{"Confusion matrix, shaded by share of the actual class",
-              {"predicted"},
-              {"actual"},
-              {{Mark::shares}},
-              shown.size() > 6};
+  Chart chart{
+      "Confusion matrix, in rows", {"predicted"}, {"actual"}, {{Mark::shares}}, shown.size() > 6};
   for (const std::size_t actual : shown) {
     chart.x.labels.push_back(scores.classes[actual].label);
     for (const std::size_t predicted : shown) {

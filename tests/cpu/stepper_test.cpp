@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "cpu/backend.h"
+#include "cpu/bf16.h"
 #include "support/learners.h"
 
 namespace tabmlp::cpu {
@@ -31,6 +32,24 @@ TEST_P(StepperTest, NeitherThreadsNorStoringTheGradientChangeABit) {
   EXPECT_EQ(weights_after_steps(kernels, 2, false), expected);
   EXPECT_EQ(weights_after_steps(kernels, 7, false), expected);
   EXPECT_EQ(weights_after_steps(kernels, 3, true), expected);
+}
+
+TEST(Stepper, Bf16ProductsGiveNearlyTheSameGradient) {
+  if (!has_bf16()) GTEST_SKIP() << "this CPU has no bf16";
+  Kernels kernels = best_kernels();
+  kernels.multiply_roughly = multiply_bf16;
+  std::vector<Buffer> gradients;
+  for (const bool rough : {false, true}) {
+    RandomLearner random(full_network(), Loss::cross_entropy, 45);
+    random.learner.regimen.rough = rough;
+    Stepper stepper(kernels, random.learner, 1, true);
+    stepper.compute_gradient();
+    gradients.push_back(stepper.gradient());
+  }
+  EXPECT_NE(gradients[0], gradients[1]);
+  for (std::size_t i = 0; i < gradients[0].size(); ++i) {
+    ASSERT_NEAR(gradients[1][i], gradients[0][i], 2e-3 + 0.02 * std::abs(gradients[0][i]));
+  }
 }
 
 TEST(Stepper, LazyUpdatesOfPlainSgdEqualDenseOnes) {
