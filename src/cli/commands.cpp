@@ -4,6 +4,7 @@
 #include <cmath>
 #include <filesystem>
 
+#include "api/training_files.h"
 #include "base/fail.h"
 #include "base/files.h"
 #include "base/machine.h"
@@ -113,9 +114,12 @@ void train_or_tune(const Request& request, Console& console, bool tuning) {
   }
   const double read_seconds = console.seconds();
 
+  Options writing_nothing = options;
+  writing_nothing.oof.reset();
+  writing_nothing.history.reset();
   const Table* valid_rows = valid ? &*valid : nullptr;
-  Tuning result = tuning ? tune(table, options, request.sweeps, context, valid_rows)
-                         : Tuning{{}, train(table, options, context, valid_rows)};
+  Tuning result = tuning ? tune(table, writing_nothing, request.sweeps, context, valid_rows)
+                         : Tuning{{}, train(table, writing_nothing, context, valid_rows)};
   Training training{std::move(result.best), std::move(result.trials)};
   training.read_seconds = read_seconds;
   training.train_seconds = console.seconds() - read_seconds;
@@ -147,6 +151,7 @@ void train_or_tune(const Request& request, Console& console, bool tuning) {
     write_predictions(model, test->table, predictions, *request.predictions, request.extras.proba);
     training.files.push_back({"predictions", *request.predictions});
   }
+  write_training_files(training.model, table, options);
   if (options.oof) training.files.push_back({"oof", *options.oof});
   if (options.history) training.files.push_back({"history", *options.history});
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cmath>
 #include <unordered_map>
 
@@ -84,7 +85,9 @@ void RowPredictor::set(std::size_t column, double value) {
     return;
   }
   std::array<char, 32> digits{};
-  const char* end = std::isnan(value) ? digits.data() : fmt::format_to(digits.data(), "{}", value);
+  const char* end = std::isnan(value)
+                        ? digits.data()
+                        : std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr;
   set(column, std::string_view(digits.data(), end - digits.data()));
 }
 
