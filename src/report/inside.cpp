@@ -24,11 +24,7 @@ constexpr std::size_t kGridPoints = 12;
 constexpr std::size_t kMostInLegend = 7;
 
 Chart importance_chart(std::span<const Importance> importances, const std::string& metric) {
-  Chart chart{"Permutation importance",
-              {metric + " lost if shuffled"},
-              {},
-              {{Mark::rows}},
-              true};
+  Chart chart{"Permutation importance", {metric + " lost if shuffled"}, {}, {{Mark::rows}}, true};
   for (const auto& [column, mean, deviation] :
        importances.first(std::min(importances.size(), kMostBars))) {
     chart.series[0].x.push_back(mean);
