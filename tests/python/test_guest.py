@@ -37,6 +37,7 @@ SMALL = {"preset": "fast", "epochs": 3}
 )
 def test_another_thread_runs_during_a_fit_and_can_interrupt_it(endless):
     """The timer needs the GIL, so this would hang if either did not hold."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts without it
     threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
         endless.fit(X, Y)
