@@ -13,7 +13,7 @@ namespace {
 
 constexpr int kMostInnerTitles = 5;
 
-bool is_header(const Record& record, const Layout& layout) {
+bool is_header(const Record& record, const FileLayout& layout) {
   if (layout.header.empty() || record.extent != layout.header.size()) return false;
   // Joining files leaves the later ones' byte-order marks, and the quotes that they hide.
   const bool marked = record.fields[0].starts_with(kByteOrderMark);
@@ -24,7 +24,7 @@ bool is_header(const Record& record, const Layout& layout) {
 
 }  // namespace
 
-bool Block::is_title(const Record& record, const Layout& layout) const {
+bool TextBlock::is_title(const Record& record, const FileLayout& layout) const {
   if (record.filled != 1 || layout.header.empty()) return false;
   // Padded to the table's width, it could as well be a sparse row.
   const bool padded = record.fields.size() >= grid.width;
@@ -41,7 +41,7 @@ bool Block::is_title(const Record& record, const Layout& layout) const {
 }
 
 // A label, then figures alone, and some sign that the label is not an ordinary level.
-bool Block::is_totals(const Record& record, const Layout& layout) const {
+bool TextBlock::is_totals(const Record& record, const FileLayout& layout) const {
   if (record.filled < 2) return false;
   std::size_t label = 0;
   while (record.fields[label].empty()) ++label;
@@ -58,7 +58,7 @@ bool Block::is_totals(const Record& record, const Layout& layout) const {
   return out_of_place || (layout.totals_seen <= 1 && !scanner_.ahead().next_filled(next));
 }
 
-std::string Block::fault_of(const Record& record, const Layout& layout) const {
+std::string TextBlock::fault_of(const Record& record, const FileLayout& layout) const {
   if (record.unclosed) return "a quote is never closed";
   const std::size_t size = record.fields.size();
   if (size < grid.width || record.extent > grid.width ||
@@ -68,7 +68,8 @@ std::string Block::fault_of(const Record& record, const Layout& layout) const {
   return is_totals(record, layout) ? "the row holds totals, not data" : "";
 }
 
-void Block::parse(std::string_view text, std::size_t size, const Layout& layout, bool is_first) {
+void TextBlock::parse(std::string_view text, std::size_t size, const FileLayout& layout,
+                      bool is_first) {
   scanner_ = Scanner(text, layout.delimiter);
   grid.width = layout.names.size();
   grid.rows = 0;

@@ -13,7 +13,7 @@
 namespace tabmlp {
 
 // A stretch of whole records, which one thread parses. Lines count from the block's start.
-class Block {
+class TextBlock {
  public:
   struct BadRow {
     std::size_t line;
@@ -26,7 +26,7 @@ class Block {
 
   // Parses the first `size` bytes of `text`; the rest is for looking ahead. `text` must outlive
   // the use of `grid`.
-  void parse(std::string_view text, std::size_t size, const Layout& layout, bool is_first);
+  void parse(std::string_view text, std::size_t size, const FileLayout& layout, bool is_first);
 
   [[nodiscard]] std::size_t line_ends() const { return scanner_.line(); }
 
@@ -38,9 +38,9 @@ class Block {
   std::vector<std::size_t> empty_rows;        // of separators alone
 
  private:
-  [[nodiscard]] bool is_title(const Record& record, const Layout& layout) const;
-  [[nodiscard]] bool is_totals(const Record& record, const Layout& layout) const;
-  [[nodiscard]] std::string fault_of(const Record& record, const Layout& layout) const;
+  [[nodiscard]] bool is_title(const Record& record, const FileLayout& layout) const;
+  [[nodiscard]] bool is_totals(const Record& record, const FileLayout& layout) const;
+  [[nodiscard]] std::string fault_of(const Record& record, const FileLayout& layout) const;
 
   Scanner scanner_{{}, ','};
 };

@@ -149,7 +149,7 @@ std::vector<std::string> positional_names(const Sample& sample, std::span<const 
       source, counted(sample.width, "column"), expected.names.size(), features.size());
 }
 
-void learn_habits(std::span<const Record> rows, Layout& layout) {
+void learn_habits(std::span<const Record> rows, FileLayout& layout) {
   const std::size_t width = layout.names.size();
   layout.habits.resize(width);
   std::size_t padded = 0;
@@ -181,10 +181,10 @@ bool is_total_label(std::string_view cell) {
   });
 }
 
-Layout find_layout(std::string_view text, const std::string& source, const Options& options,
-                   const Expected& expected, const Context& context) {
+FileLayout find_layout(std::string_view text, const std::string& source, const Options& options,
+                       const Expected& expected, const Context& context) {
   const std::size_t size = text.size();
-  Layout layout;
+  FileLayout layout;
   layout.delimiter = take_sep_line(text);
   if (options.delimiter) layout.delimiter = named_delimiter(*options.delimiter);
   if (layout.delimiter == 0)

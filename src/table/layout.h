@@ -12,7 +12,7 @@ namespace tabmlp {
 inline constexpr std::size_t kMostColumns = 100'000;
 
 // How a file's records become a table's rows, as its first lines show.
-struct Layout {
+struct FileLayout {
   // What the first rows hold in one column.
   struct Habit {
     bool figures = true;  // every filled cell has a digit
@@ -35,8 +35,8 @@ struct Layout {
 };
 
 // `text` is the start of the file called `source`, in whole records.
-Layout find_layout(std::string_view text, const std::string& source, const Options& options,
-                   const Expected& expected, const Context& context);
+FileLayout find_layout(std::string_view text, const std::string& source, const Options& options,
+                       const Expected& expected, const Context& context);
 
 bool is_total_label(std::string_view cell);
 

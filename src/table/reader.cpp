@@ -191,10 +191,10 @@ class TableReader::State {
 
   // Numbers the blocks' lines and reports their faults, in the file's order. Returns the rows.
   std::size_t account_for_blocks(std::size_t rows, Origin& origin) {
-    for (const Block& block : blocks_) {
+    for (const TextBlock& block : blocks_) {
       if (block.bad_byte)
         input_.refuse_encoding(line_ + block.bad_byte->line, block.bad_byte->byte);
-      for (const Block::BadRow& row : block.bad_rows) reject(line_ + row.line, row.reason);
+      for (const TextBlock::BadRow& row : block.bad_rows) reject(line_ + row.line, row.reason);
       for (const std::size_t line : block.repeated_headers) headers_.add(line_ + line);
       for (const std::size_t line : block.empty_rows) empty_.add(line_ + line);
       for (const std::size_t line : block.lines) origin.add_row(rows++, line_ + line);
@@ -233,7 +233,7 @@ class TableReader::State {
     const auto share = std::min<std::size_t>(8, ceil_div<std::size_t>(cells.size(), threads_));
     const auto append = [&](std::size_t task, int /*thread*/) {
       const std::size_t end = std::min(cells.size(), (task + 1) * share);
-      for (const Block& block : blocks_) {
+      for (const TextBlock& block : blocks_) {
         for (std::size_t column = task * share; column < end; ++column) {
           cells[column].reserve(room);
           cells[column].append(block.grid, column);
@@ -249,9 +249,9 @@ class TableReader::State {
   Input input_;
   int threads_;
   bool may_skip_, skip_bad_rows_;
-  Layout layout_;
+  FileLayout layout_;
   Origin origin_;  // of every chunk, but for its lines
-  std::vector<Block> blocks_;
+  std::vector<TextBlock> blocks_;
   std::size_t line_ = 1;  // at the start of the input's text
   std::size_t last_line_ = 0;
   double memory_ = 0;
