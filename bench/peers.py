@@ -54,6 +54,8 @@ def run_peer(peer: str, table: Table, threads: int) -> Result:
         train[column], test[column] = (f[column].fillna("?").astype(str) for f in (train, test))
         if peer != "catboost":
             train[column], test[column] = (f[column].astype("category") for f in (train, test))
+    if peer == "lightgbm":  # which refuses some characters in names
+        train.columns = test.columns = [f"x{i}" for i in range(train.shape[1])]
     if peer == "realmlp":  # which takes no gaps
         medians = train.median(numeric_only=True)
         train, test = train.fillna(medians), test.fillna(medians)

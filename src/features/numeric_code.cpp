@@ -9,6 +9,8 @@ namespace tabmlp {
 namespace {
 
 constexpr std::size_t kMostKnots = 32;
+// More recurring values than this are just a rounded measurement in a large table.
+constexpr std::size_t kMostExactValues = 4096;
 
 std::size_t erase_gaps(std::vector<double>& values) {
   return std::erase_if(values, [](double value) { return std::isnan(value); });
@@ -83,6 +85,7 @@ std::vector<double> recurring_values(const std::vector<double>& sorted) {
     run = end;
   }
   if (modal < 10 || 2 * (in_frequent - modal) <= sorted.size() - modal) recurring.clear();
+  if (recurring.size() > kMostExactValues) recurring.clear();
   return recurring;
 }
 

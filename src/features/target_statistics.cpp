@@ -9,6 +9,8 @@ namespace {
 
 constexpr int kMostInputs = 128;
 constexpr int kMostMeans = 7;
+// Pairs of levels can be as many as the rows, and a model must not grow with those.
+constexpr std::size_t kMostKeys = 16'384;
 constexpr float kPriorWeight = 2;
 
 std::uint64_t key_of(const LevelTable& table, const Inputs& inputs, std::uint32_t row) {
@@ -52,6 +54,7 @@ class Tallier {
   // Completes the table, and writes the training rows' inputs from `own_column` on.
   void fit(LevelTable& table, Matrix<float>& own, std::size_t own_column) {
     index_levels(table);
+    keep_commonest(table);
     const std::size_t unseen = table.keys.size();
     for (const std::uint32_t row : job_.rows) std::fill_n(own[row] + own_column, inputs_, 0.F);
     for (std::size_t split = 0; split < job_.sources.size(); ++split) {
@@ -80,12 +83,33 @@ class Tallier {
     }
   }
 
+  // Past the limit, the rarest levels count as unseen.
+  void keep_commonest(LevelTable& table) {
+    if (table.keys.size() <= kMostKeys) return;
+    std::vector<std::uint32_t> counts(table.keys.size());
+    for (const std::uint32_t row : job_.rows) ++counts[slots_[row]];
+    std::vector<std::uint32_t> ranked = counts;
+    std::ranges::nth_element(ranked, ranked.begin() + kMostKeys, std::greater());
+    std::vector<std::uint64_t> kept;
+    std::vector<std::size_t> new_slots(counts.size(), counts.size());
+    for (std::size_t slot = 0; slot < counts.size(); ++slot) {
+      if (counts[slot] <= ranked[kMostKeys] && slot > 0) continue;  // a table is never empty
+      new_slots[slot] = kept.size();
+      kept.push_back(table.keys[slot]);
+    }
+    for (const std::uint32_t row : job_.rows) {
+      slots_[row] = static_cast<std::uint32_t>(std::min(new_slots[slots_[row]], kept.size()));
+    }
+    table.keys = std::move(kept);
+  }
+
   void tally(RowSpan rows, std::size_t levels) {
     sums_.assign((levels + 1) * inputs_, 0);
     for (const std::uint32_t row : rows) {
       double* sums = &sums_[std::size_t{slots_[row]} * inputs_];
       for (int j = 0; j < inputs_; ++j) sums[j] += terms_[row][j];
     }
+    std::fill_n(&sums_[levels * inputs_], inputs_, 0);  // rows whose level was not kept
   }
 
   // The logarithm of the count, and how far each mean lies from the prior that it is shrunk to.

@@ -63,6 +63,28 @@ TEST(Encoder, LearnsNothingFromRowsOutsideTraining) {
   EXPECT_TRUE(inputs.sparse[4].empty());
 }
 
+TEST(TargetStatistics, KeepsOnlyTheCommonestOfVeryManyLevels) {
+  constexpr std::size_t kRows = 20'000;
+  Inputs inputs{kRows, {}, {}, {kRows, 1}, {}};
+  Targets targets{{kRows, 1}, {}};
+  std::vector<std::uint32_t> rows(kRows);
+  std::iota(rows.begin(), rows.end(), 0);
+  for (const std::uint32_t row : rows) {
+    *inputs.levels[row] = static_cast<int>(row < 100 ? row % 2 + 1 : row);
+    *targets.values[row] = static_cast<float>(row % 2);
+  }
+  const std::vector<int> columns = {0};
+  Matrix<float> own;
+  const TargetStatistics statistics =
+      fit_target_statistics({inputs, targets, 2, columns, rows, {rows}, {rows}}, own);
+  EXPECT_EQ(statistics.tables[0].keys.size(), 2);
+  Matrix<float> applied(kRows, 2);
+  statistics.apply(inputs, rows, applied);
+  EXPECT_EQ(applied.values, own.values);
+  EXPECT_LT(own[0][1], own[500][1]);
+  EXPECT_EQ(own[500][1], own[501][1]);
+}
+
 TEST(TargetStatistics, ARowsOwnTargetDoesNotReachItsInputs) {
   constexpr std::size_t kRows = 40;
   Inputs inputs{kRows, {}, {}, {kRows, 2}, {}};
