@@ -84,6 +84,10 @@ HWY_INLINE Floats row_losses(const Losses& job, View outputs, ConstView targets)
   return loss;
 }
 
+HWY_INLINE void copy_strided(ConstView from, std::size_t count, View to) {
+  TABMLP_UNROLLED for (std::size_t r = 0; r < count; ++r) * to[r] = *from[r];
+}
+
 // Outputs are few, so they are transposed, and here the lanes hold different rows.
 void losses(const Losses& original) {
   const Losses job = original;
@@ -91,31 +95,37 @@ void losses(const Losses& original) {
   const std::span<const float> all_weights = job.targets->weights;
   const View outputs{job.scratch, kLossRows};
   const View targets = outputs.from(job.width);
+  HWY_ALIGN float weights[kLossRows] = {};
+  HWY_ALIGN float values[kLossRows];
   const float per_output = job.objective.per_output(job.width);
   for (std::size_t first = 0; first < job.rows.size(); first += kLossRows) {
     const RowSpan rows = job.rows.subspan(first, std::min(kLossRows, job.rows.size() - first));
     const std::size_t count = rows.size();
     for (int j = 0; j < job.width; ++j) {
-      for (std::size_t r = 0; r < count; ++r) outputs[j][r] = job.outputs[first + r][j];
+      copy_strided(job.outputs.from(first, j), count, {outputs[j], 1});
     }
     for (std::size_t j = 0; j < all_targets.stride; ++j) {
-      for (std::size_t r = 0; r < count; ++r) targets[j][r] = all_targets[rows[r]][j];
+      TABMLP_UNROLLED for (std::size_t r = 0; r < count; ++r) targets[j][r] =
+          all_targets[rows[r]][j];
     }
-    HWY_ALIGN float values[kLossRows] = {};  // each row's weight, then its loss
     for (std::size_t r = 0; !all_weights.empty() && r < count; ++r)
-      values[r] = all_weights[rows[r]];
+      weights[r] = all_weights[rows[r]];
 
     for (std::size_t r = 0; r < count; r += kLanes) {
-      const Floats weight = (all_weights.empty() ? 1.F : load(values + r)) * per_output;
+      const Floats weight = (all_weights.empty() ? 1.F : load(weights + r)) * per_output;
       store(row_losses(job, outputs.from(0, r), targets.from(0, r)) * weight, values + r);
       for (int j = 0; job.gradients.data != nullptr && j < job.width; ++j) {
         store(load(outputs[j] + r) * weight * job.gradient_scale, outputs[j] + r);
       }
     }
 
-    std::copy_n(values, count, job.losses + first);
+    if (count == kLossRows) {
+      std::copy_n(values, kLossRows, job.losses + first);  // a known size needs no call
+    } else {
+      std::copy_n(values, count, job.losses + first);
+    }
     for (int j = 0; job.gradients.data != nullptr && j < job.width; ++j) {
-      for (std::size_t r = 0; r < count; ++r) job.gradients[first + r][j] = outputs[j][r];
+      copy_strided({outputs[j], 1}, count, job.gradients.from(first, j));
     }
   }
 }

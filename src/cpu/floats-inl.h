@@ -30,7 +30,7 @@ HWY_INLINE Floats min(Floats a, Floats b) { return hn::Min(a.raw, b.raw); }
 HWY_INLINE Floats max(Floats a, Floats b) { return hn::Max(a.raw, b.raw); }
 HWY_INLINE Floats abs(Floats a) { return hn::Abs(a.raw); }
 HWY_INLINE Floats sqrt(Floats a) { return hn::Sqrt(a.raw); }
-HWY_INLINE Floats log1p(Floats a) { return hn::Log1p(Tag(), a.raw); }
+
 HWY_INLINE Floats select(hn::Mask<Tag> mask, Floats yes, Floats no) {
   return hn::IfThenElse(mask, yes.raw, no.raw);
 }
@@ -46,6 +46,17 @@ HWY_INLINE Floats exp(Floats x) {
       fma(fma(fma(r, 8.31252697e-3F, 4.18901163e-2F), r, 0.166671145F), r, 0.499992318F);
   const Floats power = hn::BitCast(Tag(), hn::ShiftLeft<23>(hn::BitCast(IntTag(), shifted.raw)));
   return fma(fma(high, r, 1.F), r, 1.F) * power;
+}
+
+// For x >= 0. With 1 + x = 2^n m and m near 1, log m is a short series in s = (m - 1) / (m + 1).
+HWY_INLINE Floats log1p(Floats x) {
+  const auto bits = hn::BitCast(IntTag(), (x + 1.F).raw);
+  const auto n = hn::ShiftRight<23>(bits - hn::BitCast(IntTag(), Floats(0.70710678F).raw));
+  const Floats m = hn::BitCast(Tag(), bits - hn::ShiftLeft<23>(n));
+  const Floats f = select(x > 0.4F, m - 1.F, x);  // which keeps a small x's digits, and a NaN
+  const Floats s = f / (f + 2.F);
+  const Floats series = fma(fma(fma(s * s, 0.2978771F, 0.399805F), s * s, 0.6666675F), s * s, 2.F);
+  return fma(hn::ConvertTo(Tag(), n), 0.693147181F, s * series);
 }
 
 #define TABMLP_FORMULA HWY_INLINE

@@ -13,16 +13,18 @@ HWY_INLINE hn::Vec<SlotTag> fraction_of(float position) {
 void copy_rows(const Matrix<float>& source, RowSpan rows, View out) {
   const ConstView from{source.values.data(), source.width};
   const int width = static_cast<int>(source.width);
+  if (width < kSlotLanes) {
+    for (std::size_t r = 0; r < rows.size(); ++r) {
+      for (int column = 0; column < width; ++column) out[r][column] = from[rows[r]][column];
+    }
+    return;
+  }
+  const int last = width - kSlotLanes;
   for (std::size_t r = 0; r < rows.size(); ++r) {
     const float* row = from[rows[r]];
-    if (width < kSlotLanes) {
-      for (int column = 0; column < width; ++column) out[r][column] = row[column];
-      continue;
-    }
-    for (int column = 0; column < width; column += kSlotLanes) {
-      const int at = std::min(column, width - kSlotLanes);
+    for (int at = 0; at < last; at += kSlotLanes)
       hn::StoreU(hn::LoadU(kSlot, row + at), kSlot, out[r] + at);
-    }
+    hn::StoreU(hn::LoadU(kSlot, row + last), kSlot, out[r] + last);
   }
 }
 

@@ -13,7 +13,6 @@
 #define HWY_TARGET_INCLUDE "cpu/kernels.cpp"
 #include <hwy/foreach_target.h>
 
-#include <hwy/contrib/math/math-inl.h>
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
@@ -21,6 +20,9 @@ namespace tabmlp::cpu::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
+
+#define TABMLP_UNROLLED _Pragma("GCC unroll 8")
+#define TABMLP_TWICE _Pragma("GCC unroll 2")
 
 #include "cpu/floats-inl.h"
 
@@ -31,6 +33,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 const Kernels* kernels() {
   static const Kernels table = {
       .name = hwy::TargetName(HWY_TARGET),
+      .lanes = kLanes,
       .multiply = multiply,
       .multiply_roughly = kLanes == kMaxLanes && has_fast_bf16() ? multiply_roughly : multiply,
       .gather = gather,

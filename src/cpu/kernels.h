@@ -12,7 +12,7 @@
 namespace tabmlp::cpu {
 
 // Rows of a matrix. Unless a kernel says otherwise, it may read and write each row up to the next
-// multiple of kMaxLanes columns.
+// multiple of its lanes.
 template <class T>
 struct Strided {
   T* data = nullptr;
@@ -107,6 +107,7 @@ struct Curves {
 // The kernels of one instruction set.
 struct Kernels {
   const char* name;
+  int lanes;
   void (*multiply)(const Product& product);
   // For training tuned presets: it may round A and B to bf16, where that is quicker.
   void (*multiply_roughly)(const Product& product);

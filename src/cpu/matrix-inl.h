@@ -3,68 +3,128 @@
 // A tile's sums stay in registers: 6 x 2 vectors of the 16 that AVX2 has, 6 x 4 where there are 32.
 inline constexpr int kTileVectors = (HWY_ARCH_X86 && HWY_TARGET > HWY_AVX3) ? 2 : 4;
 // B's panel of this depth stays in the first-level cache while tiles of A pass it.
-inline constexpr int kPanelDepth = 192;
+inline constexpr int kPanelDepth = kTileVectors == 2 ? 256 : 192;
 
-#define TABMLP_UNROLLED _Pragma("GCC unroll 8")
+// The columns of A's storage that a product reads, which are depths or, if A is transposed, rows of
+// C: either all of them, or those of a list.
+struct AllUnits {
+  HWY_INLINE std::size_t operator[](int index) const { return index; }
+};
+struct ListedUnits {
+  const std::size_t* units;
+  HWY_INLINE std::size_t operator[](int index) const { return units[index]; }
+};
 
-template <int kRows, int kVectors, bool kTransposed>
-HWY_INLINE void multiply_tile(const Product& p, int row, int column) {
-  const View c = p.c.from(row, column);
-  Floats sums[kRows][kVectors];
-  if (p.into == Into::add || p.bias != nullptr) {
-    const ConstView start = p.into == Into::add ? ConstView(c) : ConstView{p.bias + column, 0};
-    TABMLP_UNROLLED for (int r = 0; r < kRows; ++r) {
-      TABMLP_UNROLLED for (int v = 0; v < kVectors; ++v) sums[r][v] = load(start[r] + v * kLanes);
-    }
+template <int kRows, int kVectors, bool kTransposed, class Units>
+HWY_INLINE void multiply_tile(const Product& p, Units units, int row, int column) {
+  const auto row_of = [&](int r) -> std::size_t { return kTransposed ? units[row + r] : row + r; };
+  const float* a[kRows];
+  hn::Vec<Tag> sums[kRows][kVectors];
+  static constexpr float kZeros[kVectors * kLanes] = {};
+  const ConstView start = p.into == Into::add
+                              ? ConstView(p.c.from(0, column))
+                              : ConstView{p.bias != nullptr ? p.bias + column : kZeros, 0};
+  TABMLP_UNROLLED for (int r = 0; r < kRows; ++r) {
+    a[r] = kTransposed ? p.a.data + row_of(r) : p.a[row_of(r)];
+    TABMLP_UNROLLED for (int v = 0; v < kVectors; ++v) sums[r][v] =
+        load(start[row_of(r)] + v * kLanes).raw;
   }
 
-  const std::size_t a_stride = p.a.stride;
-  const std::size_t b_stride = p.b.stride;
-  const float* a = kTransposed ? p.a.data + row : p.a[row];
-  const float* b = p.b.data + column;
-  _Pragma("GCC unroll 2") for (int left = p.depth; left > 0; --left) {
-    Floats panel[kVectors];
-    TABMLP_UNROLLED for (int v = 0; v < kVectors; ++v) panel[v] = load(b + v * kLanes);
+  const ConstView b{p.b.data + column, p.b.stride};
+  const std::size_t a_step = kTransposed ? p.a.stride : 1;
+
+  TABMLP_TWICE for (int step = 0; step < p.depth; ++step) {
+    const std::size_t k = kTransposed ? step : units[step];
+    hn::Vec<Tag> panel[kVectors];
+    TABMLP_UNROLLED for (int v = 0; v < kVectors; ++v) panel[v] = load(b[k] + v * kLanes).raw;
     TABMLP_UNROLLED for (int r = 0; r < kRows; ++r) {
-      const Floats factor = kTransposed ? a[r] : a[r * a_stride];
+      const Floats factor = a[r][k * a_step];
       TABMLP_UNROLLED for (int v = 0; v < kVectors; ++v) {
-        sums[r][v] = fma(factor, panel[v], sums[r][v]);
+        sums[r][v] = fma(factor, panel[v], sums[r][v]).raw;
       }
     }
-    a += kTransposed ? a_stride : 1;
-    b += b_stride;
   }
 
-  const auto write = [&](View to, bool times_old) HWY_ATTR {
+  const auto write = [&](float* base, bool times_old) HWY_ATTR {
     TABMLP_UNROLLED for (int r = 0; r < kRows; ++r) {
-      TABMLP_UNROLLED for (int v = 0; v < kVectors; ++v) {
-        float* at = to[r] + v * kLanes;
-        store(times_old ? load(at) * sums[r][v] : sums[r][v], at);
+      float* at = base + column + row_of(r) * p.c.stride;
+      TABMLP_UNROLLED for (int v = 0; v < kVectors; ++v, at += kLanes) {
+        store(times_old ? load(at) * Floats(sums[r][v]) : sums[r][v], at);
       }
     }
   };
-  if (p.into != Into::chain) return write(c, false);
-  write(c, true);
-  if (p.also != nullptr) write(View{p.also, c.stride}.from(row, column), true);
+  if (p.into != Into::chain) return write(p.c.data, false);
+  write(p.c.data, true);
+  if (p.also != nullptr) write(p.also, true);
 }
 
-template <int kVectors, bool kTransposed>
-HWY_NOINLINE HWY_FLATTEN void multiply_panel(const Product p, int column) {
-  int row = 0;
-  // Eight rows go as two tiles of four: one of two has too few sums to hide their latency.
-  for (; p.rows - row >= 6 && p.rows - row != 8; row += 6) {
-    multiply_tile<6, kVectors, kTransposed>(p, row, column);
+// A tile needs eight sums to hide their latency, so the last ones share their rows evenly.
+template <int kVectors, bool kTransposed, class Units>
+HWY_NOINLINE HWY_FLATTEN void multiply_panel(const Product p, Units units, int column) {
+  for (int row = 0, left = p.rows; left > 0; left = p.rows - row) {
+    if (kVectors == 1 && left >= 8) {
+      multiply_tile<8, 1, kTransposed>(p, units, std::exchange(row, row + 8), column);
+    } else if (left == 6 || left == 7 || left >= 10) {
+      multiply_tile<6, kVectors, kTransposed>(p, units, std::exchange(row, row + 6), column);
+    } else if (left == 5 || left == 9) {
+      multiply_tile<5, kVectors, kTransposed>(p, units, std::exchange(row, row + 5), column);
+    } else if (left >= 4) {
+      multiply_tile<4, kVectors, kTransposed>(p, units, std::exchange(row, row + 4), column);
+    } else {
+      multiply_tile<1, kVectors, kTransposed>(p, units, row++, column);
+    }
   }
-  for (; p.rows - row >= 4; row += 4) multiply_tile<4, kVectors, kTransposed>(p, row, column);
-  for (; row < p.rows; ++row) multiply_tile<1, kVectors, kTransposed>(p, row, column);
 }
 
-template <bool kTransposed, int kVectors = kTileVectors>
-void multiply_panels(const Product& p, int column = 0) {
+template <bool kTransposed, int kVectors = kTileVectors, class Units>
+void multiply_panels(const Product& p, Units units, int column = 0) {
   for (; p.columns - column > (kVectors - 1) * kLanes; column += kVectors * kLanes) {
-    multiply_panel<kVectors, kTransposed>(p, column);
+    multiply_panel<kVectors, kTransposed>(p, units, column);
   }
-  if constexpr (kVectors > 1) multiply_panels<kTransposed, kVectors - 1>(p, column);
+  if constexpr (kVectors > 1) multiply_panels<kTransposed, kVectors - 1>(p, units, column);
+}
+
+// Flags the columns that are not all zero, and counts them. In a dense matrix, the first rows
+// settle that.
+HWY_INLINE int flag_live(ConstView a, int rows, int columns, float* flags) {
+  int dead = 0;
+  for (int column = 0; column < columns; column += kLanes) {
+    auto zero = hn::FirstN(Tag(), std::min(kLanes, columns - column));
+    for (int row = 0; row < rows && !hn::AllFalse(Tag(), zero);) {
+      for (const int end = std::min(rows, row + 4); row < end; ++row) {
+        zero = hn::And(zero, load(a[row] + column) == 0.F);
+      }
+    }
+    store(select(zero, 0.F, 1.F), flags + column);
+    dead += static_cast<int>(hn::CountTrue(Tag(), zero));
+  }
+  return columns - dead;
+}
+
+// A ReLU that is off for a whole block of rows adds only zeros, forward and backward, and in a
+// trained network a third of them may be. Leaving those out changes no result.
+template <bool kTransposed>
+void multiply_live(Product p) {
+  constexpr int kMostUnits = 1024;
+  constexpr int kFewestColumns = 48;  // that repay the search
+  float flags[kMostUnits];
+  const int all = kTransposed ? p.rows : p.depth;
+  const int live = p.columns >= kFewestColumns && all <= kMostUnits
+                       ? flag_live(p.a, kTransposed ? p.depth : p.rows, all, flags)
+                       : all;
+  if (live >= all - all / 8) return multiply_panels<kTransposed>(p, AllUnits{});
+
+  std::size_t units[kMostUnits];  // the live ones in order, then the others
+  for (int unit = 0, listed = 0; unit < all; listed += static_cast<int>(flags[unit++])) {
+    units[listed] = units[all - 1 - (unit - listed)] = unit;
+  }
+  (kTransposed ? p.rows : p.depth) = live;
+  multiply_panels<kTransposed>(p, ListedUnits{units});
+  if (kTransposed && p.into != Into::add) {  // the other rows are sums of nothing
+    p.rows = all - live;
+    p.depth = 0;
+    multiply_panels<kTransposed>(p, ListedUnits{units + live});
+  }
 }
 
 // A depth too small to pay for setting up tiles: B stays in registers, and the rows stream past.
@@ -83,12 +143,12 @@ HWY_NOINLINE void multiply_shallow(const Product p) {
     };
     const View c = p.c.from(0, column);
     if (p.into == Into::replace) {
-      for (int row = 0; row < p.rows; ++row) store(product(row, bias), c[row]);
+      TABMLP_TWICE for (int row = 0; row < p.rows; ++row) store(product(row, bias), c[row]);
     } else if (p.into == Into::add) {
       for (int row = 0; row < p.rows; ++row) store(product(row, load(c[row])), c[row]);
     } else {
       const View also = View{p.also, c.stride}.from(0, column);
-      for (int row = 0; row < p.rows; ++row) {
+      TABMLP_TWICE for (int row = 0; row < p.rows; ++row) {
         const Floats sum = product(row, 0.F);
         store(load(c[row]) * sum, c[row]);
         if (also.data != nullptr) store(load(also[row]) * sum, also[row]);
@@ -101,7 +161,7 @@ HWY_NOINLINE void multiply_shallow(const Product p) {
 template <int kVectors = 8>
 HWY_NOINLINE HWY_FLATTEN void multiply_row(const Product p, int column = 0) {
   for (; p.columns - column > (kVectors - 1) * kLanes; column += kVectors * kLanes) {
-    multiply_tile<1, kVectors, false>(p, 0, column);
+    multiply_tile<1, kVectors, false>(p, AllUnits{}, 0, column);
   }
   if constexpr (kVectors > 1) multiply_row<kVectors / 2>(p, column);
 }
@@ -115,7 +175,7 @@ void multiply(const Product& whole) {
     p.depth = (whole.depth - done) / (parts - part);
     p.a = p.a_transposed ? whole.a.from(done) : whole.a.from(0, done);
     p.b = whole.b.from(done);
-    p.a_transposed ? multiply_panels<true>(p) : multiply_panels<false>(p);
+    p.a_transposed ? multiply_live<true>(p) : multiply_live<false>(p);
     p.into = Into::add;
   }
 }
@@ -196,5 +256,3 @@ void sum_rows(ConstView source, int rows, int columns, float* out) {
   if constexpr (kVectors > 1)
     sum_rows<1>(source.from(0, column), rows, columns - column, out + column);
 }
-
-#undef TABMLP_UNROLLED

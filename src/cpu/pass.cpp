@@ -19,6 +19,12 @@ int learned_inputs(const Network& network, int layer) {
 
 }  // namespace
 
+// Where vectors are short, a narrow layer's rows take half the cache.
+Sheet::Sheet(std::size_t rows, int columns)
+    : stride_(std::max(columns, best_kernels().lanes) <= kEmbedding ? kEmbedding
+                                                                    : stride_for(columns)),
+      values_(columns > 0 ? rows * stride_ : 0) {}
+
 Activations::Activations(const Network& network, std::size_t rows, bool training)
     // Embeddings are read and written in whole vectors, from any column.
     : input(rows, network.inputs() + (network.embedded() > 0 ? kMaxLanes : 0)),

@@ -18,7 +18,7 @@ inline constexpr std::size_t kBlockRows = 128;
 class Sheet {
  public:
   Sheet() = default;
-  Sheet(std::size_t rows, int columns) : stride_(stride_for(columns)), values_(rows * stride_) {}
+  Sheet(std::size_t rows, int columns);
 
   View view(std::size_t row = 0, std::size_t column = 0) {
     return View{values_.empty() ? nullptr : values_.data(), stride_}.from(row, column);

@@ -129,7 +129,9 @@ void Stepper::pass_rows(std::size_t first, std::size_t count, float* scratch) {
 
 void Stepper::collect_postings() {
   const auto count = static_cast<std::uint32_t>(rows_.size());
-  if (learner_.network.sparse > 0) {
+  // A full batch has the same rows, in the same order, at every step.
+  const bool known = count == learner_.rows.size() && !sparse_postings_.readers().entries.empty();
+  if (learner_.network.sparse > 0 && !known) {
     sparse_postings_.collect([&](const auto& emit) {
       for (std::uint32_t r = 0; r < count; ++r) {
         for (const SparseEntry& entry : learner_.features.shared->sparse[rows_[r]]) {

@@ -56,11 +56,12 @@ double target_score(Metric metric, const Outcomes& o, std::size_t target) {
 }
 
 std::size_t actual_class(const Outcomes& o, std::size_t row) {
-  return static_cast<std::size_t>(o.actual[row]);
+  return static_cast<int>(o.actual[row]);
 }
 
-std::size_t predicted_class(const Outcomes& o, std::size_t row) {
+inline std::size_t predicted_class(const Outcomes& o, std::size_t row) {
   const double* p = &o.predicted[row * o.width];
+  if (o.width == 2) return p[1] > p[0] ? 1 : 0;
   std::size_t best = 0;
   for (std::size_t k = 1; k < o.width; ++k) best = p[k] > p[best] ? k : best;
   return best;

@@ -25,6 +25,12 @@ class KernelsTest : public testing::TestWithParam<const Kernels*> {
 
   void check_product(int rows, int columns, int depth, bool transposed, Into into) {
     Sheet a = transposed ? random_sheet(depth, rows) : random_sheet(rows, depth);
+    for (int unit = 0; unit < (transposed ? rows : depth); ++unit) {
+      if (random.uniform() >= dead_share) continue;
+      // Some stay alive in their last row alone.
+      const int zeros = (transposed ? depth : rows) - (unit % 4 == 0 ? 1 : 0);
+      for (int row = 0; row < zeros; ++row) a.view()[row][unit] = 0;
+    }
     Sheet b = random_sheet(depth, columns);
     Sheet bias = random_sheet(1, columns);
     Sheet before = random_sheet(rows, columns);
@@ -48,7 +54,7 @@ class KernelsTest : public testing::TestWithParam<const Kernels*> {
   }
 
   void check_products() {
-    for (const int rows : {1, 3, 8, 11, 17}) {
+    for (const int rows : {1, 3, 5, 8, 9, 11, 17}) {
       for (const int columns : {1, 9, 31, 47, 67}) {
         for (const bool transposed : {false, true}) {
           for (const Into into : {Into::replace, Into::add, Into::chain}) {
@@ -58,14 +64,15 @@ class KernelsTest : public testing::TestWithParam<const Kernels*> {
       }
     }
     for (const Into into : {Into::replace, Into::add, Into::chain}) {
-      check_product(7, 19, 431, false, into);
-      check_product(7, 19, 431, true, into);
+      check_product(23, 51, 431, false, into);
+      check_product(23, 51, 431, true, into);
     }
   }
 
   const Kernels& kernels = *GetParam();
   void (*multiply)(const Product&) = kernels.multiply;
   bool few_digits = false;  // then bf16 holds every input exactly
+  double dead_share = 0;    // of A's columns, which are zero
   Random random{1};
 };
 
@@ -73,6 +80,13 @@ INSTANTIATE_TEST_SUITE_P(EveryTarget, KernelsTest, testing::ValuesIn(all_kernels
                          [](const auto& info) { return info.param->name; });
 
 TEST_P(KernelsTest, ProductsMatchNaiveLoopsOnOddShapes) { check_products(); }
+
+TEST_P(KernelsTest, ProductsThatSkipDeadUnitsMatchThemToo) {
+  for (const double share : {0.5, 1.0}) {
+    dead_share = share;
+    check_products();
+  }
+}
 
 TEST_P(KernelsTest, Bf16ProductsMatchThemToo) {
   if (!has_bf16()) GTEST_SKIP() << "this CPU has no bf16";
@@ -86,7 +100,7 @@ TEST_P(KernelsTest, GathersSumsAndTransposesMatchNaiveLoops) {
   const std::vector<SparseEntry> entries = {{20, 0.5F}, {3, -2}, {3, 1}};
   for (const int columns : {1, 8, 13, 59, 141}) {
     Sheet source = random_sheet(kRows, columns + 3);
-    Sheet out(2, columns);
+    Sheet out(2, columns + 1);
     Sheet flipped(round_up(columns, 4), kRows);
     const View in = source.view();
     kernels.gather(entries, in, columns, in[0], out.view()[0]);
