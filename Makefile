@@ -78,7 +78,7 @@ bench: wheel
 	$(VENV)/bin/pip install --quiet $(WHEELS)/*.whl catboost lightgbm pytabkit torch
 	build/bench/bench_step
 	$(VENV)/bin/python bench/suite.py --data $(BENCH_DATA) --presets fast default best --peers $(PEERS)
-	for name in classic honesty predict sklearn_drop_ins; do \
+	for name in classic honesty predict sklearn_drop_ins cluster; do \
 	  $(VENV)/bin/python bench/$$name.py --data $(BENCH_DATA) || exit; done
 	$(VENV)/bin/python bench/scale.py
 	$(VENV)/bin/python bench/read.py

@@ -18,7 +18,7 @@ from peers import Table, run_peer
 TEST_ROWS = 20_000
 
 
-def write_table(path: Path, rows: int, columns: int, seed: int) -> None:
+def friedman(rows: int, columns: int, seed: int) -> Any:
     """Friedman's first function of five uniform columns, with noise; the others are irrelevant."""
     random = np.random.default_rng(seed)
     x = random.random((rows, columns)).round(4)
@@ -28,8 +28,7 @@ def write_table(path: Path, rows: int, columns: int, seed: int) -> None:
         + 10 * x[:, 3]
         + 5 * x[:, 4]
     )
-    frame = pd.DataFrame(x).add_prefix("x").assign(y=(y + random.normal(size=rows)).round(4))
-    pyarrow.csv.write_csv(pyarrow.table(frame), path)
+    return pd.DataFrame(x).add_prefix("x").assign(y=(y + random.normal(size=rows)).round(4))
 
 
 def train_and_measure(*arguments: object) -> tuple[Any, float]:
@@ -53,8 +52,8 @@ def main() -> None:
             data, test, model, page = (
                 Path(folder) / name for name in ("a.csv", "b.csv", "model", "page")
             )
-            write_table(data, rows, columns, 0)
-            write_table(test, min(rows, TEST_ROWS), columns, 1)
+            pyarrow.csv.write_csv(pyarrow.table(friedman(rows, columns, 0)), data)
+            pyarrow.csv.write_csv(pyarrow.table(friedman(min(rows, TEST_ROWS), columns, 1)), test)
             result, memory = train_and_measure(
                 data, "--target", "y", "-o", model, "--device", "cpu", "--report", page
             )

@@ -32,5 +32,8 @@ struct Evaluation {
 
 Evaluation evaluate(const Model& model, const Table& table, const PredictOptions& options = {},
                     const Context& context = {});
+// The same, from the model's predictions for that table.
+Evaluation score_predictions(const Model& model, const Table& table, const Predictions& predictions,
+                             const Context& context = {});
 
 }  // namespace tabmlp

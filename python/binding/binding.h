@@ -16,6 +16,8 @@
 #include <string>
 #include <vector>
 
+#include "tabmlp/tune.h"
+
 // The extension module tabmlp._core. It converts arguments and results, and decides nothing.
 namespace tabmlp::python {
 
@@ -26,6 +28,15 @@ void bind_tables(nb::module_& module);
 void bind_models(nb::module_& module);
 void bind_views(nb::module_& module);
 void bind_drop_ins(nb::module_& module);
+void bind_cluster(nb::module_& module);
+
+// The model alone goes to Python as one, so that no result about the training rows goes with it.
+using Fitted = std::pair<Model, Predictions>;
+inline Fitted fitted(TrainedModel trained) { return {trained, std::move(trained.out_of_fold)}; }
+
+// With each trial's changes, score, seconds and reason for being dropped.
+using Tuned = std::pair<Fitted, std::vector<std::tuple<Options, double, double, std::string>>>;
+Tuned tuned(Tuning tuning);
 
 // Python's names for kCurveFields.
 inline constexpr std::array kCurveNames = {

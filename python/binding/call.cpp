@@ -4,6 +4,7 @@
 
 #include <condition_variable>
 #include <exception>
+#include <future>
 #include <mutex>
 #include <thread>
 #include <utility>
@@ -55,7 +56,8 @@ std::string in_python_terms(std::string message) {
   return message;
 }
 
-void run_beside(const Listener& listener, const std::function<void(const Context&)>& work) {
+void run_beside(const Listener& listener,
+                const std::function<void(const Context&, const OnCaller&)>& work) {
   Mailbox mailbox;
   std::atomic<bool> cancel = false;
   Context context{.cancel = &cancel};
@@ -71,11 +73,22 @@ void run_beside(const Listener& listener, const std::function<void(const Context
     };
   }
 
+  const OnCaller on_caller = [&](const Event& event) {
+    const auto done = std::make_shared<std::promise<void>>();
+    const std::future<void> answer = done->get_future();
+    mailbox.post([&event, done] {
+      event();
+      done->set_value();
+    });
+    while (answer.wait_for(kSignalPause) == std::future_status::timeout)
+      context.throw_if_cancelled();
+  };
+
   bool finished = false;
   std::exception_ptr failure;
   std::jthread worker([&] {
     try {
-      work(context);
+      work(context, on_caller);
     } catch (...) {
       failure = std::current_exception();
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <functional>
 #include <optional>
 #include <string>
@@ -18,16 +19,29 @@ struct Listener {
 // The core's words with Python's names of options: batch_size for --batch-size.
 std::string in_python_terms(std::string message);
 
+// Runs a function on the calling thread, with the GIL, and waits for it. If it throws, the call
+// stops and the exception goes on.
+using OnCaller = std::function<void(const std::function<void()>&)>;
+
 // Python runs its signal handlers only on the main thread, and only between bytecodes. So `work`
 // gets a thread of its own while the caller's waits without the GIL, waking to handle signals and
-// to call the listener. `work` must not touch Python objects.
-void run_beside(const Listener& listener, const std::function<void(const Context&)>& work);
+// to call the listener. `work` must not touch Python objects, except through its OnCaller.
+void run_beside(const Listener& listener,
+                const std::function<void(const Context&, const OnCaller&)>& work);
 
-template <class Work>
+template <std::invocable<Context, OnCaller> Work>
 auto call(const Listener& listener, const Work& work) {
-  std::optional<std::invoke_result_t<Work, const Context&>> result;
-  run_beside(listener, [&](const Context& context) { result.emplace(work(context)); });
+  std::optional<std::invoke_result_t<Work, Context, OnCaller>> result;
+  run_beside(listener, [&](const Context& context, const OnCaller& on_caller) {
+    result.emplace(work(context, on_caller));
+  });
   return std::move(*result);
+}
+
+template <std::invocable<Context> Work>
+auto call(const Listener& listener, const Work& work) {
+  return call(listener,
+              [&](const Context& context, const OnCaller& /*on_caller*/) { return work(context); });
 }
 
 }  // namespace tabmlp::python

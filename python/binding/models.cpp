@@ -118,6 +118,15 @@ void bind_model(nb::module_& module) {
 
 }  // namespace
 
+Tuned tuned(Tuning tuning) {
+  Tuned result{fitted(std::move(tuning.best)), {}};
+  for (const Trial& trial : tuning.trials) {
+    result.second.emplace_back(trial.changes, trial.score, trial.seconds,
+                               in_python_terms(trial.dropped));
+  }
+  return result;
+}
+
 void bind_models(nb::module_& module) {
   nb::class_<Predictions>(module, "Predictions")
       .def_ro("rows", &Predictions::rows)
@@ -126,16 +135,23 @@ void bind_models(nb::module_& module) {
       .def("high", &copy_of<&Predictions::high>);
   bind_model(module);
 
-  // The model alone comes back as one, so that no result about the training rows goes with it.
   module.def(
       "train",
       [](const Table& table, const Options& options, const Table* valid, const Listener& listener) {
-        TrainedModel trained = call(listener, [&](const Context& context) {
+        return fitted(call(listener, [&](const Context& context) {
           return train(table, options, context, valid);
-        });
-        return std::pair(Model(trained), std::move(trained.out_of_fold));
+        }));
       },
       "table"_a, "options"_a, "valid"_a.none(), "listener"_a);
+  module.def(
+      "tune",
+      [](const Table& table, const Options& options, const Table* valid, const Listener& listener,
+         const std::vector<std::string>& sweeps) {
+        return tuned(call(listener, [&](const Context& context) {
+          return tune(table, options, sweeps, context, valid);
+        }));
+      },
+      "table"_a, "options"_a, "valid"_a.none(), "listener"_a, "sweeps"_a);
 }
 
 }  // namespace tabmlp::python

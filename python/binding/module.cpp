@@ -83,6 +83,7 @@ NB_MODULE(_core, module) {
   bind_models(module);
   bind_views(module);
   bind_drop_ins(module);
+  bind_cluster(module);
   module.def("available_threads", [] { return available_threads(); });
   module.def("write_file", write_bytes, "path"_a, "data"_a);
   module.def("run_command", run_command, "arguments"_a, "read_other"_a);

@@ -16,6 +16,7 @@ from tabmlp import _core, _tables
 from tabmlp._inputs import Data, FilePath, Floats
 from tabmlp._options import ClassOptions, Options
 from tabmlp._tabular import ADDED_COLUMNS, PARAMETERS
+from tabmlp._tuning import Tunable
 from tabmlp._views import Viewable
 
 
@@ -25,7 +26,7 @@ def _docstring(estimator: type, *options: type) -> str:
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class Regressor(RegressorMixin, Viewable):
+class Regressor(RegressorMixin, Viewable, Tunable):
     """Predicts numbers from a table of numbers, categories, dates and text, gaps and all.
 
     After fit, `oof_prediction_` has each training row's out-of-fold prediction, or NaN if it was
@@ -61,7 +62,7 @@ class Regressor(RegressorMixin, Viewable):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class Classifier(ClassifierMixin, Viewable, ClassOptions):
+class Classifier(ClassifierMixin, Viewable, Tunable, ClassOptions):
     """Predicts classes from a table of numbers, categories, dates and text, gaps and all.
 
     After fit, `oof_proba_` has each training row's out-of-fold probabilities, or NaN if it was

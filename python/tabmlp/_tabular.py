@@ -4,7 +4,7 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 import scipy.sparse
@@ -34,7 +34,34 @@ PARAMETERS = """
         Print notices and progress; in a notebook, draw the curves as they grow."""
 
 
-def _plain(value: Any) -> Any:
+Fitted: TypeAlias = tuple[_core.Model, _core.Predictions]
+
+
+class Rows(NamedTuple):
+    """Arguments of fit that describe the same rows."""
+
+    X: Data = None
+    y: Data = None
+    sample_weight: Data = None
+    groups: Data = None
+
+
+@dataclass(frozen=True)
+class Job:
+    """Those arguments as the core takes them."""
+
+    table: _core.Table
+    options: _core.Options
+    valid: _core.Table | None
+    targets: list[Any]
+
+    def arguments(
+        self, monitor: Monitor
+    ) -> tuple[_core.Table, _core.Options, _core.Table | None, _core.Listener]:
+        return self.table, self.options, self.valid, monitor.listener()
+
+
+def plain(value: Any) -> Any:
     """An option's value in the types that the core takes."""
     if isinstance(value, np.generic | np.ndarray):
         return value.tolist()
@@ -58,6 +85,7 @@ class Tabular(Options, BaseEstimator, ABC):
     verbose: bool = False
 
     _task: ClassVar[str]
+    _not_options: ClassVar[tuple[str, ...]] = ("verbose",)
 
     @abstractmethod
     def _target_columns(self, y: Data) -> list[Any]:
@@ -95,37 +123,8 @@ class Tabular(Options, BaseEstimator, ABC):
         callback : callable, optional
             Gets a `Progress` for each check of training. If it raises, so does fit.
         """
-        self.__dict__.pop("_model", None)  # a fit that fails must not leave half of an old one
-        monitor = Monitor(self.verbose, self.log_every or 1, callback)
-        table = self._learn_columns(X, monitor)
-        options = self._option_values(table.names)
-        if y is None and "target" not in options:
-            raise ValueError(
-                f"{type(self).__name__} requires y to be passed, but the target y is None; "
-                "pass it, or name a column of X as `target`"
-            )
-        targets = [] if y is None else self._target_columns(y)
-        if targets:
-            options["target"] = _target_names(y, len(targets), table.names)
-        if sample_weight is not None or (sample_weight_val is not None and self.weight is None):
-            table = _add_column(table, options, "weight", row_weights(sample_weight, table.rows))
-        if groups is not None:
-            table = _add_column(table, options, "group", np.asarray(groups))
-        table = self._with_targets(table, options["target"], targets)
-
-        valid = None
-        if has_validation(X_val, y_val, sample_weight_val):
-            valid = self._table(X_val, monitor, "X_val")
-            labels = [] if y_val is None else self._target_columns(y_val)
-            valid = self._with_targets(valid, options["target"], labels)
-            if sample_weight_val is not None:
-                weights = {options["weight"]: row_weights(sample_weight_val, valid.rows)}
-                valid = valid.join(_tables.from_columns(weights, _core.Declared.nothing))
-
-        model, out_of_fold = _core.train(table, _core.Options(options), valid, monitor.listener())
-        self._model = model
-        self.notices_ = monitor.notices
-        self._finish_fit(targets, out_of_fold.values().reshape(out_of_fold.rows, -1))
+        monitor = self._start(callback)
+        self._fit(Rows(X, y, sample_weight, groups), Rows(X_val, y_val, sample_weight_val), monitor)
         return self
 
     @property
@@ -166,6 +165,50 @@ class Tabular(Options, BaseEstimator, ABC):
         private = ("oof_", "notices_")
         return {k: v for k, v in super().__getstate__().items() if not k.startswith(private)}
 
+    def _start(self, callback: Callable[[_core.Progress], object] | None) -> Monitor:
+        # A fit that fails must not leave half of an old one.
+        for name in [name for name in vars(self) if name.endswith("_") or name == "_model"]:
+            delattr(self, name)
+        return Monitor(self.verbose, self.log_every or 1, callback)
+
+    def _fit(self, rows: Rows, valid: Rows, monitor: Monitor) -> None:
+        job = self._job(rows, valid, monitor)
+        self._adopt(_core.train(*job.arguments(monitor)), job, monitor)
+
+    def _job(self, rows: Rows, valid: Rows, monitor: Monitor) -> Job:
+        X, y, sample_weight, groups = rows
+        table = self._learn_columns(X, monitor)
+        options = self._option_values(table.names)
+        if y is None and "target" not in options:
+            raise ValueError(
+                f"{type(self).__name__} requires y to be passed, but the target y is None; "
+                "pass it, or name a column of X as `target`"
+            )
+        targets = [] if y is None else self._target_columns(y)
+        if targets:
+            options["target"] = _target_names(y, len(targets), table.names)
+        if sample_weight is not None or (valid.sample_weight is not None and self.weight is None):
+            table = _add_column(table, options, "weight", row_weights(sample_weight, table.rows))
+        if groups is not None:
+            table = _add_column(table, options, "group", np.asarray(groups))
+        table = self._with_targets(table, options["target"], targets)
+        if not has_validation(valid.X, valid.y, valid.sample_weight):
+            return Job(table, _core.Options(options), None, targets)
+
+        labels = [] if valid.y is None else self._target_columns(valid.y)
+        scored = self._with_targets(
+            self._table(valid.X, monitor, "X_val"), options["target"], labels
+        )
+        if valid.sample_weight is not None:
+            weights = {options["weight"]: row_weights(valid.sample_weight, scored.rows)}
+            scored = scored.join(_tables.from_columns(weights, _core.Declared.nothing))
+        return Job(table, _core.Options(options), scored, targets)
+
+    def _adopt(self, fitted: Fitted, job: Job, monitor: Monitor) -> None:
+        self._model, out_of_fold = fitted
+        self.notices_ = monitor.notices
+        self._finish_fit(job.targets, out_of_fold.values().reshape(out_of_fold.rows, -1))
+
     def _fitted(self) -> _core.Model:
         check_is_fitted(self)
         return self._model
@@ -175,8 +218,8 @@ class Tabular(Options, BaseEstimator, ABC):
 
     def _option_values(self, columns: Sequence[str] = ()) -> dict[str, Any]:
         """Places become names of `columns`; until those are known, they are left out."""
-        given = {k: _plain(v) for k, v in self.get_params(deep=False).items() if v is not None}
-        given.pop("verbose", None)
+        given = {k: plain(v) for k, v in self.get_params(deep=False).items() if v is not None}
+        given = {name: value for name, value in given.items() if name not in self._not_options}
         if "random_state" in given:
             given.setdefault("seed", given.pop("random_state"))
         for name in COLUMN_LISTS & given.keys():
@@ -189,7 +232,6 @@ class Tabular(Options, BaseEstimator, ABC):
 
     def _learn_columns(self, X: Data, monitor: Monitor) -> _core.Table:
         """The training table. Notes the columns that later arrays must have."""
-        self.__dict__.pop("feature_names_in_", None)
         self._sparse = scipy.sparse.issparse(X)
         if isinstance(X, str | os.PathLike):
             table = self._table(X, monitor)

@@ -21,15 +21,13 @@ class PredictionsWriter {
   PredictionsWriter(const Model& model, const Table& first, const std::string& path, bool proba,
                     bool interval)
       : csv_(path),
+        schema_(model.parts().schema),
         classes_(model.classes()),
         targets_(model.targets()),
         proba_(proba),
         interval_(interval),
         on_terminal_(path == "-" && isatty(STDOUT_FILENO) == 1) {
-    for (const ColumnSchema* id : model.parts().schema.with_role(Role::id)) {
-      if (first.find(id->name) != nullptr) ids_.push_back(id->name);
-    }
-    for (const std::string& name : ids_) text(name);
+    for (const auto& [name, column] : schema_.ids_in(first)) text(name);
     for (const std::string& name : targets_) {
       text(name);
       if (interval_) text(name + "_low"), text(name + "_high");
@@ -41,11 +39,9 @@ class PredictionsWriter {
   }
 
   void write(const Table& table, const Predictions& predictions) {
-    std::vector<const Column*> ids;
-    ids.reserve(ids_.size());
-    for (const std::string& name : ids_) ids.push_back(table.find(name));
+    const auto ids = schema_.ids_in(table);
     for (std::size_t row = 0; row < predictions.rows; ++row) {
-      for (const Column* id : ids) text(id->text(row));
+      for (const auto& [name, column] : ids) text(column->text(row));
       classes_.empty() ? write_numbers(predictions, row) : write_class(predictions, row);
       csv_.end_row();
     }
@@ -73,7 +69,8 @@ class PredictionsWriter {
   void text(std::string_view cell) { on_terminal_ ? csv_.text(printable(cell)) : csv_.text(cell); }
 
   CsvWriter csv_;
-  std::vector<std::string> ids_, classes_, targets_;
+  const Schema& schema_;
+  std::vector<std::string> classes_, targets_;
   bool proba_, interval_, on_terminal_;
 };
 
@@ -91,9 +88,7 @@ void Extras::check(bool classifier) const {
     fail<UsageError>(
         "--proba is for classification; for a regression's uncertainty, use --interval");
   }
-  if (interval && classifier) {
-    fail<UsageError>("--interval is for regression; for a classifier's uncertainty, use --proba");
-  }
+  if (interval && classifier) refuse_class_interval();
 }
 
 std::size_t predict_file(const Model& model, const std::string& input, const std::string& output,

@@ -1,6 +1,7 @@
 #include "tabmlp/train.h"
 
 #include "api/training_files.h"
+#include "api/venue.h"
 #include "base/fail.h"
 #include "base/machine.h"
 #include "model/parts.h"
@@ -32,22 +33,29 @@ void report_perceptron(const TrainedModel& model, const Context& context) {
 
 TrainedModel train(const Table& table, const Options& options, const Context& context,
                    const Table* valid) {
+  return train_at({}, table, options, context, valid);
+}
+
+TrainedModel train_at(const Venue& venue, const Table& table, const Options& options,
+                      const Context& context, const Table* valid) {
   const Clock::time_point started = context.started.value_or(Clock::now());
   const Family family = family_of(resolve(options));
   Team team(threads_or_default(options.threads));
-  const Problem problem = prepare_problem(table, valid, options, team, context);
+  const Problem problem = prepare_problem(table, valid, options, team, context, venue.sampling);
 
-  std::optional<double> seconds;
+  std::optional<double> core_seconds;
   std::optional<Clock::time_point> deadline;
   if (options.time_limit) {
-    seconds =
+    const double seconds =
         (*options.time_limit - Seconds(Clock::now() - started).count()) * (1 - kFinishingShare);
-    deadline = Clock::now() + std::chrono::duration_cast<Clock::duration>(Seconds(*seconds));
+    deadline = Clock::now() + std::chrono::duration_cast<Clock::duration>(Seconds(seconds));
+    core_seconds = seconds * venue.cores.value_or(team.size());
   }
-  Plan plan = family == Family::tuned ? plan_tuned(problem, seconds, team, context)
+  Plan plan = family == Family::tuned ? plan_tuned(problem, core_seconds, team, context)
                                       : plan_textbook(problem, team);
   const Clock::time_point loop_start = Clock::now();
-  std::vector<Watch> watches = run_training(problem, plan, deadline, team, context);
+  std::vector<Watch> watches =
+      run_training(problem, plan, deadline, team, context, venue.make_backend);
   const Seconds loop_time = Clock::now() - loop_start;
   const bool sample = family == Family::tuned || options.time_limit;
   TrainedModel model = assemble_model(problem, std::move(plan), std::move(watches), table.rows(),
@@ -61,7 +69,14 @@ TrainedModel train(const Table& table, const Options& options, const Context& co
 
 Evaluation evaluate(const Model& model, const Table& table, const PredictOptions& options,
                     const Context& context) {
+  return score_predictions(model, table, model.predict(table, options, context), context);
+}
+
+Evaluation score_predictions(const Model& model, const Table& table, const Predictions& predictions,
+                             const Context& context) {
   const ModelParts& parts = model.parts();
+  if (predictions.values.size() != table.rows() * parts.target.width())
+    fail<UsageError>("the predictions are not of this model and table");
   const Labels labels = read_labels(table, parts.schema, 1, context);
   const Truth truth =
       Truth{parts.target.actual(labels.targets), labels.weights}.select(labels.rows);
@@ -71,7 +86,7 @@ Evaluation evaluate(const Model& model, const Table& table, const PredictOptions
     context.notice(fmt::format("{} of a class that the model never saw, counted as wrong",
                                counted(unknown, "row")));
   }
-  const Predictions predictions = model.predict(table, options, context);
+
   std::vector<double> predicted;
   for (const std::uint32_t row : labels.rows) {
     const double* first = &predictions.values[row * width];

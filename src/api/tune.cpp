@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <span>
 
 #include "api/training_files.h"
+#include "api/venue.h"
 #include "base/fail.h"
 #include "metrics/scores.h"
 #include "options/resolve.h"
@@ -24,54 +26,60 @@ double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
+// Trials go in batches of the runner's width.
 class Tuner {
  public:
-  Tuner(const Table& table, const Table* valid, Options options, const Context& context)
-      : table_(table), valid_(valid), options_(std::move(options)), context_(context) {
+  Tuner(const TrialRunner& runner, Options options, const Context& context)
+      : runner_(runner), options_(std::move(options)), context_(context) {
     options_.oof.reset();
     options_.history.reset();
   }
 
-  void sweep(const std::vector<Options>& combinations) {
+  void sweep(std::span<const Options> combinations) {
     for (const Options& changes : combinations) resolve(merge(options_, changes));
-    for (const Options& changes : combinations) {
+    // With no clock to watch, a cluster need not wait for each batch's slowest.
+    const bool at_once = runner_.width > 1 && !options_.time_limit;
+    while (trials_.size() < combinations.size()) {
+      const auto left = combinations.subspan(trials_.size());
       if (best_ && options_.time_limit && seconds_left() < trials_.back().seconds) {
         trials_.push_back(
-            {.changes = changes, .seconds = trials_.back().seconds, .dropped = "out of time"});
+            {.changes = left[0], .seconds = trials_.back().seconds, .dropped = "out of time"});
         continue;
       }
       fraction_ = static_cast<double>(trials_.size()) / static_cast<double>(combinations.size());
-      run_in_full(changes, true);
+      run_in_full(at_once ? left : left.first(std::min(runner_.width, left.size())), true);
     }
   }
 
   void search() {
     if (!options_.time_limit) options_.time_limit = kDefaultSeconds;
-    run_in_full({}, false);
+    run_in_full(std::vector<Options>(1), false);
     if (!best_) return;
     const auto epochs = std::max<std::int64_t>(
         1, std::llround(kShortRun * best_->history()[0].points.back().epoch));
-    Random random(static_cast<std::uint64_t>(options_.seed.value_or(0)));
-    std::set<std::string> tried = {""};
     std::vector<double> short_errors;
-    for (int repeats = 0; repeats < kMostRepeatedDraws && seconds_left() > trials_[0].seconds;) {
-      const Options changes = draw_options(options_, random);
-      repeats = tried.insert(recipe_text(changes)).second ? 0 : repeats + 1;
-      if (repeats > 0) continue;
+    while (seconds_left() > trials_[0].seconds) {
+      const std::vector<Options> drawn = draw();
+      if (drawn.empty()) return;
       fraction_ = 1 - seconds_left() / *options_.time_limit;
-      Trial trial{.changes = changes};
-      run(trial, merge(changes, {.epochs = epochs}));
-      const double error = short_errors.emplace_back(error_of(trial));
-      const auto better = std::ranges::count_if(short_errors, [&](double e) { return e < error; });
-      const bool promising =
-          std::cmp_less(better, std::max<std::size_t>(1, short_errors.size() / kPromoteOneIn));
-      if (trial.dropped.empty() && promising && seconds_left() > trial.seconds / kShortRun) {
-        run_in_full(changes, false);
-        continue;
+      std::vector<Options> promoted;
+      const std::vector<TrialResult> results = run(drawn, {.epochs = epochs});
+      for (std::size_t i = 0; i < drawn.size(); ++i) {
+        Trial trial = judge(drawn[i], results[i]);
+        const double error = short_errors.emplace_back(error_of(trial));
+        const auto better =
+            std::ranges::count_if(short_errors, [&](double e) { return e < error; });
+        const bool promising =
+            std::cmp_less(better, std::max<std::size_t>(1, short_errors.size() / kPromoteOneIn));
+        if (trial.dropped.empty() && promising && seconds_left() > trial.seconds / kShortRun) {
+          promoted.push_back(drawn[i]);
+          continue;
+        }
+        if (trial.dropped.empty())
+          trial.dropped = promising ? "out of time" : "trailed after " + counted(epochs, "epoch");
+        trials_.push_back(trial);
       }
-      if (trial.dropped.empty())
-        trial.dropped = promising ? "out of time" : "trailed after " + counted(epochs, "epoch");
-      trials_.push_back(trial);
+      run_in_full(promoted, false);
     }
   }
 
@@ -89,8 +97,17 @@ class Tuner {
     return std::isnan(trial.score) ? HUGE_VAL : sign_ * trial.score;
   }
 
-  // One trial's failure, such as divergence, is its result and not the search's.
-  std::optional<TrainedModel> run(Trial& trial, const Options& changes) {
+  // A batch of options not tried yet; none once the draws only repeat themselves.
+  std::vector<Options> draw() {
+    std::vector<Options> drawn;
+    for (int repeats = 0; repeats < kMostRepeatedDraws && drawn.size() < runner_.width; ++repeats) {
+      const Options changes = draw_options(options_, random_);
+      if (tried_.insert(recipe_text(changes)).second) drawn.push_back(changes);
+    }
+    return drawn;
+  }
+
+  std::vector<TrialResult> run(std::span<const Options> batch, const Options& overrides = {}) {
     Context context{.cancel = context_.cancel, .started = start_};
     if (trials_.empty()) context.on_notice = context_.on_notice;  // the rest would repeat them
     if (context_.on_progress) {
@@ -99,37 +116,42 @@ class Tuner {
         context_.on_progress(progress);
       };
     }
-    const Clock::time_point start = Clock::now();
-    std::optional<TrainedModel> model;
-    try {
-      model = train(table_, merge(options_, changes), context, valid_);
+    std::vector<Options> whole;
+    for (const Options& changes : batch)
+      whole.push_back(merge(merge(options_, changes), overrides));
+    return runner_.run(whole, context);
+  }
+
+  Trial judge(const Options& changes, const TrialResult& result) {
+    Trial trial{.changes = changes, .seconds = result.seconds, .dropped = result.failure};
+    if (const auto& model = result.model) {
       if (!model->validation())
         fail<UsageError>("tune ranks trials on validation rows, and there are none");
       sign_ = higher_is_better(from_name<Metric>(model->metric())) ? -1 : 1;
       trial.score = model->validation()->scores[model->metric()];
-    } catch (const Diverged& error) {
-      trial.dropped = error.what();
     }
-    trial.seconds = seconds_since(start);
-    return model;
+    return trial;
   }
 
-  void run_in_full(const Options& changes, bool keep_model) {
-    Trial trial{.changes = changes};
-    std::optional<TrainedModel> model = run(trial, changes);
-    if (model && keep_model) trial.model = *model;
-    if (model && (!best_ || error_of(trial) < least_error_)) {
-      least_error_ = error_of(trial);
-      best_ = std::move(model);
+  void run_in_full(std::span<const Options> batch, bool keep_models) {
+    std::vector<TrialResult> results = run(batch);
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      Trial& trial = trials_.emplace_back(judge(batch[i], results[i]));
+      std::optional<TrainedModel>& model = results[i].model;
+      if (model && keep_models) trial.model = *model;
+      if (model && (!best_ || error_of(trial) < least_error_)) {
+        least_error_ = error_of(trial);
+        best_ = std::move(model);
+      }
     }
-    trials_.push_back(std::move(trial));
   }
 
-  const Table& table_;
-  const Table* valid_;
+  const TrialRunner& runner_;
   Options options_;
   const Context& context_;
   Clock::time_point start_ = context_.started.value_or(Clock::now());
+  Random random_{static_cast<std::uint64_t>(options_.seed.value_or(0))};
+  std::set<std::string> tried_ = {""};
   double fraction_ = 0;
   double sign_ = 1;
   std::vector<Trial> trials_;
@@ -139,10 +161,34 @@ class Tuner {
 
 }  // namespace
 
+TrialResult run_trial(const Table& table, const Options& options, const Context& context,
+                      const Table* valid) {
+  const Clock::time_point start = Clock::now();
+  TrialResult result;
+  try {
+    result.model = train(table, options, context, valid);
+  } catch (const Diverged& error) {
+    result.failure = error.what();
+  }
+  result.seconds = seconds_since(start);
+  return result;
+}
+
 Tuning tune(const Table& table, const Options& options, const std::vector<std::string>& sweeps,
             const Context& context, const Table* valid) {
+  const auto in_turn = [&](const std::vector<Options>& batch, const Context& each) {
+    std::vector<TrialResult> results;
+    results.reserve(batch.size());
+    for (const Options& trial : batch) results.push_back(run_trial(table, trial, each, valid));
+    return results;
+  };
+  return tune_with({.run = in_turn}, table, options, sweeps, context);
+}
+
+Tuning tune_with(const TrialRunner& runner, const Table& table, const Options& options,
+                 const std::vector<std::string>& sweeps, const Context& context) {
   if (options.checkpoint) fail<UsageError>("--checkpoint resumes one training, and tune runs many");
-  Tuner tuner(table, valid, options, context);
+  Tuner tuner(runner, options, context);
   if (sweeps.empty()) {
     tuner.search();
   } else {

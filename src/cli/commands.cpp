@@ -70,10 +70,10 @@ struct TestRows {
 };
 
 // Whatever would stop the test rows from being predicted is found now, not after training.
-TestRows read_test(const Request& request, const Table& training, const Context& context) {
+TestRows read_test(const Request& request, const Schema& schema, const Context& context) {
   const Context silent{.cancel = context.cancel};
   const Options& options = request.options;
-  const Schema schema = infer_schema(training, resolve(options), silent);
+
   request.extras.check(schema.task == Task::classification);
   const Table table = open_table(*request.test, schema, Purpose::predict, options, context).rest();
   read_values(table, schema, schema.with_role(Role::feature), threads_or_default(options.threads),
@@ -106,11 +106,11 @@ void train_or_tune(const Request& request, Console& console, bool tuning) {
 
   const Table table = read_table(request.data, options, context);
   std::optional<TestRows> test;
-  if (request.test) test = read_test(request, table, context);
   std::optional<Table> valid;
-  if (options.valid) {
+  if (request.test || options.valid) {
     const Schema schema = infer_schema(table, resolve(options), {.cancel = context.cancel});
-    valid = open_table(*options.valid, schema, Purpose::score, options, context).rest();
+    if (request.test) test = read_test(request, schema, context);
+    valid = read_validation(schema, options, context);
   }
   const double read_seconds = console.seconds();
 
@@ -127,15 +127,10 @@ void train_or_tune(const Request& request, Console& console, bool tuning) {
   const Model& model = training.model;
 
   // Nothing is replaced until all that can fail, short of writing, is done.
-  const int threads = threads_or_default(options.threads);
   Predictions predictions;
-  if (request.predictions) {
-    predictions = model.predict(test->table, {request.extras.interval, threads}, context);
-  }
-  if (test && test->labelled) {
-    const Context silent{.cancel = context.cancel};  // predicting has given the same notices
-    training.test =
-        evaluate(model, test->table, {.threads = threads}, request.predictions ? silent : context);
+  if (test) {
+    predictions = model.predict(test->table, {request.extras.interval, options.threads}, context);
+    if (test->labelled) training.test = score_predictions(model, test->table, predictions, context);
   }
   const std::string page =
       request.report ? report_on(request, training, table, valid, console) : "";

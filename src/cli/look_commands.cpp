@@ -61,17 +61,13 @@ void run_embed(const Request& request, Console& console) {
   console.context().notice("these are from " + embedding.member);
 
   CsvWriter csv(path);
-  std::vector<const Column*> ids;
-  for (const ColumnSchema* id : model.parts().schema.with_role(Role::id)) {
-    if (table.find(id->name) == nullptr) continue;
-    ids.push_back(table.find(id->name));
-    csv.text(id->name);
-  }
+  const auto ids = model.parts().schema.ids_in(table);
+  for (const auto& [name, column] : ids) csv.text(name);
   for (std::size_t j = 1; j <= embedding.width; ++j)
     csv.text(fmt::format("{}_{}", request.tsne ? "tsne" : "unit", j));
   csv.end_row();
   for (std::size_t row = 0; row < embedding.rows; ++row) {
-    for (const Column* id : ids) csv.text(id->text(row));
+    for (const auto& [name, column] : ids) csv.text(column->text(row));
     for (std::size_t j = 0; j < embedding.width; ++j)
       csv.number(embedding.values[row * embedding.width + j]);
     csv.end_row();

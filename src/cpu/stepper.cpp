@@ -78,8 +78,8 @@ void Stepper::step() {
 
 double Stepper::compute_gradient() {
   plan_ = learner_.plan(learner_.state.step);
-  if (plan_.epoch != ordered_epoch_) learner_.order_epoch(plan_.epoch, order_);
-  ordered_epoch_ = plan_.epoch;
+  if (plan_.pass != ordered_pass_) learner_.order_pass(plan_.pass, order_);
+  ordered_pass_ = plan_.pass;
   rows_ = RowSpan(order_).subspan(plan_.first, plan_.rows);
 
   // The calling thread flushes denormals already; helpers do so for each task.

@@ -67,7 +67,7 @@ class Stepper {
   std::vector<std::uint32_t> unit_keys_;
   std::vector<float> losses_;  // for each row of the batch
 
-  std::int64_t ordered_epoch_ = -1;
+  std::int64_t ordered_pass_ = -1;
   std::vector<std::uint32_t> order_;
   StepPlan plan_;
   RowSpan rows_;

@@ -13,4 +13,10 @@ TableReader open_table(const std::string& path, const Schema& schema, Purpose pu
   return {path, options, context, expected};
 }
 
+std::optional<Table> read_validation(const Schema& schema, const Options& options,
+                                     const Context& context) {
+  if (!options.valid) return std::nullopt;
+  return open_table(*options.valid, schema, Purpose::score, options, context).rest();
+}
+
 }  // namespace tabmlp

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "features/schema.h"
@@ -15,5 +16,9 @@ enum class Purpose { predict, score };
 // the file, or rest() to have all of it.
 TableReader open_table(const std::string& path, const Schema& schema, Purpose purpose,
                        const Options& options, const Context& context);
+
+// The rows of the file that the option `valid` names, if any.
+std::optional<Table> read_validation(const Schema& schema, const Options& options,
+                                     const Context& context);
 
 }  // namespace tabmlp

@@ -29,6 +29,14 @@ std::vector<const ColumnSchema*> Schema::with_role(Role role) const {
   return found;
 }
 
+std::vector<std::pair<std::string, const Column*>> Schema::ids_in(const Table& table) const {
+  std::vector<std::pair<std::string, const Column*>> ids;
+  for (const ColumnSchema* id : with_role(Role::id)) {
+    if (const Column* column = table.find(id->name)) ids.emplace_back(id->name, column);
+  }
+  return ids;
+}
+
 const ColumnSchema& Schema::column(const std::string& name) const {
   const auto exact = std::ranges::find(columns, name, &ColumnSchema::name);
   if (exact != columns.end()) return *exact;

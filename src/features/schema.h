@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/archive.h"
@@ -42,6 +43,8 @@ struct Schema {
   std::string date_format{};
 
   [[nodiscard]] std::vector<const ColumnSchema*> with_role(Role role) const;
+  // Those id columns that a table has, under the schema's names.
+  [[nodiscard]] std::vector<std::pair<std::string, const Column*>> ids_in(const Table& table) const;
   // The column that a user's `name` means, or an error with a suggestion.
   [[nodiscard]] const ColumnSchema& column(const std::string& name) const;
 };

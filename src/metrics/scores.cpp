@@ -126,6 +126,19 @@ void add_metric(Scores& scores, Metric metric, const Outcomes& outcomes) {
 
 double ratio_or_zero(double part, double whole) { return whole > 0 ? part / whole : 0; }
 
+// Class k's scores, from the confusion matrix and the weight of the rows that were called k.
+ClassScores class_scores(const Scores& scores, std::size_t width, std::size_t k,
+                         const std::string& label, double called) {
+  double support = 0;
+  for (std::size_t j = 0; j < width; ++j) support += scores.confusion[k * width + j];
+  const double right = scores.confusion[k * width + k];
+  return {.label = label,
+          .precision = ratio_or_zero(right, called),
+          .recall = ratio_or_zero(right, support),
+          .f1 = ratio_or_zero(2 * right, called + support),
+          .support = support};
+}
+
 }  // namespace
 
 double score(Metric metric, const Outcomes& outcomes) {
@@ -170,16 +183,33 @@ Scores classification_scores(const Outcomes& outcomes, std::span<const std::stri
     if (actual < width) scores.confusion[actual * width + predicted] += weight_of(outcomes, row);
   }
   for (std::size_t k = 0; k < width; ++k) {
-    double support = 0;
-    for (std::size_t j = 0; j < width; ++j) support += scores.confusion[k * width + j];
-    const double right = scores.confusion[k * width + k];
-    scores.classes.push_back({.label = labels[k],
-                              .precision = ratio_or_zero(right, called[k]),
-                              .recall = ratio_or_zero(right, support),
-                              .f1 = ratio_or_zero(2 * right, called[k] + support),
-                              .support = support});
+    scores.classes.push_back(class_scores(scores, width, k, labels[k], called[k]));
   }
   return scores;
+}
+
+double pooled(Metric metric, double first, double second, double share) {
+  if (std::isnan(first) || std::isnan(second)) return std::isnan(first) ? second : first;
+  const bool root = metric == Metric::rmse || metric == Metric::rmsle;
+  return root ? std::sqrt(std::lerp(square(first), square(second), share))
+              : std::lerp(first, second, share);
+}
+
+Scores pooled(const Scores& first, const Scores& second, double share) {
+  Scores both{.metrics = {}, .classes = {}, .confusion = first.confusion};
+  for (const auto& [name, value] : first.metrics) {
+    const auto metric = from_name<Metric>(name);
+    if (metric == Metric::rmsle && std::isnan(second[name])) continue;  // a target is negative
+    both.metrics.emplace_back(name, pooled(metric, value, second[name], share));
+  }
+  std::ranges::transform(both.confusion, second.confusion, both.confusion.begin(), std::plus());
+  const std::size_t width = first.classes.size();
+  for (std::size_t k = 0; k < width; ++k) {
+    double called = 0;
+    for (std::size_t j = 0; j < width; ++j) called += both.confusion[j * width + k];
+    both.classes.push_back(class_scores(both, width, k, first.classes[k].label, called));
+  }
+  return both;
 }
 
 double Scores::operator[](std::string_view metric) const {

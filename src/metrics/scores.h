@@ -31,6 +31,12 @@ double score(Metric metric, const Outcomes& outcomes);
 Scores regression_scores(const Outcomes& outcomes);
 Scores classification_scores(const Outcomes& outcomes, std::span<const std::string> labels);
 
+// The mean of two values of a metric, weighted 1 - share and share; NaN counts as absent. For sets
+// of rows that are uniform samples of one table, it is the score of both: exactly so, but for R²
+// and AUC, which it estimates.
+double pooled(Metric metric, double first, double second, double share);
+Scores pooled(const Scores& first, const Scores& second, double share);
+
 void fields(Archive& archive, Scores& scores);
 
 }  // namespace tabmlp

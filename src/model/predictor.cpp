@@ -31,6 +31,10 @@ std::string list_counts(std::vector<std::pair<std::size_t, std::string>> counts)
 
 }  // namespace
 
+void refuse_class_interval() {
+  fail<UsageError>("--interval is for regression; for a classifier's uncertainty, use --proba");
+}
+
 Predictor::Predictor(Model model, const PredictOptions& options)
     : model_(std::move(model)),
       options_(options),
@@ -40,9 +44,7 @@ Predictor::Predictor(Model model, const PredictOptions& options)
   if (!(*options.interval > 0 && *options.interval < 1)) {
     fail<UsageError>("--interval must be between 0 and 1, not {}", *options.interval);
   }
-  if (model_.is_classifier()) {
-    fail<UsageError>("--interval is for regression; for classes, use --proba");
-  }
+  if (model_.is_classifier()) refuse_class_interval();
   if (model_.parts().residuals.empty()) {
     fail<UsageError>("--interval needs a model that was validated; train it without --holdout 0");
   }

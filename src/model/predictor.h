@@ -8,6 +8,8 @@
 
 namespace tabmlp {
 
+[[noreturn]] void refuse_class_interval();
+
 // Predicts one table, or the chunks of one file, and counts what was odd in them.
 class Predictor {
  public:

@@ -24,21 +24,23 @@ double Learner::flops_per_row() const {
   return 2 * products;
 }
 
-void Learner::order_epoch(std::int64_t epoch, std::vector<std::uint32_t>& order) const {
+void Learner::order_pass(std::int64_t pass, std::vector<std::uint32_t>& order) const {
   order = rows;
   if (!regimen.shuffle || batch_rows() == rows.size()) return;
-  Random(derive_seed(derive_seed(seed, kOrderStream), epoch)).shuffle(std::span(order));
+  Random(derive_seed(derive_seed(seed, kOrderStream), pass)).shuffle(std::span(order));
 }
 
 StepPlan Learner::plan(std::int64_t step) const {
   const std::int64_t per_epoch = steps_per_epoch();
+  const std::int64_t per_pass = steps_over(rows.size());
   StepPlan plan;
-  plan.epoch = step / per_epoch;
-  plan.first = static_cast<std::size_t>(step % per_epoch) * batch_rows();
+  plan.pass = visit.pass + (step - visit.step) / per_pass;
+  plan.first = static_cast<std::size_t>((step - visit.step) % per_pass) * batch_rows();
   plan.rows = std::min(batch_rows(), rows.size() - plan.first);
   plan.noise_seed = derive_seed(derive_seed(seed, kNoiseStream), step);
 
-  const auto epoch = static_cast<double>(plan.epoch);
+  const std::int64_t whole_epochs = step / per_epoch;
+  const auto epoch = static_cast<double>(whole_epochs);
   const auto total = static_cast<double>(state.total_steps);
   const auto done = static_cast<double>(step + 1);
   double rate = state.rate_scale;
@@ -88,6 +90,38 @@ UpdateRule Learner::rule(const StepPlan& plan, std::size_t block) const {
       .beta2 = narrow(regimen.beta2),
       .one_minus_beta2 = narrow(1 - regimen.beta2),
       .epsilon = narrow(regimen.epsilon * (regimen.as_scikit_learn ? 1 : plan.second_correction))};
+}
+
+void fields(Archive& archive, BlockFactors& factors) {
+  archive("rate", factors.rate);
+  archive("decay", factors.decay);
+}
+
+void fields(Archive& archive, Regimen& regimen) {
+  archive("loss", regimen.objective.loss);
+  archive("huber_delta", regimen.objective.huber_delta);
+  archive("optimizer", regimen.optimizer);
+  archive("rate", regimen.rate);
+  archive("decay", regimen.decay);
+  archive("l1", regimen.l1);
+  archive("beta1", regimen.beta1);
+  archive("beta2", regimen.beta2);
+  archive("epsilon", regimen.epsilon);
+  archive("nesterov", regimen.nesterov);
+  archive("clip_norm", regimen.clip_norm);
+  archive("schedule", regimen.schedule);
+  archive("schedule_power", regimen.schedule_power);
+  archive("factors", regimen.factors);
+  archive("dropout", regimen.dropout);
+  archive("lookup_dropout", regimen.lookup_dropout);
+  archive("lazy", regimen.lazy);
+  archive("rough", regimen.rough);
+  archive("batch_size", regimen.batch_size);
+  archive("shuffle", regimen.shuffle);
+  archive("whole_batches", regimen.whole_batches);
+  archive("keep_outputs", regimen.keep_outputs);
+  archive("as_scikit_learn", regimen.as_scikit_learn);
+  archive("earlier_steps", regimen.earlier_steps);
 }
 
 void fields(Archive& archive, LearnerState& state) {

@@ -92,8 +92,8 @@ struct UpdateRule {
 
 // What the schedule gives for one step.
 struct StepPlan {
-  std::int64_t epoch = 0;
-  std::size_t first = 0;  // the batch, as a range of the epoch's order
+  std::int64_t pass = 0;  // over the learner's rows; the epoch, unless they are a shard
+  std::size_t first = 0;  // the batch, as a range of that pass's order
   std::size_t rows = 0;
   std::uint64_t noise_seed = 0;
   float dropout = 0;
@@ -104,6 +104,13 @@ struct StepPlan {
   double l1_total = 0;
 };
 
+// Where a learner's rows are only a shard of its table.
+struct Visit {
+  std::size_t all_rows = 0;  // that it trains on, in all shards; 0 if there are no others
+  std::int64_t pass = 0;     // seeds the order of this shard's rows,
+  std::int64_t step = 0;     // which begins at this step
+};
+
 // A network in training. Every random number depends only on its seed and step.
 struct Learner {
   Network network;
@@ -112,24 +119,30 @@ struct Learner {
   Features features;
   const Targets* targets = nullptr;
   std::vector<std::uint32_t> rows;  // that it trains on
+  Visit visit;
   LearnerState state;
   std::int64_t until = 0;  // the step at which a back end should stop
 
   [[nodiscard]] std::size_t batch_rows() const {
     return std::min<std::size_t>(regimen.batch_size, rows.size());
   }
+  [[nodiscard]] std::int64_t steps_over(std::size_t count) const {
+    const std::size_t batch = std::min<std::size_t>(regimen.batch_size, count);
+    return static_cast<std::int64_t>(regimen.whole_batches ? count / batch
+                                                           : ceil_div(count, batch));
+  }
   [[nodiscard]] std::int64_t steps_per_epoch() const {
-    return static_cast<std::int64_t>(regimen.whole_batches ? rows.size() / batch_rows()
-                                                           : ceil_div(rows.size(), batch_rows()));
+    return steps_over(std::max(visit.all_rows, rows.size()));
   }
   // Multiplications and additions in the dense products of one row's forward and backward pass.
   [[nodiscard]] double flops_per_row() const;
 
-  void order_epoch(std::int64_t epoch, std::vector<std::uint32_t>& order) const;
+  void order_pass(std::int64_t pass, std::vector<std::uint32_t>& order) const;
   [[nodiscard]] StepPlan plan(std::int64_t step) const;
   [[nodiscard]] UpdateRule rule(const StepPlan& plan, std::size_t block) const;
 };
 
+void fields(Archive& archive, Regimen& regimen);
 void fields(Archive& archive, LearnerState& state);
 
 }  // namespace tabmlp

@@ -102,7 +102,8 @@ TrainedModel assemble_model(const Problem& problem, Plan plan, std::vector<Watch
   parts->target = problem.target;
   // Laplace's rule: n rows cannot show that a class is much rarer than one in n.
   if (problem.target.is_classes() && family_of(problem.options) == Family::tuned) {
-    parts->smoothing = 1 / static_cast<double>(problem.training.size() + 1);
+    parts->smoothing =
+        1 / (static_cast<double>(problem.training.size()) * problem.stands_for.value_or(1) + 1);
   }
   Blending blending = blend_settings(problem, watches, team);
   add_members(*parts, problem, plan, watches, blending.blend);

@@ -6,14 +6,13 @@
 
 namespace tabmlp {
 
-std::unique_ptr<Backend> choose_backend(std::span<Learner> learners, const Options& options,
-                                        Team& team) {
-  if (options.device == "cuda") {
+std::unique_ptr<Backend> local_backend(const Problem& problem, Plan& plan, Team& team) {
+  if (problem.options.device == "cuda") {
     if (const auto obstacle = cuda::obstacle())
       fail("--device cuda: {}; use --device cpu", *obstacle);
-    return cuda::make_backend(learners, team);
+    return cuda::make_backend(plan.learners, team);
   }
-  return cpu::make_backend(learners, team);
+  return cpu::make_backend(plan.learners, team);
 }
 
 }  // namespace tabmlp

@@ -1,16 +1,17 @@
 #pragma once
 
+#include <functional>
 #include <memory>
-#include <span>
 
 #include "base/team.h"
 #include "net/backend.h"
-#include "tabmlp/options.h"
+#include "train/plan.h"
 
 namespace tabmlp {
 
-// The back end that the resolved options' `device` calls for.
-std::unique_ptr<Backend> choose_backend(std::span<Learner> learners, const Options& options,
-                                        Team& team);
+using MakeBackend = std::function<std::unique_ptr<Backend>(const Problem&, Plan&, Team&)>;
+
+// The back end on this machine that the option `device` asks for.
+std::unique_ptr<Backend> local_backend(const Problem& problem, Plan& plan, Team& team);
 
 }  // namespace tabmlp

@@ -7,7 +7,6 @@
 #include "base/fail.h"
 #include "model/history.h"
 #include "train/checkpoint.h"
-#include "train/device.h"
 
 namespace tabmlp {
 namespace {
@@ -19,7 +18,7 @@ constexpr std::chrono::milliseconds kPause(100);  // between looks at progress a
 class Loop {
  public:
   Loop(const Problem& problem, Plan& plan, std::optional<Clock::time_point> deadline, Team& team,
-       const Context& context)
+       const Context& context, const MakeBackend& make_backend)
       : problem_(problem),
         plan_(plan),
         deadline_(deadline),
@@ -32,7 +31,7 @@ class Loop {
     if (problem.options.checkpoint) {
       checkpoint_.emplace(*problem.options.checkpoint, problem, plan, watches_);
     }
-    backend_ = choose_backend(plan.learners, problem.options, team);
+    backend_ = make_backend(problem, plan, team);
     flops_at_start_ = flops([](const Learner& learner) { return learner.state.step; });
   }
 
@@ -235,8 +234,8 @@ class Loop {
 
 std::vector<Watch> run_training(const Problem& problem, Plan& plan,
                                 std::optional<Clock::time_point> deadline, Team& team,
-                                const Context& context) {
-  return Loop(problem, plan, deadline, team, context).run();
+                                const Context& context, const MakeBackend& make_backend) {
+  return Loop(problem, plan, deadline, team, context, make_backend).run();
 }
 
 }  // namespace tabmlp

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/team.h"
+#include "train/device.h"
 #include "train/plan.h"
 #include "train/watch.h"
 
@@ -14,6 +15,7 @@ namespace tabmlp {
 // Each watch ends with the weights and validation outputs of its kept check.
 std::vector<Watch> run_training(const Problem& problem, Plan& plan,
                                 std::optional<Clock::time_point> deadline, Team& team,
-                                const Context& context);
+                                const Context& context,
+                                const MakeBackend& make_backend = local_backend);
 
 }  // namespace tabmlp

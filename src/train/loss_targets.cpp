@@ -52,6 +52,22 @@ std::vector<double> class_weights(const Problem& problem) {
 
 }  // namespace
 
+void check_target_range(const Table& table, const Labels& labels, const Problem& problem) {
+  const Options& options = problem.options;
+  const char* needs = options.metric == "rmsle"         ? "--metric rmsle"
+                      : options.loss == "poisson"       ? "--loss poisson"
+                      : options.target_scaling == "log" ? "--target-scaling log"
+                                                        : nullptr;
+  const auto columns = problem.schema.with_role(Role::target);
+  for (std::size_t target = 0; needs != nullptr && target < columns.size(); ++target) {
+    for (const std::uint32_t row : labels.rows) {
+      if (labels.targets[target].numbers[row] >= 0) continue;
+      fail("{}, {}, column '{}': {} needs targets of 0 or more; choose another, or fix the row",
+           table.source(), table.place(row), columns[target]->name, needs);
+    }
+  }
+}
+
 Targets make_loss_targets(const Problem& problem) {
   const Truth& truth = problem.truth;
   const std::size_t rows = problem.inputs.rows;

@@ -1,5 +1,6 @@
 #include "train/plan.h"
 
+#include <cmath>
 #include <numeric>
 
 #include "base/fail.h"
@@ -16,6 +17,8 @@ void Plan::add_setting(const std::string& name, const Problem& problem) {
     learner.features.shared = &problem.inputs;
     learner.targets = &problem.targets;
     learner.rows = problem.splits[split].train;
+    learner.visit.all_rows =
+        std::llround(problem.stands_for.value_or(0) * static_cast<double>(learner.rows.size()));
     learner.network.outputs = problem.target.outputs();
     learner.regimen.objective.loss = problem.target.loss;
   }

@@ -54,8 +54,8 @@ struct Plan {
 
 Plan plan_textbook(const Problem& problem, Team& team);
 
-// With `seconds`, it leaves out settings that could not train usefully in that time.
-Plan plan_tuned(const Problem& problem, std::optional<double> seconds, Team& team,
+// With `core_seconds`, it leaves out settings that could not train usefully in that time.
+Plan plan_tuned(const Problem& problem, std::optional<double> core_seconds, Team& team,
                 const Context& context);
 
 }  // namespace tabmlp

@@ -64,7 +64,7 @@ Plan plan_textbook(const Problem& problem, Team& team) {
     Regimen& regimen = learner.regimen;
     regimen.rate = *options.lr;
     regimen.shuffle = *options.shuffle;
-    regimen.keep_outputs = true;
+    regimen.keep_outputs = !problem.stands_for;  // only the rows at hand can be scored
     // With no moments and no decay, a row that the batch does not touch would not change anyway.
     const bool adam = regimen.optimizer == Optimizer::adam || regimen.optimizer == Optimizer::adamw;
     regimen.lazy = !adam && regimen.beta1 == 0 && regimen.decay == 0;

@@ -74,7 +74,7 @@ std::vector<BlockFactors> block_factors(const Network& network, const Setting& s
 void describe_training(Learner& learner, CheckPolicy& checks, const Setting& setting,
                        const Problem& problem) {
   const Options& options = problem.options;
-  const auto rows = static_cast<double>(problem.training.size());
+  const auto rows = static_cast<double>(problem.training.size()) * problem.stands_for.value_or(1);
   const double usual_batch = rows < 2500 ? 64 : rows < 10000 ? 128 : rows < 80000 ? 256 : 512;
   const std::int64_t batch =
       options.batch_size.value_or(std::lround(usual_batch * setting.batch_share));
@@ -169,16 +169,18 @@ std::size_t affordable_settings(const Plan& plan, std::size_t splits, double flo
 
 }  // namespace
 
-Plan plan_tuned(const Problem& problem, std::optional<double> seconds, Team& team,
+Plan plan_tuned(const Problem& problem, std::optional<double> core_seconds, Team& team,
                 const Context& context) {
   const Options& options = problem.options;
   const InputShape shape = problem.encoder.shape();
   const std::size_t splits = problem.splits.size();
   auto settings = with_overrides(choose_settings(*options.preset, shape), options);
+  // A sample's statistics would hand its own rows their targets.
+  if (problem.stands_for) std::erase_if(settings, std::mem_fn(&Setting::target_statistics));
   Plan plan = describe_members(problem, settings, shape);
   const std::size_t affordable =
-      seconds ? affordable_settings(plan, splits, *seconds * team.size() * kFlopsPerSecond)
-              : settings.size();
+      core_seconds ? affordable_settings(plan, splits, *core_seconds * kFlopsPerSecond)
+                   : settings.size();
   if (affordable < settings.size() && options.preset != "fast") {
     context.notice(affordable == 0
                        ? "the time limit leaves room only for the fast preset's networks"

@@ -36,22 +36,6 @@ Options complete_options(Options options, const Schema& schema) {
   return options;
 }
 
-void check_target_range(const Table& table, const Labels& labels, const Problem& problem) {
-  const Options& options = problem.options;
-  const char* needs = options.metric == "rmsle"         ? "--metric rmsle"
-                      : options.loss == "poisson"       ? "--loss poisson"
-                      : options.target_scaling == "log" ? "--target-scaling log"
-                                                        : nullptr;
-  const auto columns = problem.schema.with_role(Role::target);
-  for (std::size_t target = 0; needs != nullptr && target < columns.size(); ++target) {
-    for (const std::uint32_t row : labels.rows) {
-      if (labels.targets[target].numbers[row] >= 0) continue;
-      fail("{}, {}, column '{}': {} needs targets of 0 or more; choose another, or fix the row",
-           table.source(), table.place(row), columns[target]->name, needs);
-    }
-  }
-}
-
 void add_validation_table(Problem& problem, const Table& valid, Team& team,
                           const Context& context) {
   const Schema& schema = problem.schema;
@@ -81,7 +65,7 @@ void add_validation_table(Problem& problem, const Table& valid, Team& team,
 }  // namespace
 
 Problem prepare_problem(const Table& table, const Table* valid, const Options& given, Team& team,
-                        const Context& context) {
+                        const Context& context, const std::optional<Sampling>& sampling) {
   if (given.target.empty()) fail<UsageError>("name the column to predict with --target");
   Problem problem;
   problem.schema = infer_schema(table, resolve(given), context);
@@ -89,18 +73,20 @@ Problem prepare_problem(const Table& table, const Table* valid, const Options& g
   problem.metric = from_name<Metric>(*problem.options.metric);
   const Schema& schema = problem.schema;
 
-  std::optional<Table> valid_file;
-  if (valid == nullptr && given.valid) {
-    valid = &valid_file.emplace(
-        open_table(*given.valid, schema, Purpose::score, given, context).rest());
-  }
+  const auto valid_file = valid == nullptr ? read_validation(schema, given, context) : std::nullopt;
+  if (valid_file) valid = &*valid_file;
 
   const Labels labels = read_labels(table, schema, team.size(), context);
   check_target_range(table, labels, problem);
   problem.usable = labels.rows.size();
   if (problem.usable < 2) fail("{} has only one row to learn from", table.source());
 
-  problem.splitter = make_splitter(table, labels, problem, context);
+  if (sampling) {
+    problem.stands_for =
+        static_cast<double>(sampling->all_rows) / static_cast<double>(table.rows());
+  }
+  problem.splitter =
+      make_splitter(table, labels, sampling.value_or(Sampling{}).keys, problem, context);
   const Rows candidates = hold_out(problem, labels.rows, valid != nullptr, context);
   const std::vector<bool> dropped =
       rows_to_drop(table, schema, candidates, problem.options, context);

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -21,10 +23,17 @@ struct Splitter {
   std::vector<double> strata;
   std::vector<std::int32_t> groups;
   std::vector<double> times;
+  std::vector<double> lots;
   std::uint64_t seed = 0;
 
   [[nodiscard]] std::vector<Split> folds(const Rows& rows, int count) const;
   [[nodiscard]] Split holdout(const Rows& rows, double share) const;
+};
+
+// Says that a table is a uniform sample of one that is too large to hold.
+struct Sampling {
+  std::span<const double> keys;  // a random number for each row, the same wherever the row goes
+  std::size_t all_rows = 0;
 };
 
 // A table made ready for training. Rows of a separate validation table follow the table's own.
@@ -48,10 +57,13 @@ struct Problem {
   std::vector<Split> splits;
   std::string method;  // of validation; empty if there is none to report
 
+  // Set if the table is a sample: how many rows of the whole each of its own stands for.
+  std::optional<double> stands_for;
+
   [[nodiscard]] bool refits() const { return splits.back().valid.empty(); }
 };
 
 Problem prepare_problem(const Table& table, const Table* valid, const Options& given, Team& team,
-                        const Context& context);
+                        const Context& context, const std::optional<Sampling>& sampling = {});
 
 }  // namespace tabmlp

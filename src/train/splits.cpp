@@ -107,6 +107,10 @@ Order stratum_bins(const SplitRules& rules, Random& random) {
   return bins;
 }
 
+[[noreturn]] void fail_one_group() {
+  fail("every row is in one group, so none can be held out; drop --group");
+}
+
 // Gives each group, largest first, to the part where it adds least to the chi-squared distance
 // from `shares`, in size and in each stratum. With too few groups, some parts stay empty.
 Parts pack_groups(const SplitRules& rules, std::span<const double> shares, Random& random) {
@@ -119,7 +123,7 @@ Parts pack_groups(const SplitRules& rules, std::span<const double> shares, Rando
   Order order = numbered(rules.rows);
   sort_by(order, [&](auto row) { return rules.groups[row]; });
   const auto groups = runs_of(order, [&](auto row) { return rules.groups[row]; });
-  if (groups.size() < 2) fail("every row is in one group, so none can be held out; drop --group");
+  if (groups.size() < 2) fail_one_group();
   Order turns = numbered(groups.size());
   random.shuffle(std::span(turns));
   sort_by(turns, [&](auto group) { return rules.rows - groups[group].size(); });
@@ -150,14 +154,17 @@ Parts pack_groups(const SplitRules& rules, std::span<const double> shares, Rando
   return parts;
 }
 
-// Consecutive periods of about these shares of the rows; fewer if there are too few times.
-Parts cut_times(const SplitRules& rules, std::span<const double> shares) {
+// Consecutive ranges of the times or lots, with about these shares of the rows; fewer if there are
+// too few values.
+Parts cut_ranges(const SplitRules& rules, std::span<const double> shares) {
   if (std::ranges::any_of(rules.times, [](double time) { return std::isnan(time); })) {
     fail("the --time column has gaps, so some rows cannot be put in order; fill or remove them");
   }
+  const std::span<const double> values = rules.times.empty() ? rules.lots : rules.times;
   Order order = numbered(rules.rows);
-  sort_by(order, [&](auto row) { return rules.times[row]; });
-  const auto moments = runs_of(order, [&](auto row) { return rules.times[row]; });
+  sort_by(order, [&](auto row) { return values[row]; });
+  const auto moments = runs_of(order, [&](auto row) { return values[row]; });
+  if (moments.size() < 2 && rules.times.empty()) fail_one_group();
   if (moments.size() < 2) fail("every row has the same time, so none is later; drop --time");
   Parts parts(rules.rows);
   std::size_t part = 0;
@@ -221,7 +228,8 @@ std::vector<Split> make_folds(const SplitRules& rules, int count) {
   check_rows(rules);
   Random random(rules.seed);
   const auto equal = [](int parts) { return std::vector<double>(parts, 1.0 / parts); };
-  const Parts parts = !rules.times.empty()    ? cut_times(rules, equal(count + 1))
+  const Parts parts = !rules.times.empty()    ? cut_ranges(rules, equal(count + 1))
+                      : !rules.lots.empty()   ? cut_ranges(rules, equal(count))
                       : !rules.groups.empty() ? pack_groups(rules, equal(count), random)
                                               : deal_rows(rules, count, random);
   return splits_from(rules, parts, 0);
@@ -231,7 +239,7 @@ Split make_holdout(const SplitRules& rules, double share) {
   check_rows(rules);
   Random random(rules.seed);
   const std::vector<double> shares = {1 - share, share};
-  const Parts parts = !rules.times.empty()    ? cut_times(rules, shares)
+  const Parts parts = !rules.times.empty() || !rules.lots.empty() ? cut_ranges(rules, shares)
                       : !rules.groups.empty() ? pack_groups(rules, shares, random)
                                               : sample_rows(rules, share, random);
   return splits_from(rules, parts, 1).front();

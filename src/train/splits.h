@@ -21,6 +21,9 @@ struct SplitRules {
   std::span<const std::int32_t> groups{};  // rows of one group stay on one side
   std::span<const double> times{};         // every training row is earlier than every valid row
   std::uint64_t seed = 0;
+  // Random numbers, equal within a group. Unless there are times, each split validates one range
+  // of them, which lets rows that are not here be split alike. Strata then count for nothing.
+  std::span<const double> lots{};
 };
 
 // `count` splits whose valid rows do not overlap; fewer if there are not enough rows, groups or

@@ -1,9 +1,11 @@
 #include "train/validation_plan.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "base/fail.h"
+#include "base/random.h"
 #include "options/resolve.h"
 
 namespace tabmlp {
@@ -36,7 +38,8 @@ std::vector<Split> split_subset(const Splitter& splitter, const Rows& rows, cons
   const auto strata = pick(splitter.strata, rows);
   const auto groups = pick(splitter.groups, rows);
   const auto times = pick(splitter.times, rows);
-  return renumber(make({rows.size(), strata, groups, times, splitter.seed}), rows);
+  const auto lots = pick(splitter.lots, rows);
+  return renumber(make({rows.size(), strata, groups, times, splitter.seed, lots}), rows);
 }
 
 Values read_column(const Table& table, const Schema& schema, const std::string& name,
@@ -86,16 +89,24 @@ Split Splitter::holdout(const Rows& rows, double share) const {
   })[0];
 }
 
-Splitter make_splitter(const Table& table, const Labels& labels, const Problem& problem,
-                       const Context& context) {
+Splitter make_splitter(const Table& table, const Labels& labels, std::span<const double> keys,
+                       const Problem& problem, const Context& context) {
   const Options& options = problem.options;
   const Values& target = labels.targets[0];
   Splitter splitter;
   splitter.seed = static_cast<std::uint64_t>(*options.seed);
   splitter.strata = target.numbers;
   splitter.strata.insert(splitter.strata.end(), target.codes.begin(), target.codes.end());
+  // A sample is of the least keys, so a key cannot be its own lot.
+  for (const double key : keys)
+    splitter.lots.push_back(Random(std::bit_cast<std::uint64_t>(key)).uniform());
   if (options.group) {
     Values groups = read_column(table, problem.schema, *options.group, context);
+    for (std::size_t row = 0; row < keys.size(); ++row) {
+      if (groups.codes[row] < 0) continue;
+      const std::uint64_t hash = std::hash<std::string>()(groups.keys[groups.codes[row]]);
+      splitter.lots[row] = Random(derive_seed(splitter.seed, hash)).uniform();
+    }
     auto next = static_cast<std::int32_t>(groups.keys.size());
     for (std::int32_t& group : groups.codes) group = group < 0 ? next++ : group;  // a gap is alone
     splitter.groups = std::move(groups.codes);

@@ -8,8 +8,9 @@
 // Which rows train, which validate and which are held out, in the order of prepare_problem.
 namespace tabmlp {
 
-Splitter make_splitter(const Table& table, const Labels& labels, const Problem& problem,
-                       const Context& context);
+// With `keys`, those of a Sampling, it splits by lots.
+Splitter make_splitter(const Table& table, const Labels& labels, std::span<const double> keys,
+                       const Problem& problem, const Context& context);
 
 // Settles the kind of validation in the problem's options, sets any held-out rows aside, and
 // returns the others.

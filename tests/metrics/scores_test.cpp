@@ -14,6 +14,27 @@ using testing::Pointwise;
 
 const std::vector<std::string> kLabels = {"a", "b", "c"};
 
+TEST(Scores, PoolToThoseOfAllTheRows) {
+  const Numbers actual = {0, 1, 2, 2, 1};
+  const Numbers predicted = {.5, .3, .2, .6, .3, .1, .1, .1, .8, .2, .7, .1, .1, .8, .1};
+  for (const std::size_t width : {1, 3}) {
+    const auto scores = [&](std::size_t first, std::size_t rows) {
+      const Outcomes some{width, std::span(actual).subspan(first, rows),
+                          std::span(predicted).subspan(first * width, rows * width)};
+      return width == 1 ? regression_scores(some) : classification_scores(some, kLabels);
+    };
+    const Scores all = scores(0, 5);
+    const Scores both = pooled(scores(0, 2), scores(2, 3), 0.6);
+    for (const auto& [name, value] : all.metrics) {
+      if (name == "r2" || name == "auc") continue;
+      EXPECT_NEAR(both[name], value, 1e-12) << name;
+    }
+    EXPECT_EQ(both.confusion, all.confusion);
+    for (std::size_t k = 0; k < all.classes.size(); ++k)
+      EXPECT_EQ(both.classes[k].f1, all.classes[k].f1);
+  }
+}
+
 TEST(Scores, MatchScikitLearn) {
   const auto fixture =
       nlohmann::json::parse(read_file(TABMLP_SOURCE_DIR "/tests/fixtures/sklearn.json"));

@@ -22,7 +22,7 @@ EXAMPLES = {
 @pytest.mark.parametrize("page", EXAMPLES)
 def test_examples_run(page):
     Path("examples").symlink_to(ROOT / "examples")
-    names = {}
+    names = {"__name__": "__main__"}
     for block in EXAMPLES[page]:
         exec(compile(block, page, "exec"), names)
 

@@ -171,3 +171,15 @@ def test_tfidf_into_a_network(shop):
     rare = notes.str.contains("rare")
     model = make_pipeline(TfidfVectorizer(), tabmlp.MLPClassifier(max_iter=500, random_state=0))
     assert model.fit(notes[:180], rare[:180]).score(notes[180:], rare[180:]) > 0.95
+
+
+def test_tune_ranks_a_sweep_and_keeps_the_model_that_its_best_options_train(shop):
+    options = {"preset": "plain", "epochs": 10}
+    sweep = {"lr": np.array([1e-7, 0.01]), "hidden": [[], (8, 8)], "shuffle": [True]}
+    model = tabmlp.Regressor(**options).tune(*shop, sweep=sweep)
+    assert [params["lr"] for params in model.trials_["params"]] == [0.01, 0.01, 1e-7, 1e-7]
+    again = tabmlp.Regressor(**options, **model.best_params_).fit(*shop)
+    np.testing.assert_array_equal(again.predict(shop[0]), model.predict(shop[0]))
+    assert not hasattr(model.fit(*shop), "trials_")
+    with pytest.raises(tabmlp.UsageError, match="list of values"):
+        model.tune(*shop, sweep={"activation": "relu"})

@@ -1,0 +1,155 @@
+// Training and tuning on workers that Python runs, and the workers' side of each task.
+
+#include "api/cluster.h"
+
+#include "binding.h"
+#include "call.h"
+#include "cluster/messages.h"
+#include "model/parts.h"
+
+namespace tabmlp::python {
+namespace {
+
+using namespace nb::literals;
+using namespace cluster;
+
+std::string_view view_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
+
+// The result of `work`, which runs without the GIL.
+template <class Work>
+nb::bytes released(const Work& work) {
+  std::string result;
+  {
+    const nb::gil_scoped_release release;
+    result = work();
+  }
+  return bytes_of(result);
+}
+
+nb::object to_python(const std::string& bytes) { return bytes_of(bytes); }
+nb::object to_python(const Leg& leg) { return nb::make_tuple(leg.shard, bytes_of(pack(leg))); }
+nb::object to_python(const Journey& journey);
+template <class T>
+nb::object to_python(const std::vector<T>& items) {
+  nb::list list;
+  for (const T& item : items) list.append(to_python(item));
+  return list;
+}
+nb::object to_python(const Journey& journey) {
+  return nb::make_tuple(bytes_of(journey.traveller), to_python(journey.rounds));
+}
+
+// `host` has the members of Workers; see tabmlp/dask/_workers.py.
+Workers workers_of(nb::handle host, const OnCaller& on_caller) {
+  const auto method = [=](const char* name) {
+    return [=](const auto& argument) {
+      std::vector<std::string> results;
+      on_caller([&] {
+        const nb::object returned = host.attr(name)(to_python(argument));
+        if (returned.is_none()) return;
+        for (const nb::handle item : returned)
+          results.emplace_back(view_of(nb::borrow<nb::bytes>(item)));
+      });
+      return results;
+    };
+  };
+  Workers workers{1, 0, method("share"), method("travel"), method("score"), method("try_out")};
+  on_caller([&] {
+    workers.slots = nb::cast<std::size_t>(host.attr("slots"));
+    workers.shards = nb::cast<std::size_t>(host.attr("shards"));
+  });
+  return workers;
+}
+
+// An array, which Dask moves and spills without copying it.
+ArrayOut<std::uint8_t> array_of_bytes(std::string bytes) {
+  auto* kept = new std::string(std::move(bytes));
+  const nb::capsule owner(kept, [](void* p) noexcept { delete static_cast<std::string*>(p); });
+  return {kept->data(), {kept->size()}, owner};
+}
+
+template <class T>
+nb::class_<T> bind_packed(nb::module_& module, const char* name) {
+  const auto open = [](T* place, const ArrayIn<std::uint8_t>& packed) {
+    const nb::gil_scoped_release release;
+    new (place) T(unpack<T>({reinterpret_cast<const char*>(packed.data()), packed.size()}));
+  };
+  return nb::class_<T>(module, name).def("__init__", open, "packed"_a);
+}
+
+void bind_tasks(nb::module_& module) {
+  bind_packed<Shard>(module, "Shard")
+      .def(
+          "travel",
+          [](const Shard& shard, const nb::bytes& traveller, const nb::bytes& leg) {
+            return released([&, who = view_of(traveller), where = view_of(leg)] {
+              return pack(travel(unpack<Traveller>(who), shard, unpack<Leg>(where)));
+            });
+          },
+          "traveller"_a, "leg"_a)
+      .def(
+          "score",
+          [](const Shard& shard, const nb::bytes& model) {
+            return released([&, file = view_of(model)] {
+              return pack(score_shard(shard, Model::from_bytes(file)));
+            });
+          },
+          "model"_a);
+  bind_packed<Coding>(module, "Coding")
+      .def(
+          "encode",
+          [](const Coding& coding, const Table& table, const ArrayIn<double>& keys,
+             const Listener& listener) {
+            return array_of_bytes(call(listener, [&](const Context& context) {
+              return pack(encode_shard(coding, table, span_of(keys), context));
+            }));
+          },
+          "table"_a, "keys"_a, "listener"_a);
+  bind_packed<TrialTables>(module, "TrialTables")
+      .def(
+          "try_out",
+          [](const TrialTables& tables, const nb::bytes& options) {
+            return released([&, packed = view_of(options)] { return try_out(tables, packed); });
+          },
+          "options"_a);
+  module.def(
+      "average",
+      [](const std::vector<nb::bytes>& packed) {
+        std::vector<Traveller> travellers;
+        travellers.reserve(packed.size());
+        for (const nb::bytes& bytes : packed)
+          travellers.push_back(unpack<Traveller>(view_of(bytes)));
+        return released([&] { return pack(average(travellers)); });
+      },
+      "travellers"_a);
+}
+
+}  // namespace
+
+void bind_cluster(nb::module_& module) {
+  bind_tasks(module);
+  module.def("check_shardable", check_shardable, "options"_a);
+  module.def(
+      "train_on",
+      [](nb::handle host, const Table& table, const Options& options, const Table* valid,
+         const Listener& listener,
+         const std::optional<std::pair<ArrayIn<double>, std::size_t>>& sample) {
+        std::optional<Sampling> sampling;
+        if (sample) sampling = {span_of(sample->first), sample->second};
+        return fitted(call(listener, [&](const Context& context, const OnCaller& on_caller) {
+          return train_on(workers_of(host, on_caller), table, options, context, valid, sampling);
+        }));
+      },
+      "workers"_a, "table"_a, "options"_a, "valid"_a.none(), "listener"_a, "sample"_a = nb::none());
+  module.def(
+      "tune_on",
+      [](nb::handle host, const Table& table, const Options& options, const Table* valid,
+         const Listener& listener, const std::vector<std::string>& sweeps) {
+        return tuned(call(listener, [&](const Context& context, const OnCaller& on_caller) {
+          return tune_on(workers_of(host, on_caller), table, options, sweeps, context, valid);
+        }));
+      },
+      "workers"_a, "table"_a, "options"_a, "valid"_a.none(), "listener"_a, "sweeps"_a);
+}
+
+}  // namespace tabmlp::python

@@ -1,0 +1,152 @@
+"""A table that no machine holds: its sample, and its rows dealt at random into shards."""
+
+import copy
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, TypeAlias
+
+import dask.dataframe as dd
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from dask.delayed import delayed
+from distributed import Client, Future
+from numpy.typing import NDArray
+
+from tabmlp import _core
+from tabmlp._inputs import Floats
+from tabmlp._monitor import Monitor
+from tabmlp._tabular import Rows, Tabular
+from tabmlp.dask._workers import Workers, release
+
+SAMPLE_ROWS = 50_000
+SAMPLE_CELLS = 5_000_000
+_ROWS_OF_EACH_CLASS = 5  # that the sample has, however rare the class
+_MOST_CLASSES = 10_001  # one more than the core takes, which then says so
+_FEWEST_ROWS_IN_A_SHARD = 1000
+_KEY = "key"
+
+Packed: TypeAlias = NDArray[np.uint8]
+
+
+@dataclass(frozen=True)
+class Joining:
+    """Puts fit's arguments side by side in one frame, with a random key for each row, and back."""
+
+    shapes: dict[str, Any]  # an empty frame or series for each argument that was given
+    seed: int
+
+    def join(self, *parts: Any, partition_info: dict[str, int] | None = None) -> Any:
+        _return_memory()
+        if not all(part.index.equals(parts[0].index) for part in parts):
+            raise _core.Error(f"the partitions of {' and '.join(self.shapes)} hold different rows")
+        frames = [
+            pd.DataFrame(part).reset_index(drop=True).set_axis(self.columns(name), axis=1)
+            for name, part in zip(self.shapes, parts, strict=True)
+        ]
+        number = partition_info["number"] if partition_info else 0
+        keys = np.random.default_rng([self.seed, number]).random(len(parts[0]))
+        return pd.concat([*frames, pd.Series(keys, name=_KEY)], axis=1)
+
+    def split(self, frame: Any) -> tuple[Rows, Floats]:
+        parts = {}
+        for name, shape in self.shapes.items():
+            part = frame[self.columns(name)]
+            is_series = shape.ndim == 1
+            parts[name] = (
+                part.iloc[:, 0].rename(shape.name)
+                if is_series
+                else part.set_axis(shape.columns, axis=1)
+            )
+        return Rows(**parts), frame[_KEY].to_numpy(copy=True)
+
+    def columns(self, name: str) -> list[str]:
+        return [f"{name}{place}" for place in range(pd.DataFrame(self.shapes[name]).shape[1])]
+
+
+def _return_memory() -> None:
+    """Arrow keeps several times the last partition that it read, which Dask cannot spill."""
+    pa.default_memory_pool().release_unused()
+
+
+def _sampled(frame: Any, share: float, label: str | None) -> Any:
+    """The rows of the least keys, in all and in each class. Samples of parts merge by it too."""
+    chosen = frame[_KEY] < share
+    if label is not None:
+        ranks = frame.groupby(label, observed=True)[_KEY].rank()
+        leading = ranks <= _ROWS_OF_EACH_CLASS
+        chosen |= leading & (leading.cumsum() <= _ROWS_OF_EACH_CLASS * _MOST_CLASSES)
+    return frame[chosen]
+
+
+def _encode(
+    frame: Any, joining: Joining, estimator: Tabular, coding: Packed
+) -> tuple[Packed, list[str]]:
+    _return_memory()
+    rows, keys = joining.split(frame)
+    monitor = Monitor(False)
+    table = copy.copy(estimator)._job(rows, Rows(), monitor).table
+    return _core.Coding(coding).encode(table, keys, monitor.listener()), monitor.notices
+
+
+def _travel(shard: Packed, state: bytes, leg: bytes) -> bytes:
+    return _core.Shard(shard).travel(state, leg)
+
+
+def _score(shard: Packed, model: bytes) -> bytes:
+    return _core.Shard(shard).score(model)
+
+
+class Partitions(Workers):
+    """Each worker holds some shards, and members come to them."""
+
+    def __init__(self, client: Client, estimator: Tabular, rows: Rows, seed: int) -> None:
+        super().__init__(client)
+        given = {name: part for name, part in rows._asdict().items() if part is not None}
+        for name, part in given.items():
+            if (
+                not isinstance(part, dd.DataFrame | dd.Series)
+                or part.npartitions != rows.X.npartitions
+            ):
+                raise _core.UsageError(f"{name} must be a Dask collection with the partitions of X")
+        self._estimator = copy.copy(estimator)
+        self.joining = Joining({name: part._meta for name, part in given.items()}, seed)
+        shape = self.joining.join(*self.joining.shapes.values())
+        self._frame = dd.map_partitions(
+            self.joining.join, *given.values(), meta=shape, enforce_metadata=False
+        )
+        self.rows = int(self.gather([rows.X.index.size])[0])
+        if self.rows == 0:
+            raise _core.Error("X has no rows")
+        self.shards = max(1, min(rows.X.npartitions, self.rows // _FEWEST_ROWS_IN_A_SHARD))
+        self.notices: list[str] = []
+        self._held: list[Future] = []
+
+    def sample(self, label: str | None) -> tuple[Rows, Floats]:
+        """A uniform sample, with every value of the joined column `label`."""
+        share = min(SAMPLE_ROWS, SAMPLE_CELLS / len(self._frame.columns)) / self.rows
+        choose = partial(_sampled, share=share, label=label)
+        sample = self._frame.reduction(choose, meta=self._frame._meta, split_every=8)
+        return self.joining.split(self.gather([sample])[0].sort_values(_KEY))
+
+    def share(self, packed: bytes) -> None:
+        # The keys are random, so each shard is a uniform sample, however the rows were ordered.
+        dealt = self._frame.shuffle(_KEY, npartitions=self.shards, ignore_index=True)
+        coding = np.frombuffer(packed, np.uint8)
+        fixed = [
+            delayed(value, traverse=False) for value in (self.joining, self._estimator, coding)
+        ]
+        results = [delayed(_encode, nout=2)(part, *fixed) for part in dealt.to_delayed()]
+        futures = self._submit([item for result in results for item in result])
+        self._held = futures[::2]
+        self.notices = next(filter(None, self.gather(futures[1::2])), [])
+
+    def score(self, model: bytes) -> list[bytes]:
+        shared = delayed(model)
+        return self.gather([delayed(_score)(shard, shared) for shard in self._held])
+
+    def close(self) -> None:
+        release(self._held)
+
+    def _leg(self, shard: int, state: Any, leg: bytes) -> Any:
+        return delayed(_travel)(self._held[shard], state, leg)

@@ -1,0 +1,158 @@
+#include "cluster/shard.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "cluster/messages.h"
+#include "model/parts.h"
+#include "options/resolve.h"
+#include "train/loss_targets.h"
+#include "train/validation_plan.h"
+
+namespace tabmlp::cluster {
+namespace {
+
+const std::vector<double>& places_of(const Splitter& splitter) {
+  return splitter.times.empty() ? splitter.lots : splitter.times;
+}
+
+// Fills the shard's splits, and returns the rows that are not held out.
+Rows split_rows(Shard& shard, const Coding& coding, const Rows& rows,
+                std::span<const double> places, std::span<const double> keys) {
+  Rows training;
+  shard.splits.resize(coding.starts.size() - 1);
+  for (const std::uint32_t row : rows) {
+    const double place = places[row];
+    const bool scored = std::ranges::binary_search(coding.sampled, keys[row]);
+    if (place >= coding.starts.back()) {
+      if (!scored) shard.held_out.push_back(row);
+      continue;
+    }
+    training.push_back(row);
+    for (std::size_t split = 0; split < shard.splits.size(); ++split) {
+      const bool later = place >= coding.starts[split + 1];
+      if (place < coding.starts[split] || (later && !coding.options.time)) {
+        shard.splits[split].train.push_back(row);
+      } else if (!later && !scored) {
+        shard.splits[split].valid.push_back(row);
+      }
+    }
+  }
+  return training;
+}
+
+// The members of one fold, as a model of their own.
+ModelParts fold_of(const ModelParts& parts, std::size_t fold, std::size_t folds) {
+  ModelParts part;
+  part.target = parts.target;
+  part.smoothing = parts.smoothing;
+  for (std::size_t index = fold; index < parts.members.size(); index += folds) {
+    part.members.push_back(parts.members[index]);
+    part.members.back().share *= static_cast<double>(folds);
+  }
+  part.prepare_passes();
+  return part;
+}
+
+}  // namespace
+
+Shard whole_shard(const Problem& problem, const Plan& plan) {
+  Shard shard;
+  shard.inputs = problem.inputs;
+  shard.targets = problem.targets;
+  for (const Split& split : problem.splits) shard.splits.push_back({split.train, {}});
+  for (const Learner& learner : plan.learners) shard.own.push_back(learner.features.own);
+  return shard;
+}
+
+Coding coding_of(const Problem& sample, std::span<const double> keys) {
+  Coding coding{
+      without_run_options(sample.options), sample.schema, sample.encoder, sample.target, {},
+      {keys.begin(), keys.end()}};
+  std::ranges::sort(coding.sampled);
+  const std::vector<double>& places = places_of(sample.splitter);
+  const auto start_of = [&](const Rows& rows) {
+    double least = HUGE_VAL;
+    for (const std::uint32_t row : rows) {
+      if (row < places.size()) least = std::min(least, places[row]);  // not of a validation table
+    }
+    return least;
+  };
+  for (const Split& split : sample.splits) coding.starts.push_back(start_of(split.valid));
+  if (!sample.options.time && sample.splits.size() > 1 && !sample.splits[0].valid.empty())
+    coding.starts[0] = 0;
+  coding.starts.push_back(start_of(sample.held_out));
+  return coding;
+}
+
+Shard encode_shard(const Coding& coding, const Table& table, std::span<const double> keys,
+                   const Context& context) {
+  Shard shard;
+  Problem problem;
+  problem.options = coding.options;
+  const Schema& schema = problem.schema = coding.schema;
+  problem.target = coding.target;
+
+  Labels labels = read_labels(table, schema, 1, context);
+  // Rows arrive in any order, and a shard that is lost and made again must be the same.
+  std::ranges::sort(labels.rows, {}, [&](std::uint32_t row) { return keys[row]; });
+  check_target_range(table, labels, problem);
+  const Splitter splitter = make_splitter(table, labels, keys, problem, context);
+  problem.training = split_rows(shard, coding, labels.rows, places_of(splitter), keys);
+  problem.truth = {problem.target.actual(labels.targets), labels.weights};
+  Team team(1);
+  coding.encoder.append(read_values(table, schema, schema.with_role(Role::feature), 1, context),
+                        problem.inputs, team);
+  shard.targets = make_loss_targets(problem);
+  shard.inputs = std::move(problem.inputs);
+  shard.truth = std::move(problem.truth);
+  return shard;
+}
+
+// Folds forward in time leave no members in the model, and a validation table is scored already.
+bool scores_shards(const Model& model) {
+  const Options& options = model.options();
+  return options.holdout > 0 || (options.folds && !options.time);
+}
+
+Validation score_shard(const Shard& shard, const Model& model) {
+  const ModelParts& parts = model.parts();
+  Team team(1);
+  Validation validation;
+  Rows rows = shard.held_out;
+  std::vector<double> predicted = parts.estimate(shard.inputs, rows, team, {});
+  parts.target.finish(predicted);
+  for (std::size_t fold = 0; parts.options.folds && fold < shard.splits.size(); ++fold) {
+    const Rows& valid = shard.splits[fold].valid;
+    std::vector<double> some =
+        fold_of(parts, fold, shard.splits.size()).estimate(shard.inputs, valid, team, {});
+    parts.target.finish(some);
+    validation.by_fold.push_back(
+        shard.truth.select(valid).score(from_name<Metric>(model.metric()), parts.target, some));
+    rows.insert(rows.end(), valid.begin(), valid.end());
+    predicted.insert(predicted.end(), some.begin(), some.end());
+  }
+  validation.rows = rows.size();
+  validation.scores = shard.truth.select(rows).scores(parts.target, predicted);
+  return validation;
+}
+
+void fields(Archive& archive, Shard& shard) {
+  archive("inputs", shard.inputs);
+  archive("targets", shard.targets);
+  archive("splits", shard.splits);
+  archive("own", shard.own);
+  archive("truth", shard.truth);
+  archive("held_out", shard.held_out);
+}
+
+void fields(Archive& archive, Coding& coding) {
+  archive("options", coding.options);
+  archive("schema", coding.schema);
+  archive_encoder(archive, coding.encoder, coding.schema);
+  archive("target", coding.target);
+  archive("starts", coding.starts);
+  archive("sampled", coding.sampled);
+}
+
+}  // namespace tabmlp::cluster

@@ -1,0 +1,305 @@
+"""A real cluster of worker processes on loopback, against the local estimators."""
+
+import json
+import os
+import pickle
+import signal
+import threading
+
+import dask
+import dask.array as da
+import dask.dataframe as dd
+import numpy as np
+import pandas as pd
+import pytest
+import scipy.sparse
+from distributed import Client, LocalCluster, get_task_stream
+from sklearn.base import clone
+from sklearn.metrics import log_loss, root_mean_squared_error
+
+import tabmlp
+from tabmlp.dask import DaskClassifier, DaskRegressor, _partitions
+
+
+def start(workers=2, threads=1):
+    return LocalCluster(
+        workers, threads_per_worker=threads, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+    )
+
+
+@pytest.fixture(scope="module")
+def client():
+    with start() as cluster, Client(cluster, set_as_default=False) as client:
+        yield client
+
+
+@pytest.fixture(autouse=True)
+def small_sample(monkeypatch):
+    """Most rows then exist only on the workers."""
+    monkeypatch.setattr(_partitions, "SAMPLE_ROWS", 600)
+
+
+def table(rows, seed=0):
+    random = np.random.default_rng(seed)
+    X = pd.DataFrame(random.random((rows, 3)), columns=["a", "b", "c"])
+    X["shop"] = random.choice([f"shop {i}" for i in range(12)], rows)
+    y = np.sin(9 * X.a * X.b) + X.c + X.shop.str.len() + random.normal(0, 0.1, rows)
+    return X, y.rename("y")
+
+
+def in_parts(*frames, parts=4):
+    return [dd.from_pandas(frame.reset_index(drop=True), npartitions=parts) for frame in frames]
+
+
+def bytes_of(model):
+    model.save("model.tabmlp")
+    with open("model.tabmlp", "rb") as file:
+        return file.read()
+
+
+def plugins(dask_worker):
+    return [name for name in dask_worker.plugins if name.startswith("tabmlp")]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"epochs": 3},
+        {
+            "preset": "plain",
+            "folds": 3,
+            "epochs": 5,
+            "optimizer": "sgd",
+            "momentum": 0.5,
+            "dropout": 0.1,
+            "clip_norm": 1,
+        },
+        {
+            "preset": "plain",
+            "epochs": 9,
+            "patience": 1,
+            "restore_best": True,
+            "batch_size": 0,
+            "loss": "huber",
+            "huber_delta": 0.3,
+            "schedule": "inverse",
+        },
+    ],
+)
+def test_members_as_tasks_give_the_local_models_bytes(client, shop, options):
+    X, y = shop
+    X = X.assign(street=[f"street {row % 20}" for row in range(len(X))])
+    weights = np.arange(len(X)) % 3 + 1
+    local = tabmlp.Regressor(**options).fit(X, y, weights)
+    remote = DaskRegressor(client, **options).fit(X, y, weights)
+    assert bytes_of(remote) == bytes_of(local)
+    np.testing.assert_array_equal(remote.oof_prediction_, local.oof_prediction_)
+
+
+def test_each_worker_gets_the_table_once_and_drops_it_afterwards(client):
+    X, y = table(40_000)
+    seen = []
+
+    def received(dask_worker):
+        return dask_worker.state.executed_count, sum(
+            t["total"] for t in dask_worker.transfer_incoming_log
+        )
+
+    before = client.run(received)
+    model = DaskClassifier(client, preset="fast", hidden=[4], epochs=3)
+    model.fit(X, y > y.median(), callback=lambda _: seen.append(client.run(plugins)))
+    for worker, (tasks, transferred) in client.run(received).items():
+        assert tasks > before[worker][0]
+        assert transferred == before[worker][1]
+        assert len({name for held in seen for name in held[worker]}) == 1
+    assert not any(client.run(plugins).values())
+
+
+def test_trials_as_tasks_give_the_local_ranking_and_bytes(client, shop):
+    X, y = shop
+    sweep = {"hidden": [[4], [8, 8]], "lr": [0.01, 1e30]}
+    options = {"preset": "plain", "optimizer": "sgd", "epochs": 5}
+    for data in (X, scipy.sparse.random(len(X), 9, 0.3, "csr", random_state=0)):
+        arguments = {"sweep": sweep, "X_val": data[:50], "y_val": y[:50]}
+        local = tabmlp.Regressor(**options).tune(data, y, **arguments)
+        remote = DaskRegressor(client, **options).tune(data, y, **arguments)
+        assert bytes_of(remote) == bytes_of(local)
+        assert remote.notices_ == local.notices_
+        for key in ("params", "score", "dropped"):
+            np.testing.assert_equal(remote.trials_[key], local.trials_[key])
+        assert "diverged" in remote.trials_["dropped"][-1]
+
+
+def test_a_search_on_the_cluster_keeps_its_best_trial(client, shop):
+    model = DaskRegressor(client, preset="plain", epochs=5, time_limit=3).tune(*shop)
+    assert len(model.trials_["score"]) > 1
+    assert model.validation_scores_["rmse"] == model.trials_["score"][0]
+
+
+def test_sorted_and_empty_partitions_learn_as_a_local_run_does(client):
+    (X, y), test = table(8000), table(2000, seed=1)
+    frame = X.assign(y=y).sort_values("y")
+    pieces = [frame[:0], frame[:100], frame[100:5000], frame[:0], frame[5000:]]
+    parts = dd.from_delayed([dask.delayed(piece) for piece in pieces], meta=pieces[0])
+    model = DaskRegressor(client, preset="fast", target="y").fit(parts)
+    error = root_mean_squared_error(test[1], model.predict(test[0]))
+
+    local = tabmlp.Regressor(preset="fast").fit(X, y)
+    assert error < 1.05 * local.evaluate(*test)["rmse"]
+    assert (
+        error < 0.8 * tabmlp.Regressor(preset="fast").fit(X[:600], y[:600]).evaluate(*test)["rmse"]
+    )
+    assert model.validation_scores_ == pytest.approx(local.validation_scores_, rel=0.1)
+    assert not hasattr(model, "oof_prediction_")
+    model.save("model.tabmlp")
+    np.testing.assert_array_equal(tabmlp.load("model.tabmlp").predict(X), model.predict(X))
+
+
+def test_every_row_is_validated_once_and_no_class_is_too_rare(client, standalone):
+    X, y = table(4000)
+    labels = pd.Series(np.where(y > y.median(), "high", "low"), name="level")
+    labels[1234] = "unique"
+    order = labels.sort_values().index
+    model = DaskClassifier(client, preset="fast").fit(*in_parts(X.loc[order], labels[order]))
+    assert list(model.classes_) == ["high", "low", "unique"]
+    model.save("model.tabmlp")
+    shown = json.loads(standalone("show", "model.tabmlp", "--json").stdout)
+    assert shown["validation_rows"] == len(X)
+    fitted = log_loss(labels, model.predict_proba(X))
+    assert fitted < model.validation_scores_["log_loss"] < 0.25
+
+
+@pytest.mark.parametrize("options", [{"folds": 2}, {"holdout": 0.5}])
+def test_groups_stay_apart_across_partitions(client, options):
+    """Each group's target is noise, which only its own rows can give away."""
+    random = np.random.default_rng(0)
+    groups = pd.Series(np.arange(4000) % 100, name="group")
+    X = pd.DataFrame(random.normal(size=(100, 30))[groups]).add_prefix("x")
+    y = pd.Series(random.normal(size=100)[groups], name="y")
+    X, y, groups = in_parts(X, y, groups)
+    model = DaskRegressor(client, preset="plain", epochs=3, **options)
+    assert model.fit(X, y).validation_scores_["r2"] > 0.8
+    assert model.fit(X, y, groups=groups).validation_scores_["r2"] < 0.2
+
+
+def test_the_future_is_held_out_and_weights_count(client):
+    X = pd.DataFrame({"day": np.arange(4000) % 100, "x": np.random.default_rng(0).random(4000)})
+    y = pd.Series(np.where(X.day < 80, 0, 10) + X.x, name="y")
+    model = DaskRegressor(client, preset="plain", epochs=3, time="day").fit(*in_parts(X, y))
+    assert model.validation_scores_["rmse"] == pytest.approx(10, abs=0.5)
+
+    y = pd.Series(np.arange(4000) // 100 % 2.0, name="y")
+    model = DaskRegressor(client, preset="plain", epochs=5).fit(*in_parts(X, y, 1 + 8 * y))
+    assert model.predict(X).mean() == pytest.approx(0.9, abs=0.05)
+
+
+def test_spare_workers_train_copies_of_a_member_and_average_them(client):
+    (X, y), test = table(4000), table(1000, seed=1)
+    options = {
+        "preset": "plain",
+        "hidden": [32, 32],
+        "lr": 0.01,
+        "schedule": "cosine",
+        "batch_size": 4,
+        "epochs": 12,
+    }
+    with get_task_stream(client) as stream:
+        model = DaskRegressor(client, **options).fit(*in_parts(X, y))
+    assert any("average" in str(task["key"]) for task in stream.data)
+    local = tabmlp.Regressor(**options).fit(X, y)
+    assert model.evaluate(*test)["rmse"] < 1.1 * local.evaluate(*test)["rmse"]
+
+
+def test_predictions_are_lazy_and_keep_the_index(client):
+    X, y = table(300)
+    X.index = pd.Index([f"row {i:03}" for i in range(300)], name="id")
+    parts = dd.from_pandas(X, npartitions=3)
+    parts = parts[parts.index < "row 150"]  # which empties the last
+    X = X[:150]
+
+    def computed(lazy):
+        result = client.compute(lazy).result()
+        assert list(result.index) == list(X.index)
+        return result
+
+    one = DaskRegressor(client, preset="fast").fit(X, y[:150])
+    two = clone(one).fit(X, pd.DataFrame({"up": y[:150], "down": -y[:150]}))
+    for model in (one, two):
+        np.testing.assert_array_equal(computed(model.predict(parts)), model.predict(X))
+        for lazy, eager in zip(
+            model.predict_interval(parts), model.predict_interval(X), strict=True
+        ):
+            np.testing.assert_array_equal(computed(lazy), eager)
+    model = DaskClassifier(client, preset="fast").fit(X, np.where(y[:150] > 7, "high", "low"))
+    assert list(computed(model.predict(parts))) == list(model.predict(X))
+    assert list(computed(model.predict_proba(parts)).columns) == ["high", "low"]
+
+    unread = model.predict(parts.drop(columns="a"))
+    with pytest.raises(tabmlp.Error, match="lacks the column 'a'"):
+        client.compute(unread).result()
+
+
+def test_arrays_train_and_predict_too(client):
+    X, y = table(2000)
+    X, y = (
+        da.from_array(X.to_numpy()[:, :3].astype(float), (500, 3)),
+        da.from_array(X.c.to_numpy(), 500),
+    )
+    model = DaskRegressor(client, preset="fast").fit(X, y)
+    assert root_mean_squared_error(y.compute(), client.compute(model.predict(X)).result()) < 0.02
+
+
+def test_what_cannot_work_on_partitions_is_refused(client):
+    X, y = in_parts(*table(100))
+    model = DaskRegressor(client, preset="fast")
+    for refused, words in [
+        (lambda: model.fit(X, y.compute()), "y must be a Dask collection"),
+        (lambda: model.fit(X, y[y > 7]), "hold different rows"),
+        (lambda: model.fit(X[X.a > 1], y[X.a > 1]), "no rows"),
+        (lambda: model.tune(X, y), "would gather"),
+        (lambda: model.fit(X, y).evaluate(X, y), "would gather"),
+        (lambda: DaskRegressor(client, drop_outliers=3).fit(X, y), "filter the table first"),
+    ]:
+        with pytest.raises(tabmlp.Error, match=words):
+            refused()
+
+
+def test_an_estimator_clones_with_its_client_and_pickles_without(client, shop):
+    model = DaskRegressor(client, preset="fast", epochs=2).fit(*shop)
+    assert clone(model).client is client
+    copy = pickle.loads(pickle.dumps(model))
+    assert copy.client is None
+    np.testing.assert_array_equal(copy.predict(shop[0]), model.predict(shop[0]))
+
+
+def soon_after_the_first_check(act):
+    """A callback that acts once, on another thread, while the next tasks run."""
+    timer = threading.Timer(0.02, act)
+    return lambda _: timer.join() if timer.ident else timer.start()
+
+
+@pytest.mark.parametrize("partitioned", [False, True])
+def test_a_killed_worker_changes_no_byte(client, partitioned):
+    data = in_parts(*table(4000)) if partitioned else table(4000)
+    model = DaskRegressor(client, preset="fast", epochs=9)
+    expected = bytes_of(model.fit(*data))
+    victim = min(client.run(os.getpid).values())
+    model.fit(*data, callback=soon_after_the_first_check(lambda: os.kill(victim, signal.SIGKILL)))
+    assert bytes_of(model) == expected
+    client.wait_for_workers(2)
+    assert victim not in client.run(os.getpid).values()
+
+
+@pytest.mark.parametrize("loss, words", [("workers", "no workers"), ("scheduler", "was lost")])
+def test_a_lost_cluster_is_an_error(loss, words):
+    with (
+        start(1) as cluster,
+        Client(cluster.scheduler_address, set_as_default=False, timeout=2) as client,
+    ):
+        lose = cluster.close if loss == "scheduler" else lambda: cluster.scale(0)
+        model = DaskRegressor(client, preset="plain", epochs=10**6)
+        with (
+            dask.config.set({"distributed.comm.timeouts.connect": "2s"}),
+            pytest.raises(tabmlp.Error, match=words),
+        ):
+            model.fit(*table(500), callback=soon_after_the_first_check(lose))
