@@ -12,23 +12,50 @@ void check_device(const Options& options) {
   if (options.device == "cuda") fail<UsageError>("a cluster trains on its CPUs; remove --device");
 }
 
-// The sample has scored its own rows, and each shard scores the rest of its.
-Model validated_on_shards(const Workers& workers, const Model& model) {
+// The sample's rows of each fold, or those that it held out.
+struct Validated {
+  Rows rows;
+  Truth truth;
+};
+
+std::vector<Validated> validated_rows(const Problem& problem) {
+  if (!problem.held_out.empty())
+    return {{problem.held_out, problem.truth.select(problem.held_out)}};
+  std::vector<Validated> folds;
+  for (const Split& split : problem.splits)
+    folds.push_back({split.valid, problem.truth.select(split.valid)});
+  return folds;
+}
+
+// The sample has predicted its own rows, and each shard scores the rest of its.
+Model validate_on_shards(const Workers& workers, const TrainedModel& model,
+                         const std::vector<Validated>& sample) {
+  const TargetCode& target = model.parts().target;
+  std::vector<Tally> folds;
+  for (const auto& [rows, truth] : sample) {
+    std::vector<double> predicted;
+    for (const std::uint32_t row : rows) {
+      const double* first = &model.out_of_fold.values[row * target.width()];
+      predicted.insert(predicted.end(), first, first + target.width());
+    }
+    folds.push_back(truth.tally(target, predicted));
+  }
+  for (const std::string& bytes : workers.score(model.to_bytes())) {
+    const auto more = unpack<std::vector<Tally>>(bytes);
+    for (std::size_t fold = 0; fold < folds.size(); ++fold) folds[fold] += more[fold];
+  }
+
   auto parts = std::make_shared<ModelParts>(model.parts());
   parts->passes.clear();
   parts->prepare_passes();
-  Validation& all = parts->validation.value();
-  for (const std::string& bytes : workers.score(model.to_bytes())) {
-    const auto some = unpack<Validation>(bytes);
-    if (some.rows == 0) continue;
-    all.rows += some.rows;
-    const double share = static_cast<double>(some.rows) / static_cast<double>(all.rows);
-    all.scores = pooled(all.scores, some.scores, share);
-    for (std::size_t fold = 0; fold < some.by_fold.size(); ++fold) {
-      all.by_fold[fold] =
-          pooled(from_name<Metric>(model.metric()), all.by_fold[fold], some.by_fold[fold], share);
-    }
+  Validation& validation = parts->validation.value();
+  for (std::size_t fold = 0; fold < validation.by_fold.size(); ++fold) {
+    validation.by_fold[fold] = scores_of(folds[fold], target.class_labels)[model.metric()];
   }
+  Tally all;
+  for (const Tally& fold : folds) all += fold;
+  validation.rows = all.rows;
+  validation.scores = scores_of(all, target.class_labels);
   return Model(parts);
 }
 
@@ -44,6 +71,7 @@ void check_shardable(const Options& options) {
   refuse(options.time && options.group, "--time beside --group", "choose one");
   refuse(options.batch_size == 0, "--batch-size 0", "give a number of rows");
   refuse(options.shuffle == false, "turning off --shuffle", "its rows have no order");
+  refuse(options.checkpoint.has_value(), "--checkpoint", "Dask reruns what workers lose");
   refuse(options.oof.has_value(), "--oof", "those predictions are never in one place");
 }
 
@@ -52,15 +80,19 @@ TrainedModel train_on(const Workers& workers, const Table& table, const Options&
                       const std::optional<Sampling>& sampling) {
   check_device(options);
   if (sampling) check_shardable(options);
+  std::vector<Validated> sample;
   const auto open = [&](const Problem& problem, Plan& plan, Team& team) {
     workers.share(sampling ? pack(coding_of(problem, sampling->keys))
                            : pack(whole_shard(problem, plan)));
+    if (sampling) sample = validated_rows(problem);
     return make_backend(workers, problem, plan, team);
   };
+  const Table named =
+      sampling ? Table(table.columns(), "a random sample of " + table.source()) : table;
   TrainedModel trained =
-      train_at({open, static_cast<int>(workers.slots), sampling}, table, options, context, valid);
+      train_at({open, static_cast<int>(workers.slots), sampling}, named, options, context, valid);
   if (sampling && scores_shards(trained)) {
-    static_cast<Model&>(trained) = validated_on_shards(workers, trained);
+    static_cast<Model&>(trained) = validate_on_shards(workers, trained, sample);
   }
   return trained;
 }

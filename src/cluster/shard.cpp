@@ -16,10 +16,8 @@ const std::vector<double>& places_of(const Splitter& splitter) {
   return splitter.times.empty() ? splitter.lots : splitter.times;
 }
 
-// Fills the shard's splits, and returns the rows that are not held out.
-Rows split_rows(Shard& shard, const Coding& coding, const Rows& rows,
+void split_rows(Shard& shard, const Coding& coding, const Rows& rows,
                 std::span<const double> places, std::span<const double> keys) {
-  Rows training;
   shard.splits.resize(coding.starts.size() - 1);
   for (const std::uint32_t row : rows) {
     const double place = places[row];
@@ -28,7 +26,7 @@ Rows split_rows(Shard& shard, const Coding& coding, const Rows& rows,
       if (!scored) shard.held_out.push_back(row);
       continue;
     }
-    training.push_back(row);
+
     for (std::size_t split = 0; split < shard.splits.size(); ++split) {
       const bool later = place >= coding.starts[split + 1];
       if (place < coding.starts[split] || (later && !coding.options.time)) {
@@ -38,7 +36,6 @@ Rows split_rows(Shard& shard, const Coding& coding, const Rows& rows,
       }
     }
   }
-  return training;
 }
 
 // The members of one fold, as a model of their own.
@@ -66,9 +63,13 @@ Shard whole_shard(const Problem& problem, const Plan& plan) {
 }
 
 Coding coding_of(const Problem& sample, std::span<const double> keys) {
-  Coding coding{
-      without_run_options(sample.options), sample.schema, sample.encoder, sample.target, {},
-      {keys.begin(), keys.end()}};
+  Coding coding{without_run_options(sample.options),
+                sample.schema,
+                sample.encoder,
+                sample.target,
+                loss_factors(sample),
+                {},
+                {keys.begin(), keys.end()}};
   std::ranges::sort(coding.sampled);
   const std::vector<double>& places = places_of(sample.splitter);
   const auto start_of = [&](const Rows& rows) {
@@ -85,27 +86,25 @@ Coding coding_of(const Problem& sample, std::span<const double> keys) {
   return coding;
 }
 
-Shard encode_shard(const Coding& coding, const Table& table, std::span<const double> keys,
+Shard encode_shard(const Coding& coding, const Table& rows, std::span<const double> keys,
                    const Context& context) {
-  Shard shard;
+  const Table table(rows.columns(), "a shuffled shard of " + rows.source());
   Problem problem;
   problem.options = coding.options;
   const Schema& schema = problem.schema = coding.schema;
-  problem.target = coding.target;
-
-  Labels labels = read_labels(table, schema, 1, context);
+  Labels labels = read_labels(table, schema, 1, context, true);
   // Rows arrive in any order, and a shard that is lost and made again must be the same.
   std::ranges::sort(labels.rows, {}, [&](std::uint32_t row) { return keys[row]; });
   check_target_range(table, labels, problem);
+
+  Shard shard;
   const Splitter splitter = make_splitter(table, labels, keys, problem, context);
-  problem.training = split_rows(shard, coding, labels.rows, places_of(splitter), keys);
-  problem.truth = {problem.target.actual(labels.targets), labels.weights};
+  split_rows(shard, coding, labels.rows, places_of(splitter), keys);
+  shard.truth = {coding.target.actual(labels.targets), labels.weights};
+  shard.targets = make_loss_targets(shard.truth, coding.target, coding.factors);
   Team team(1);
   coding.encoder.append(read_values(table, schema, schema.with_role(Role::feature), 1, context),
-                        problem.inputs, team);
-  shard.targets = make_loss_targets(problem);
-  shard.inputs = std::move(problem.inputs);
-  shard.truth = std::move(problem.truth);
+                        shard.inputs, team);
   return shard;
 }
 
@@ -115,26 +114,20 @@ bool scores_shards(const Model& model) {
   return options.holdout > 0 || (options.folds && !options.time);
 }
 
-Validation score_shard(const Shard& shard, const Model& model) {
-  const ModelParts& parts = model.parts();
-  Team team(1);
-  Validation validation;
-  Rows rows = shard.held_out;
-  std::vector<double> predicted = parts.estimate(shard.inputs, rows, team, {});
-  parts.target.finish(predicted);
-  for (std::size_t fold = 0; parts.options.folds && fold < shard.splits.size(); ++fold) {
-    const Rows& valid = shard.splits[fold].valid;
-    std::vector<double> some =
-        fold_of(parts, fold, shard.splits.size()).estimate(shard.inputs, valid, team, {});
-    parts.target.finish(some);
-    validation.by_fold.push_back(
-        shard.truth.select(valid).score(from_name<Metric>(model.metric()), parts.target, some));
-    rows.insert(rows.end(), valid.begin(), valid.end());
-    predicted.insert(predicted.end(), some.begin(), some.end());
+std::vector<Tally> score_shard(const Shard& shard, const Model& model) {
+  const auto tally = [&](const ModelParts& parts, const Rows& rows) {
+    Team team(1);
+    std::vector<double> predicted = parts.estimate(shard.inputs, rows, team, {});
+    parts.target.finish(predicted);
+    return shard.truth.select(rows).tally(parts.target, predicted);
+  };
+  if (!model.options().folds) return {tally(model.parts(), shard.held_out)};
+  std::vector<Tally> tallies;
+  for (std::size_t fold = 0; fold < shard.splits.size(); ++fold) {
+    tallies.push_back(
+        tally(fold_of(model.parts(), fold, shard.splits.size()), shard.splits[fold].valid));
   }
-  validation.rows = rows.size();
-  validation.scores = shard.truth.select(rows).scores(parts.target, predicted);
-  return validation;
+  return tallies;
 }
 
 void fields(Archive& archive, Shard& shard) {
@@ -151,6 +144,7 @@ void fields(Archive& archive, Coding& coding) {
   archive("schema", coding.schema);
   archive_encoder(archive, coding.encoder, coding.schema);
   archive("target", coding.target);
+  archive("factors", coding.factors);
   archive("starts", coding.starts);
   archive("sampled", coding.sampled);
 }

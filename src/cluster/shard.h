@@ -26,6 +26,7 @@ struct Coding {
   Schema schema;
   Encoder encoder;
   TargetCode target;
+  std::vector<double> factors;  // of the loss
   // Lots or times: split s validates those from starts[s] to starts[s + 1], and those from the last
   // value on are held out.
   std::vector<double> starts;
@@ -41,7 +42,8 @@ Shard encode_shard(const Coding& coding, const Table& table, std::span<const dou
 // Whether shards can add to the sample's validation of the model.
 bool scores_shards(const Model& model);
 // Scores the shard's rows that are not in the sample, each by members that never trained on it.
-Validation score_shard(const Shard& shard, const Model& model);
+// Gives a tally for each fold, or one for the held-out rows.
+std::vector<Tally> score_shard(const Shard& shard, const Model& model);
 
 void fields(Archive& archive, Shard& shard);
 void fields(Archive& archive, Coding& coding);

@@ -34,6 +34,50 @@ double mean_over_rows(const Outcomes& o, const Term& term) {
   return sum / total;
 }
 
+std::size_t actual_class(const Outcomes& o, std::size_t row) {
+  return static_cast<int>(o.actual[row]);
+}
+
+inline std::size_t predicted_class(const Outcomes& o, std::size_t row) {
+  const double* p = &o.predicted[row * o.width];
+  if (o.width == 2) return p[1] > p[0] ? 1 : 0;
+  std::size_t best = 0;
+  for (std::size_t k = 1; k < o.width; ++k) best = p[k] > p[best] ? k : best;
+  return best;
+}
+
+double log_loss(const Outcomes& o) {
+  return mean_over_rows(o, [&](std::size_t row) {
+    const std::size_t k = actual_class(o, row);
+    const double p = k < o.width ? o.predicted[row * o.width + k] : 0;
+    return -std::log(std::clamp(p, kLeastProbability, 1 - kLeastProbability));
+  });
+}
+
+double auc(const Outcomes& o) {
+  if (o.width == 2) return class_auc(o, 1);
+  std::vector<double> support(o.width + 1);
+  for (std::size_t row = 0; row < row_count(o); ++row) {
+    support[actual_class(o, row)] += weight_of(o, row);
+  }
+  double sum = 0;
+  double present = 0;
+  for (std::size_t k = 0; k < o.width; ++k) {
+    if (support[k] == 0) continue;
+    sum += class_auc(o, k);
+    ++present;
+  }
+  return sum / present;
+}
+
+void add_metric(Scores& scores, Metric metric, const Outcomes& outcomes) {
+  scores.metrics.emplace_back(name_of(metric), score(metric, outcomes));
+}
+
+double ratio_or_zero(double part, double whole) { return whole > 0 ? part / whole : 0; }
+
+}  // namespace
+
 double target_score(Metric metric, const Outcomes& o, std::size_t target) {
   const auto mean = [&](const auto& term) {
     return mean_over_rows(o, [&](std::size_t row) {
@@ -55,27 +99,6 @@ double target_score(Metric metric, const Outcomes& o, std::size_t target) {
   return variance > 0 ? 1 - error / variance : kNoValue;
 }
 
-std::size_t actual_class(const Outcomes& o, std::size_t row) {
-  return static_cast<int>(o.actual[row]);
-}
-
-inline std::size_t predicted_class(const Outcomes& o, std::size_t row) {
-  const double* p = &o.predicted[row * o.width];
-  if (o.width == 2) return p[1] > p[0] ? 1 : 0;
-  std::size_t best = 0;
-  for (std::size_t k = 1; k < o.width; ++k) best = p[k] > p[best] ? k : best;
-  return best;
-}
-
-double log_loss(const Outcomes& o) {
-  return mean_over_rows(o, [&](std::size_t row) {
-    const std::size_t k = actual_class(o, row);
-    const double p = k < o.width ? o.predicted[row * o.width + k] : 0;
-    return -std::log(std::clamp(p, kLeastProbability, 1 - kLeastProbability));
-  });
-}
-
-// The chance that a row of class `k` outranks one of another class, with ties counting half.
 double class_auc(const Outcomes& o, std::size_t k) {
   struct Ranked {
     double probability, inside, outside;  // the last two are weights
@@ -104,42 +127,18 @@ double class_auc(const Outcomes& o, std::size_t k) {
   return area / (positives * negatives);
 }
 
-double auc(const Outcomes& o) {
-  if (o.width == 2) return class_auc(o, 1);
-  std::vector<double> support(o.width + 1);
-  for (std::size_t row = 0; row < row_count(o); ++row) {
-    support[actual_class(o, row)] += weight_of(o, row);
-  }
-  double sum = 0;
-  double present = 0;
-  for (std::size_t k = 0; k < o.width; ++k) {
-    if (support[k] == 0) continue;
-    sum += class_auc(o, k);
-    ++present;
-  }
-  return sum / present;
-}
-
-void add_metric(Scores& scores, Metric metric, const Outcomes& outcomes) {
-  scores.metrics.emplace_back(name_of(metric), score(metric, outcomes));
-}
-
-double ratio_or_zero(double part, double whole) { return whole > 0 ? part / whole : 0; }
-
-// Class k's scores, from the confusion matrix and the weight of the rows that were called k.
-ClassScores class_scores(const Scores& scores, std::size_t width, std::size_t k,
-                         const std::string& label, double called) {
+ClassScores class_scores(std::span<const double> confusion, std::span<const std::string> labels,
+                         std::size_t k, double called) {
+  const std::size_t width = labels.size();
   double support = 0;
-  for (std::size_t j = 0; j < width; ++j) support += scores.confusion[k * width + j];
-  const double right = scores.confusion[k * width + k];
-  return {.label = label,
+  for (std::size_t j = 0; j < width; ++j) support += confusion[k * width + j];
+  const double right = confusion[k * width + k];
+  return {.label = labels[k],
           .precision = ratio_or_zero(right, called),
           .recall = ratio_or_zero(right, support),
           .f1 = ratio_or_zero(2 * right, called + support),
           .support = support};
 }
-
-}  // namespace
 
 double score(Metric metric, const Outcomes& outcomes) {
   if (outcomes.actual.empty()) return kNoValue;
@@ -183,33 +182,9 @@ Scores classification_scores(const Outcomes& outcomes, std::span<const std::stri
     if (actual < width) scores.confusion[actual * width + predicted] += weight_of(outcomes, row);
   }
   for (std::size_t k = 0; k < width; ++k) {
-    scores.classes.push_back(class_scores(scores, width, k, labels[k], called[k]));
+    scores.classes.push_back(class_scores(scores.confusion, labels.first(width), k, called[k]));
   }
   return scores;
-}
-
-double pooled(Metric metric, double first, double second, double share) {
-  if (std::isnan(first) || std::isnan(second)) return std::isnan(first) ? second : first;
-  const bool root = metric == Metric::rmse || metric == Metric::rmsle;
-  return root ? std::sqrt(std::lerp(square(first), square(second), share))
-              : std::lerp(first, second, share);
-}
-
-Scores pooled(const Scores& first, const Scores& second, double share) {
-  Scores both{.metrics = {}, .classes = {}, .confusion = first.confusion};
-  for (const auto& [name, value] : first.metrics) {
-    const auto metric = from_name<Metric>(name);
-    if (metric == Metric::rmsle && std::isnan(second[name])) continue;  // a target is negative
-    both.metrics.emplace_back(name, pooled(metric, value, second[name], share));
-  }
-  std::ranges::transform(both.confusion, second.confusion, both.confusion.begin(), std::plus());
-  const std::size_t width = first.classes.size();
-  for (std::size_t k = 0; k < width; ++k) {
-    double called = 0;
-    for (std::size_t j = 0; j < width; ++j) called += both.confusion[j * width + k];
-    both.classes.push_back(class_scores(both, width, k, first.classes[k].label, called));
-  }
-  return both;
 }
 
 double Scores::operator[](std::string_view metric) const {

@@ -31,11 +31,12 @@ double score(Metric metric, const Outcomes& outcomes);
 Scores regression_scores(const Outcomes& outcomes);
 Scores classification_scores(const Outcomes& outcomes, std::span<const std::string> labels);
 
-// The mean of two values of a metric, weighted 1 - share and share; NaN counts as absent. For sets
-// of rows that are uniform samples of one table, it is the score of both: exactly so, but for R²
-// and AUC, which it estimates.
-double pooled(Metric metric, double first, double second, double share);
-Scores pooled(const Scores& first, const Scores& second, double share);
+double target_score(Metric metric, const Outcomes& o, std::size_t target);
+// The chance that a row of class `k` outranks one of another class, with ties counting half.
+double class_auc(const Outcomes& o, std::size_t k);
+// From the confusion matrix, and the weight of all the rows that were called `k`.
+ClassScores class_scores(std::span<const double> confusion, std::span<const std::string> labels,
+                         std::size_t k, double called);
 
 void fields(Archive& archive, Scores& scores);
 

@@ -59,7 +59,6 @@ struct ModelParts {
   [[nodiscard]] Predictions to_predictions(std::vector<double> estimates) const;
 };
 
-void fields(Archive& archive, Validation& validation);
 void fields(Archive& archive, ModelParts& parts);
 
 }  // namespace tabmlp

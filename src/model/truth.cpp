@@ -60,7 +60,8 @@ Scores Truth::scores(const TargetCode& target, std::span<const double> predicted
                              : regression_scores(outcomes);
 }
 
-Labels read_labels(const Table& table, const Schema& schema, int threads, const Context& context) {
+Labels read_labels(const Table& table, const Schema& schema, int threads, const Context& context,
+                   bool may_be_none) {
   Labels labels{read_values(table, schema, schema.with_role(Role::target), threads, context),
                 read_weights(table, schema, context),
                 {}};
@@ -72,7 +73,7 @@ Labels read_labels(const Table& table, const Schema& schema, int threads, const 
     unlabelled += has_gap ? 1 : 0;
     if (!has_gap && (labels.weights.empty() || labels.weights[row] > 0)) labels.rows.push_back(row);
   }
-  if (labels.rows.empty()) {
+  if (labels.rows.empty() && !may_be_none) {
     fail("{} has no row with a value for the target '{}'{}", table.source(),
          schema.with_role(Role::target)[0]->name,
          unlabelled < table.rows() ? " and a weight above zero" : "");

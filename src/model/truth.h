@@ -5,6 +5,7 @@
 
 #include "features/target_code.h"
 #include "metrics/scores.h"
+#include "metrics/tally.h"
 #include "net/examples.h"
 #include "tabmlp/scores.h"
 
@@ -24,6 +25,9 @@ struct Truth {
 
   // `predicted` is [row][target.width()], for every row.
   [[nodiscard]] Scores scores(const TargetCode& target, std::span<const double> predicted) const;
+  [[nodiscard]] Tally tally(const TargetCode& target, std::span<const double> predicted) const {
+    return tally_of({target.width(), actual.values, predicted, weights}, target.class_labels);
+  }
   [[nodiscard]] double score(Metric metric, const TargetCode& target,
                              std::span<const double> predicted) const {
     return tabmlp::score(metric, {target.width(), actual.values, predicted, weights});
@@ -37,7 +41,8 @@ struct Labels {
   std::vector<std::uint32_t> rows;
 };
 
-// Says how many rows do not count, and throws if none does.
-Labels read_labels(const Table& table, const Schema& schema, int threads, const Context& context);
+// Says how many rows do not count. Unless `may_be_none`, throws if none does.
+Labels read_labels(const Table& table, const Schema& schema, int threads, const Context& context,
+                   bool may_be_none = false);
 
 }  // namespace tabmlp

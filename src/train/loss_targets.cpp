@@ -14,6 +14,13 @@ double row_weight(const Truth& truth, std::size_t row) {
   return truth.weights.empty() ? 1 : truth.weights[row];
 }
 
+double loss_weight(const Truth& truth, const TargetCode& target, std::span<const double> factors,
+                   std::size_t row) {
+  const double label = target.is_classes() ? *truth.actual[row] : 0;
+  const bool known = label < static_cast<double>(factors.size());
+  return known ? row_weight(truth, row) * factors[static_cast<std::size_t>(label)] : 0;
+}
+
 // As scikit-learn's: every class then weighs the same in all.
 std::vector<double> balanced_weights(const Problem& problem) {
   std::vector<double> weights(problem.target.width());
@@ -68,30 +75,30 @@ void check_target_range(const Table& table, const Labels& labels, const Problem&
   }
 }
 
-Targets make_loss_targets(const Problem& problem) {
+std::vector<double> loss_factors(const Problem& problem) {
   const Truth& truth = problem.truth;
-  const std::size_t rows = problem.inputs.rows;
+  if (truth.weights.empty() && problem.options.class_weight.empty()) return {};
+  std::vector<double> factors = class_weights(problem);
+  double mean = 0;
+  for (const std::uint32_t row : problem.training) {
+    mean += loss_weight(truth, problem.target, factors, row) /
+            static_cast<double>(problem.training.size());
+  }
+  if (mean == 0) fail<UsageError>("--class-weight leaves no row with any weight");
+  for (double& factor : factors) factor /= mean;
+  return factors;
+}
+
+Targets make_loss_targets(const Truth& truth, const TargetCode& target,
+                          std::span<const double> factors) {
+  const std::size_t rows = truth.actual.values.size() / truth.actual.width;
   Targets targets{Matrix<float>(rows, truth.actual.width), {}};
   for (std::size_t row = 0; row < rows; ++row) {
     for (std::size_t j = 0; j < truth.actual.width; ++j) {
-      targets.values[row][j] = static_cast<float>(problem.target.scaled(truth.actual[row][j], j));
+      targets.values[row][j] = static_cast<float>(target.scaled(truth.actual[row][j], j));
     }
-  }
-  if (truth.weights.empty() && problem.options.class_weight.empty()) return targets;
-
-  const std::vector<double> by_class = class_weights(problem);
-  const auto weight_of = [&](std::size_t row) {
-    const double label = problem.target.is_classes() ? *truth.actual[row] : 0;
-    const bool known = label < static_cast<double>(by_class.size());
-    return known ? row_weight(truth, row) * by_class[static_cast<std::size_t>(label)] : 0;
-  };
-  double mean = 0;
-  for (const std::uint32_t row : problem.training) {
-    mean += weight_of(row) / static_cast<double>(problem.training.size());
-  }
-  if (mean == 0) fail<UsageError>("--class-weight leaves no row with any weight");
-  for (std::size_t row = 0; row < rows; ++row) {
-    targets.weights.push_back(static_cast<float>(weight_of(row) / mean));
+    if (!factors.empty())
+      targets.weights.push_back(static_cast<float>(loss_weight(truth, target, factors, row)));
   }
   return targets;
 }

@@ -1,12 +1,19 @@
 #pragma once
 
-#include "net/examples.h"
+#include <span>
+#include <vector>
+
 #include "train/problem.h"
 
 namespace tabmlp {
 
-// The truth on the networks' scale, with row and class weights multiplied together.
-Targets make_loss_targets(const Problem& problem);
+// What multiplies a row's weight in the loss, by class, so that the training rows' mean is 1.
+// Empty if all rows weigh the same.
+std::vector<double> loss_factors(const Problem& problem);
+
+// What the loss sees of each row: its target on the network's scale, and its weight.
+Targets make_loss_targets(const Truth& truth, const TargetCode& target,
+                          std::span<const double> factors);
 
 // Refuses negative targets where the metric, the loss or the scaling takes their logarithm.
 void check_target_range(const Table& table, const Labels& labels, const Problem& problem);

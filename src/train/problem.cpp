@@ -107,7 +107,7 @@ Problem prepare_problem(const Table& table, const Table* valid, const Options& g
     warn_of_leaks(problem, columns, team, context);
   }
   if (valid != nullptr) add_validation_table(problem, *valid, team, context);
-  problem.targets = make_loss_targets(problem);
+  problem.targets = make_loss_targets(problem.truth, problem.target, loss_factors(problem));
 
   plan_splits(problem, table, candidates, dropped, context);
   context.throw_if_cancelled();

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "metrics/tally.h"
 #include "support/scratch.h"
 
 namespace tabmlp {
@@ -14,24 +15,28 @@ using testing::Pointwise;
 
 const std::vector<std::string> kLabels = {"a", "b", "c"};
 
-TEST(Scores, PoolToThoseOfAllTheRows) {
-  const Numbers actual = {0, 1, 2, 2, 1};
-  const Numbers predicted = {.5, .3, .2, .6, .3, .1, .1, .1, .8, .2, .7, .1, .1, .8, .1};
+TEST(Scores, OfAddedTalliesAreThoseOfAllTheRows) {
+  const Numbers actual = {0, 0, 1, 2, 2, 1};
+  const Numbers weights = {1, 7, 2, 1, 3, 0.5};
+  const Numbers predicted = {.5, .3, .2, .4, .1, .5, .2, .6, .2,
+                             .1, .1, .8, .1, .2, .7, .3, .4, .3};
   for (const std::size_t width : {1, 3}) {
-    const auto scores = [&](std::size_t first, std::size_t rows) {
-      const Outcomes some{width, std::span(actual).subspan(first, rows),
-                          std::span(predicted).subspan(first * width, rows * width)};
-      return width == 1 ? regression_scores(some) : classification_scores(some, kLabels);
+    const auto labels = std::span(kLabels).first(width == 1 ? 0 : 3);
+    const auto rows = [&](std::size_t first, std::size_t count) {
+      return Outcomes{width, std::span(actual).subspan(first, count),
+                      std::span(predicted).subspan(first * width, count * width),
+                      std::span(weights).subspan(first, count)};
     };
-    const Scores all = scores(0, 5);
-    const Scores both = pooled(scores(0, 2), scores(2, 3), 0.6);
-    for (const auto& [name, value] : all.metrics) {
-      if (name == "r2" || name == "auc") continue;
-      EXPECT_NEAR(both[name], value, 1e-12) << name;
-    }
-    EXPECT_EQ(both.confusion, all.confusion);
-    for (std::size_t k = 0; k < all.classes.size(); ++k)
-      EXPECT_EQ(both.classes[k].f1, all.classes[k].f1);
+    const Scores all =
+        width == 1 ? regression_scores(rows(0, 6)) : classification_scores(rows(0, 6), labels);
+    Tally sum;
+    for (const Outcomes& part : {rows(0, 0), rows(0, 1), rows(1, 0), rows(1, 5)})
+      sum += tally_of(part, labels);
+    const Scores added = scores_of(sum, labels);
+    for (const auto& [name, value] : all.metrics) EXPECT_NEAR(added[name], value, 1e-12) << name;
+    EXPECT_EQ(added.confusion, all.confusion);
+    for (std::size_t k = 0; k < labels.size(); ++k)
+      EXPECT_EQ(added.classes[k].f1, all.classes[k].f1);
   }
 }
 

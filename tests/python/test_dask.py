@@ -182,11 +182,26 @@ def test_groups_stay_apart_across_partitions(client, options):
     assert model.fit(X, y, groups=groups).validation_scores_["r2"] < 0.2
 
 
+def test_rows_in_a_new_order_at_each_reading_keep_their_folds(client):
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(2000, 41))).add_prefix("x")
+    parts = in_parts(noise)[0].map_partitions(lambda part: part.sample(frac=1))
+    model = DaskRegressor(client, target="x0", preset="plain", epochs=30, lr=0.003).fit(parts)
+    assert model.validation_scores_["r2"] < 0
+
+
+def test_a_few_rows_that_count_are_enough(client):
+    X, y = table(8000)
+    few = X.assign(y=y.where(X.index % 20 == 0))
+    model = DaskRegressor(client, target="y", preset="fast").fit(*in_parts(few))
+    assert "X: left out 7600 rows with no target" in model.notices_
+    assert model.validation_scores_["r2"] > 0.7
+
+
 def test_the_future_is_held_out_and_weights_count(client):
     X = pd.DataFrame({"day": np.arange(4000) % 100, "x": np.random.default_rng(0).random(4000)})
-    y = pd.Series(np.where(X.day < 80, 0, 10) + X.x, name="y")
+    y = pd.Series(np.where(X.day < 90, 0, 10) + X.x, name="y")
     model = DaskRegressor(client, preset="plain", epochs=3, time="day").fit(*in_parts(X, y))
-    assert model.validation_scores_["rmse"] == pytest.approx(10, abs=0.5)
+    assert model.validation_scores_["rmse"] == pytest.approx(10 / 2**0.5, abs=1)
 
     y = pd.Series(np.arange(4000) // 100 % 2.0, name="y")
     model = DaskRegressor(client, preset="plain", epochs=5).fit(*in_parts(X, y, 1 + 8 * y))

@@ -59,11 +59,10 @@ class OnCluster(Tunable):
                 return self._adopt(_core.train_on(workers, *job.arguments(monitor)), job, monitor)
 
         rows = Rows(*map(_as_frame, rows))
-        names = [str(name) for name in rows.X.columns]
-        options = self._option_values(names)
+        options = self._option_values([str(name) for name in rows.X.columns])
         _core.check_shardable(_core.Options(options))
-        with closing(Partitions(client, self, rows, options.get("seed", 0))) as parts:
-            sample, keys = parts.sample(self._label_column(rows, names, options))
+        with closing(Partitions(client, self, rows, options)) as parts:
+            sample, keys = parts.sample()
             job = self._job(sample, valid, monitor)
             fitted = _core.train_on(parts, *job.arguments(monitor), (keys, parts.rows))
         self._adopt(fitted, job, monitor)
@@ -74,16 +73,6 @@ class OnCluster(Tunable):
     def _tune(self, job: Job, sweeps: list[str], monitor: Monitor) -> Tuned:
         with closing(WholeTable(self.client or default_client(), _core.TrialTables)) as workers:
             return _core.tune_on(workers, *job.arguments(monitor), sweeps)
-
-    def _label_column(self, rows: Rows, names: list[str], options: dict[str, Any]) -> str | None:
-        """Where the classes are in the joined frame."""
-        if self._task != "classification" or (rows.y is None and "target" not in options):
-            return None
-        if rows.y is not None:
-            return "y0"
-        if options["target"][0] not in names:
-            raise _core.UsageError(f"`target` names {options['target'][0]!r}, and X has {names}")
-        return f"X{names.index(options['target'][0])}"
 
     def _job(self, rows: Rows, valid: Rows, monitor: Monitor) -> Job:
         _require_local(*rows, *valid)

@@ -12,6 +12,7 @@ import pyarrow as pa
 from dask.delayed import delayed
 from distributed import Client, Future
 from numpy.typing import NDArray
+from pandas.util import hash_array, hash_pandas_object
 
 from tabmlp import _core
 from tabmlp._inputs import Floats
@@ -29,6 +30,19 @@ _KEY = "key"
 Packed: TypeAlias = NDArray[np.uint8]
 
 
+def _keys(frame: Any, seed: int, partition: int) -> Floats:
+    """Uniform numbers that follow a row's cells: Dask may order rows anew each time it reads."""
+    cells = hash_pandas_object(frame, index=False, categorize=False)
+    identity = {
+        "cells": cells,
+        "repeat": cells.groupby(cells).cumcount(),
+        "in": partition,
+        "seed": seed,
+    }
+    bits = hash_pandas_object(pd.DataFrame(identity), index=False)
+    return np.asarray(hash_array(bits.to_numpy()) / 2.0**64)
+
+
 @dataclass(frozen=True)
 class Joining:
     """Puts fit's arguments side by side in one frame, with a random key for each row, and back."""
@@ -44,9 +58,9 @@ class Joining:
             pd.DataFrame(part).reset_index(drop=True).set_axis(self.columns(name), axis=1)
             for name, part in zip(self.shapes, parts, strict=True)
         ]
+        frame = pd.concat(frames, axis=1)
         number = partition_info["number"] if partition_info else 0
-        keys = np.random.default_rng([self.seed, number]).random(len(parts[0]))
-        return pd.concat([*frames, pd.Series(keys, name=_KEY)], axis=1)
+        return frame.assign(**{_KEY: _keys(frame, self.seed, number)})
 
     def split(self, frame: Any) -> tuple[Rows, Floats]:
         parts = {}
@@ -97,11 +111,24 @@ def _score(shard: Packed, model: bytes) -> bytes:
     return _core.Shard(shard).score(model)
 
 
+def _targets_in(rows: Rows, options: dict[str, Any]) -> list[Any]:
+    """The columns of X that hold the targets, if y does not."""
+    if rows.y is not None:
+        return []
+    columns = {str(name): name for name in rows.X.columns}
+    if not set(options.get("target", [None])) <= columns.keys():
+        raise _core.UsageError(f"pass y, or name as `target` one of X's columns: {list(columns)}")
+    return [columns[name] for name in options["target"]]
+
+
 class Partitions(Workers):
     """Each worker holds some shards, and members come to them."""
 
-    def __init__(self, client: Client, estimator: Tabular, rows: Rows, seed: int) -> None:
+    def __init__(
+        self, client: Client, estimator: Tabular, rows: Rows, options: dict[str, Any]
+    ) -> None:
         super().__init__(client)
+        targets = _targets_in(rows, options)
         given = {name: part for name, part in rows._asdict().items() if part is not None}
         for name, part in given.items():
             if (
@@ -110,22 +137,33 @@ class Partitions(Workers):
             ):
                 raise _core.UsageError(f"{name} must be a Dask collection with the partitions of X")
         self._estimator = copy.copy(estimator)
-        self.joining = Joining({name: part._meta for name, part in given.items()}, seed)
+        self.joining = Joining(
+            {name: part._meta for name, part in given.items()}, options.get("seed", 0)
+        )
         shape = self.joining.join(*self.joining.shapes.values())
         self._frame = dd.map_partitions(
             self.joining.join, *given.values(), meta=shape, enforce_metadata=False
         )
-        self.rows = int(self.gather([rows.X.index.size])[0])
+        counts = [
+            rows.X.index.size,
+            rows.X[targets].dropna().index.size if targets else rows.X.index.size,
+        ]
+        all_rows, self.rows = map(int, self.gather(counts))
         if self.rows == 0:
-            raise _core.Error("X has no rows")
-        self.shards = max(1, min(rows.X.npartitions, self.rows // _FEWEST_ROWS_IN_A_SHARD))
+            raise _core.Error("X has no rows with a target" if all_rows else "X has no rows")
         self.notices: list[str] = []
+        places = [f"X{list(rows.X.columns).index(name)}" for name in targets]
+        if self.rows < all_rows:
+            self.notices.append(f"X: left out {all_rows - self.rows} rows with no target")
+            self._frame = self._frame.dropna(subset=places)
+        self._label = [*places, "y0"][0] if estimator._task == "classification" else None
+        self.shards = max(1, min(rows.X.npartitions, self.rows // _FEWEST_ROWS_IN_A_SHARD))
         self._held: list[Future] = []
 
-    def sample(self, label: str | None) -> tuple[Rows, Floats]:
-        """A uniform sample, with every value of the joined column `label`."""
+    def sample(self) -> tuple[Rows, Floats]:
+        """A uniform sample, with every class."""
         share = min(SAMPLE_ROWS, SAMPLE_CELLS / len(self._frame.columns)) / self.rows
-        choose = partial(_sampled, share=share, label=label)
+        choose = partial(_sampled, share=share, label=self._label)
         sample = self._frame.reduction(choose, meta=self._frame._meta, split_every=8)
         return self.joining.split(self.gather([sample])[0].sort_values(_KEY))
 
@@ -139,7 +177,7 @@ class Partitions(Workers):
         results = [delayed(_encode, nout=2)(part, *fixed) for part in dealt.to_delayed()]
         futures = self._submit([item for result in results for item in result])
         self._held = futures[::2]
-        self.notices = next(filter(None, self.gather(futures[1::2])), [])
+        self.notices += next(filter(None, self.gather(futures[1::2])), [])
 
     def score(self, model: bytes) -> list[bytes]:
         shared = delayed(model)
