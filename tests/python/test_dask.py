@@ -189,6 +189,16 @@ def test_rows_in_a_new_order_at_each_reading_keep_their_folds(client):
     assert model.validation_scores_["r2"] < 0
 
 
+def test_workers_with_little_memory_deal_the_same_shards(client, monkeypatch):
+    data = in_parts(*table(4000))
+    model = DaskRegressor(client, preset="fast", epochs=2)
+    expected = bytes_of(model.fit(*data))
+    monkeypatch.setattr(_partitions, "ROOM_FOR_BUFFERS", np.inf)
+    with get_task_stream(client) as stream:
+        assert bytes_of(model.fit(*data)) == expected
+    assert not any("p2p" in str(task["key"]) for task in stream.data)
+
+
 def test_a_few_rows_that_count_are_enough(client):
     X, y = table(8000)
     few = X.assign(y=y.where(X.index % 20 == 0))

@@ -25,6 +25,9 @@ SAMPLE_CELLS = 5_000_000
 _ROWS_OF_EACH_CLASS = 5  # that the sample has, however rare the class
 _MOST_CLASSES = 10_001  # one more than the core takes, which then says so
 _FEWEST_ROWS_IN_A_SHARD = 1000
+# Dask's usual shuffle keeps up to 1.1 GiB in buffers that it cannot spill, and a worker without
+# room for them stalls. Its slower shuffle by tasks keeps none.
+ROOM_FOR_BUFFERS = 2**31
 _KEY = "key"
 
 Packed: TypeAlias = NDArray[np.uint8]
@@ -169,7 +172,11 @@ class Partitions(Workers):
 
     def share(self, packed: bytes) -> None:
         # The keys are random, so each shard is a uniform sample, however the rows were ordered.
-        dealt = self._frame.shuffle(_KEY, npartitions=self.shards, ignore_index=True)
+        tight = any(0 < (each["memory_limit"] or 0) < ROOM_FOR_BUFFERS for each in self._workers())
+        method = "tasks" if tight else None
+        dealt = self._frame.shuffle(
+            _KEY, npartitions=self.shards, ignore_index=True, shuffle_method=method
+        )
         coding = np.frombuffer(packed, np.uint8)
         fixed = [
             delayed(value, traverse=False) for value in (self.joining, self._estimator, coding)
