@@ -71,11 +71,13 @@ sanitize:
 	cmake --build build/threads -j $(JOBS) --target test_threads
 	build/threads/tests/test_threads
 
-# docs/benchmarks.md says what each of these measures. Add realmlp to PEERS for an hour more.
+# docs/benchmarks.md says what each of these measures. Add realmlp to PEERS for an hour more; it
+# cannot import the latest PyTorch.
 bench: wheel
 	@scripts/setup.sh bench
 	cmake --build build -j $(JOBS) --target tabmlp_command bench_step bench_read bench_predict
-	$(VENV)/bin/pip install --quiet $(WHEELS)/*.whl catboost lightgbm pytabkit torch
+	$(VENV)/bin/pip install --quiet $(WHEELS)/*.whl catboost lightgbm torch \
+	  $(if $(filter realmlp,$(PEERS)),pytabkit 'torch<2.14')
 	build/bench/bench_step
 	$(VENV)/bin/python bench/suite.py --data $(BENCH_DATA) --presets fast default best --peers $(PEERS)
 	for name in classic honesty predict sklearn_drop_ins cluster; do \
