@@ -107,12 +107,14 @@ void fields(Archive& archive, Table& table) {
   archive("columns", plain);
   archive("source", origin.source);
   archive("runs", origin.runs);
-  archive("delimiter", origin.delimiter);
-  archive("decimal", origin.decimal);
-  archive("decimal_seen", origin.decimal_seen);
+  std::vector<char> marks = {origin.delimiter, origin.decimal, origin.decimal_seen};
+  archive("marks", marks);
   archive("date_format", origin.date_format);
   archive("na_values", origin.na_values);
   if (!archive.loading()) return;
+  origin.delimiter = marks[0];
+  origin.decimal = marks[1];
+  origin.decimal_seen = marks[2];
   std::vector<Column> columns;
   columns.reserve(plain.size());
   for (const PlainColumn& column : plain) columns.push_back(column.column());

@@ -36,7 +36,7 @@ struct Coding {
 Shard whole_shard(const Problem& problem, const Plan& plan);
 
 Coding coding_of(const Problem& sample, std::span<const double> keys);
-Shard encode_shard(const Coding& coding, const Table& table, std::span<const double> keys,
+Shard encode_shard(const Coding& coding, const Table& rows, std::span<const double> keys,
                    const Context& context);
 
 // Whether shards can add to the sample's validation of the model.
