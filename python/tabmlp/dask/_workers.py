@@ -1,9 +1,10 @@
 """The core's requests as Dask tasks. It says what to train and where; Dask runs and retries."""
 
+import asyncio
 import time
 import uuid
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, wait
 from typing import Any, TypeAlias
 
 import dask
@@ -52,13 +53,21 @@ class Workers:
 
     def gather(self, tasks: Sequence[Any]) -> list[Any]:
         futures = self._submit(tasks)
+
+        async def fetch() -> list[Any]:
+            return list(await self._client.gather(futures, asynchronous=True))
+
+        # Dask would wait for workers for ever, also for those that die with a finished result.
+        results = asyncio.run_coroutine_threadsafe(fetch(), self._client.loop.asyncio_loop)
         try:
-            self._wait(futures)
-            return list(self._client.gather(futures))
+            while not wait([results], _SECONDS_BETWEEN_LOOKS).done:
+                self._wait_for_slots()
+            return results.result()
         except CancelledError as error:
             self._workers()
             raise _core.Error("the cluster cancelled the work") from error
         finally:
+            results.cancel()
             release(futures)
 
     def _leg(self, shard: int, state: Any, leg: bytes) -> Any:
@@ -68,17 +77,6 @@ class Workers:
         # Weights go in the graph on purpose: what is scattered is lost with a worker.
         with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
             return list(self._client.compute(list(tasks)))
-
-    def _wait(self, futures: list[Future]) -> None:
-        """Until all are done or one has failed. Dask itself would wait for workers for ever."""
-        for future in futures:
-            while not future.done():
-                try:
-                    future.exception(timeout=_SECONDS_BETWEEN_LOOKS)
-                except distributed.TimeoutError:
-                    if any(other.status == "error" for other in futures):
-                        return
-                    self._wait_for_slots()
 
     def _wait_for_slots(self) -> int:
         """The workers' threads, once the cluster can go on."""
