@@ -42,9 +42,15 @@ struct Context {
   std::optional<Clock::time_point> started{};  // when `time_limit` began, if before the call
   // Is offered each path first, to read other formats than delimited text.
   std::function<std::optional<Table>(const std::string& path)> read_other{};
+  // Hears of whatever makes a result wrong or doubtful, with its remedy. If this is not set,
+  // `on_notice` gets those texts too, after "warning: ".
+  std::function<void(const std::string&)> on_warning{};
 
   void notice(const std::string& text) const {
     if (on_notice) on_notice(text);
+  }
+  void warn(const std::string& text) const {
+    on_warning ? on_warning(text) : notice("warning: " + text);
   }
   [[nodiscard]] bool cancelled() const { return cancel != nullptr && cancel->load(); }
   void throw_if_cancelled() const {

@@ -61,11 +61,13 @@ void run_beside(const Listener& listener,
   Mailbox mailbox;
   std::atomic<bool> cancel = false;
   Context context{.cancel = &cancel};
-  if (listener.on_notice) {
-    context.on_notice = [&](const std::string& text) {
-      mailbox.post([&listener, text] { listener.on_notice(in_python_terms(text)); });
+  const auto relay = [&mailbox](const std::function<void(const std::string&)>& hear) {
+    return [&mailbox, &hear](const std::string& text) {
+      mailbox.post([&hear, text] { hear(in_python_terms(text)); });
     };
-  }
+  };
+  if (listener.on_notice) context.on_notice = relay(listener.on_notice);
+  if (listener.on_warning) context.on_warning = relay(listener.on_warning);
   if (listener.on_point) {
     context.on_progress = [&, points = 0](const Progress& progress) mutable {
       if (std::exchange(points, progress.points) == progress.points) return;

@@ -14,6 +14,7 @@ namespace tabmlp::python {
 struct Listener {
   std::function<void(const std::string&)> on_notice;
   std::function<void(const Progress&)> on_point;  // once for each point of the curves
+  std::function<void(const std::string&)> on_warning;
 };
 
 // The core's words with Python's names of options: batch_size for --batch-size.

@@ -39,8 +39,10 @@ void bind_progress(nb::module_& module) {
                          [i](const Progress& p) { return p.latest.*kCurveFields[i]; });
   }
   nb::class_<Listener>(module, "Listener")
-      .def(nb::init<decltype(Listener::on_notice), decltype(Listener::on_point)>(),
-           "on_notice"_a.none() = nb::none(), "on_point"_a.none() = nb::none());
+      .def(nb::init<decltype(Listener::on_notice), decltype(Listener::on_point),
+                    decltype(Listener::on_warning)>(),
+           "on_notice"_a.none() = nb::none(), "on_point"_a.none() = nb::none(),
+           "on_warning"_a.none() = nb::none());
 }
 
 void write_bytes(const std::string& path, const nb::bytes& bytes) {

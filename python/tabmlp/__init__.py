@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from tabmlp._core import Error, Progress, UsageError
 from tabmlp._core import version as __version__
+from tabmlp._monitor import TabmlpWarning
 
 __all__ = [
     "Classifier",
@@ -14,6 +15,7 @@ __all__ = [
     "Perceptron",
     "Progress",
     "Regressor",
+    "TabmlpWarning",
     "UsageError",
     "__version__",
     "load",

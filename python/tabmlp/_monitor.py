@@ -1,9 +1,11 @@
-"""What a user sees of a call: notices, and progress as lines or as a notebook's live chart."""
+"""What a user sees of a call: notices, warnings, and progress as lines or as a live chart."""
 
 import logging
 import math
 import sys
 import time
+import traceback
+import warnings
 from collections.abc import Callable
 
 from tabmlp._core import Listener, Progress
@@ -14,6 +16,18 @@ logger.addHandler(logging.NullHandler())
 _SECONDS_BETWEEN_FRAMES = 0.2
 _WIDTH, _HEIGHT = 520, 180
 _CURVES = {"training_loss": "#0072b2", "validation_loss": "#d55e00"}
+
+
+class TabmlpWarning(UserWarning):
+    """Something makes a result wrong or doubtful. The message says what to do about it."""
+
+
+def warn(text: str) -> None:
+    """Raises a warning at the line that called into this package."""
+    stack = traceback.walk_stack(sys._getframe())
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in stack)
+    outside = (place for place, name in enumerate(modules) if name.partition(".")[0] != "tabmlp")
+    warnings.warn(text, TabmlpWarning, stacklevel=next(outside, 0) + 1)
 
 
 def describe(point: Progress) -> str:
@@ -83,13 +97,18 @@ class Monitor:
         self._chart: LiveChart | None = None
 
     def listener(self) -> Listener:
-        return Listener(self._on_notice, self._on_point)
+        return Listener(self.notice, self._on_point, self.warn)
 
-    def _on_notice(self, text: str) -> None:
+    def notice(self, text: str) -> None:
         self.notices.append(text)
-        logger.log(logging.WARNING if text.startswith("warning") else logging.INFO, text)
+        logger.info(text)
         if self._verbose:
             print(text)
+
+    def warn(self, text: str) -> None:
+        self.notices.append(f"warning: {text}")
+        logger.warning(self.notices[-1])
+        warn(text)
 
     def _on_point(self, point: Progress) -> None:
         self._points += 1

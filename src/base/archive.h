@@ -74,6 +74,13 @@ class Archive {
     }
   }
 
+  // A field that version 1 files lack. Loading such a file leaves `value` at its default, which
+  // must therefore mean what version 1 did. Vectors of numbers or strings are simply empty there.
+  template <class T>
+  void since_version_2(std::string_view name, T& value) {
+    if (!loading() || has(name)) (*this)(name, value);
+  }
+
   // The shape is for other readers of the file; loading gives as many values as it holds.
   template <class T, class Allocator>
   void tensor(std::string_view name, std::vector<T, Allocator>& values,

@@ -37,13 +37,15 @@ Console::Console(const Request& request, Clock::time_point started)
   context_.started = started;
   context_.cancel = &Signals::interrupted();
   context_.on_progress = [this](const Progress& progress) { show(progress); };
-  if (quiet_ && !request.report) return;
-  context_.on_notice = [this](const std::string& text) {
-    constexpr std::string_view kWarning = "warning: ";
-    if (text.starts_with(kWarning)) warnings_.push_back(text.substr(kWarning.size()));
+  const auto say = [this](const std::string& line) {
     if (quiet_) return;
     erase_bar();
-    print_aside(text.starts_with(kWarning) ? text : "note: " + text);
+    print_aside(line);
+  };
+  context_.on_notice = [say](const std::string& text) { say("note: " + text); };
+  context_.on_warning = [this, say](const std::string& text) {
+    warnings_.push_back(text);
+    say("warning: " + text);
   };
 }
 

@@ -13,7 +13,7 @@
 namespace tabmlp {
 namespace {
 
-constexpr int kFormatVersion = 1;
+constexpr int kFormatVersion = 2;
 
 // Whether every index that the member takes from its inputs stays in bounds.
 bool fits(const Member& member, const InputShape& shape, const TargetCode& target) {

@@ -82,7 +82,6 @@ std::uint64_t hash_row(const Problem& problem, std::uint32_t row) {
 
 void warn_of_leaks(const Problem& problem, std::span<const Values> columns, Team& team,
                    const Context& context) {
-  if (!context.on_notice) return;
   Rows rows = sample_rows(problem.training, kRowsForLeaks);
   Random(0).shuffle(std::span(rows));
   const std::vector<double> targets = comparable_targets(problem, rows);
@@ -93,15 +92,15 @@ void warn_of_leaks(const Problem& problem, std::span<const Values> columns, Team
   const auto features = problem.schema.with_role(Role::feature);
   for (std::size_t column = 0; column < columns.size(); ++column) {
     if (leaks[column] == 0) continue;
-    context.notice(
-        fmt::format("warning: '{0}' alone almost gives the target away. If it is not known before "
+    context.warn(
+        fmt::format("'{0}' alone almost gives the target away. If it is not known before "
                     "the target is, that is a leak: use --ignore \"{0}\"",
                     features[column]->name));
   }
 }
 
 void warn_of_duplicates(const Problem& problem, const Context& context) {
-  if (!context.on_notice || problem.method.empty()) return;
+  if (problem.method.empty()) return;
   // Rows are duplicates across a split if they are alike and do not all validate together.
   constexpr std::size_t kOnlyTrains = -1;
   std::vector<std::size_t> sides(problem.inputs.rows, kOnlyTrains);
@@ -125,8 +124,8 @@ void warn_of_duplicates(const Problem& problem, const Context& context) {
         std::count_if(run, end, [](const auto& row) { return row.second != kOnlyTrains; });
   }
   if (static_cast<double>(duplicates) < kNotableDuplicates * static_cast<double>(validated)) return;
-  context.notice(fmt::format(
-      "warning: {} of the {} validation rows have a duplicate among their training rows. Unless "
+  context.warn(fmt::format(
+      "{} of the {} validation rows have a duplicate among their training rows. Unless "
       "new "
       "rows repeat old ones as often, the score is too good: remove them, or use --group",
       duplicates, validated));
