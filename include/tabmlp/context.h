@@ -45,6 +45,12 @@ struct Context {
   // Hears of whatever makes a result wrong or doubtful, with its remedy. If this is not set,
   // `on_notice` gets those texts too, after "warning: ".
   std::function<void(const std::string&)> on_warning{};
+  // Is offered each path that `read_other` declines. Gives a workbook's sheet as UTF-8 CSV with its
+  // text cells in quotes, so that titles, totals and notes are found as in any other file.
+  std::function<std::optional<std::string>(const std::string& path)> read_sheet{};
+  // Gives the bytes of a table as a file of the format "parquet", "arrow" or "arrows" (the stream).
+  // If this is not set, outputs with such names are refused.
+  std::function<std::string(const Table& table, const std::string& format)> encode_table{};
 
   void notice(const std::string& text) const {
     if (on_notice) on_notice(text);

@@ -25,7 +25,8 @@ class Options:
     date_format : str, optional
         How dates are written, such as %d/%m/%Y. Detected when not given.
     skip_bad_rows : bool, optional
-        Leave out rows that cannot be read safely instead of stopping. Never applies to predictions.
+        Leave out unsafe rows instead of stopping; among rows to predict, only those that are not
+        data.
     target : str | int | Sequence[str | int], optional
         The column to predict; several for regression.
     id : str | int | Sequence[str | int], optional
@@ -175,7 +176,7 @@ class Options:
     oof : str | os.PathLike[str], optional
         Write out-of-fold predictions to this file.
     history : str | os.PathLike[str], optional
-        Write the learning curves to this .csv or .npz.
+        Write the learning curves to this table or .npz.
     log_every : int, optional
         Print every this many points of the curves while training. In [1,1000000000].
     checkpoint : str | os.PathLike[str], optional
