@@ -26,6 +26,7 @@ namespace nb = nanobind;
 void bind_options(nb::module_& module);
 void bind_tables(nb::module_& module);
 void bind_models(nb::module_& module);
+void bind_files(nb::module_& module);
 void bind_views(nb::module_& module);
 void bind_drop_ins(nb::module_& module);
 void bind_cluster(nb::module_& module);

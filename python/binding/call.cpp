@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "files.h"
 #include "options/registry.h"
 #include "table/unicode.h"
 
@@ -45,6 +46,8 @@ class Mailbox {
 }  // namespace
 
 std::string in_python_terms(std::string message) {
+  // A damaged file's bytes may be quoted in it, and Python takes only valid UTF-8.
+  message = printable(message);
   for (const OptionInfo& info : all_options()) {
     const std::string flag = info.flag();
     for (std::size_t at = 0; (at = message.find(flag, at)) != std::string::npos; ++at) {
@@ -85,6 +88,8 @@ void run_beside(const Listener& listener,
     while (answer.wait_for(kSignalPause) == std::future_status::timeout)
       context.throw_if_cancelled();
   };
+
+  add_file_formats(context, on_caller);
 
   bool finished = false;
   std::exception_ptr failure;

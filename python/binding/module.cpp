@@ -1,10 +1,7 @@
-#include "base/files.h"
 #include "base/machine.h"
 #include "binding.h"
 #include "call.h"
-#include "cli/run.h"
 #include "model/history.h"
-#include "tabmlp/table.h"
 
 namespace tabmlp::python {
 namespace {
@@ -45,29 +42,6 @@ void bind_progress(nb::module_& module) {
            "on_warning"_a.none() = nb::none());
 }
 
-void write_bytes(const std::string& path, const nb::bytes& bytes) {
-  try {
-    write_file(path, {bytes.c_str(), bytes.size()});
-  } catch (const Error& error) {
-    PyErr_SetString(PyExc_OSError, error.what());
-    throw nb::python_error();
-  }
-}
-
-int run_command(const std::vector<nb::bytes>& arguments,
-                const std::function<std::optional<Table>(nb::bytes)>& read_other) {
-  std::vector<std::string> words;
-  words.reserve(arguments.size());
-  for (const nb::bytes& argument : arguments) words.emplace_back(argument.c_str());
-  return cli::run(words, [&](const std::string& path) {
-    try {
-      return read_other(nb::bytes(path.c_str()));
-    } catch (const nb::python_error& error) {
-      fail("cannot read {}: {}", path, nb::str(error.value()).c_str());
-    }
-  });
-}
-
 }  // namespace
 }  // namespace tabmlp::python
 
@@ -83,10 +57,9 @@ NB_MODULE(_core, module) {
   bind_options(module);
   bind_tables(module);
   bind_models(module);
+  bind_files(module);
   bind_views(module);
   bind_drop_ins(module);
   bind_cluster(module);
   module.def("available_threads", [] { return available_threads(); });
-  module.def("write_file", write_bytes, "path"_a, "data"_a);
-  module.def("run_command", run_command, "arguments"_a, "read_other"_a);
 }

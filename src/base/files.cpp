@@ -3,65 +3,140 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include <array>
 #include <cerrno>
+#include <charconv>
 #include <cstdio>
 #include <filesystem>
-#include <memory>
 #include <random>
 #include <system_error>
+#include <utility>
 
 #include "base/fail.h"
+#include "base/file_reader.h"
+#include "base/formats.h"
 
 namespace tabmlp {
 namespace {
 
 namespace fs = std::filesystem;
 
-std::string errno_text() { return std::generic_category().message(errno); }
+constexpr int kMostLinks = 40;  // as in Linux
+
+// A signal handler may neither lock nor allocate, so the list has a fixed size.
+std::array<std::atomic<const char*>, 16> temporary_files;
+
+// The folder that holds `path`, if it is one that lists a process's descriptors.
+std::optional<fs::path> descriptor_folder(const fs::path& path) {
+  std::error_code ignored;
+  fs::path folder = fs::canonical(("." / path).parent_path(), ignored);
+  const bool in_proc = folder.filename() == "fd" && folder.native().starts_with("/proc/");
+  if (!in_proc && folder != "/dev/fd") return std::nullopt;
+  return folder;
+}
 
 }  // namespace
 
 std::string read_file(const std::string& path) {
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"),
-                                                             &std::fclose);
-  if (!file) fail("cannot read {}: {}", path, errno_text());
+  FileReader file(open(path.c_str(), O_RDONLY | O_CLOEXEC), path);
   std::string bytes;
-  std::array<char, 1 << 16> block{};
-  while (const std::size_t count = std::fread(block.data(), 1, block.size(), file.get())) {
-    bytes.append(block.data(), count);
-  }
-  if (std::ferror(file.get()) != 0) fail("cannot read {}: {}", path, errno_text());
+  while (file.read(bytes, 1 << 16)) continue;
   return bytes;
 }
 
-OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
+std::string follow_links(const std::string& path) {
+  fs::path end = path;
+  std::error_code ignored;
+  // A descriptor looks like a link to its file, but replacing that file would erase what it holds.
+  for (int i = 0; i < kMostLinks && fs::is_symlink(end, ignored) && !descriptor_folder(end); ++i) {
+    end = end.parent_path() / fs::read_symlink(end, ignored);
+  }
+  return end;
+}
+
+std::optional<int> descriptor_named(const std::string& path) {
+  if (path == "-") return STDOUT_FILENO;
+  const fs::path end = follow_links(path);
+  const std::optional<fs::path> folder = descriptor_folder(end);
+  std::error_code ignored;
+  if (!folder || (folder != "/dev/fd" && folder != fs::canonical("/proc/self/fd", ignored))) {
+    return std::nullopt;
+  }
+  const std::string name = end.filename();
+  int descriptor = -1;
+  std::from_chars(name.data(), name.data() + name.size(), descriptor);
+  return descriptor;
+}
+
+bool is_standard_output(const std::string& path) { return descriptor_named(path) == STDOUT_FILENO; }
+
+void remove_temporary_files() {
+  for (const auto& listing : temporary_files) {
+    if (const char* path = listing.load()) unlink(path);
+  }
+}
+
+OutputFile::OutputFile(std::string path)
+    : path_(std::move(path)), destination_(follow_links(path_)) {
   if (path_.empty()) fail<UsageError>("an output file's name is empty");
-  struct stat existing {};
-  const bool exists = stat(path_.c_str(), &existing) == 0;
-  if (path_ == "-") {
-    descriptor_ = dup(STDOUT_FILENO);
-  } else if (exists && !S_ISREG(existing.st_mode)) {
-    descriptor_ = open(path_.c_str(), O_WRONLY | O_CLOEXEC);
+  std::error_code ignored;
+  const fs::file_status status = fs::symlink_status(destination_, ignored);
+  if (const std::optional<int> named = descriptor_named(path_)) {
+    const bool read_only = (fcntl(*named, F_GETFL) & O_ACCMODE) == O_RDONLY;
+    descriptor_ = fcntl(read_only ? -1 : *named, F_DUPFD_CLOEXEC, 0);
+  } else if (fs::exists(status) && !fs::is_regular_file(status)) {
+    descriptor_ = open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
   } else {
-    if (exists && access(path_.c_str(), W_OK) != 0) fail_with_errno();
-    destination_ = exists ? fs::canonical(path_).string() : path_;
-    temporary_ = fs::path(destination_)
-                     .replace_filename(fmt::format(".tabmlp-{:08x}.part", std::random_device()()));
-    descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (fs::exists(status) && access(path_.c_str(), W_OK) != 0) fail_with_errno();
+    open_temporary();
     // Replacing a private file must not make it public.
-    if (descriptor_ >= 0 && exists) fchmod(descriptor_, existing.st_mode & 0777);
+    if (descriptor_ >= 0 && fs::exists(status)) {
+      fchmod(descriptor_, static_cast<mode_t>(status.permissions() & fs::perms::all));
+    }
   }
   if (descriptor_ < 0) fail_with_errno();
 }
 
+void OutputFile::open_temporary() {
+  temporary_ = fs::path(destination_)
+                   .replace_filename(fmt::format(".tabmlp-{:08x}.part", std::random_device()()));
+  // It is listed before it exists, so that no signal can come between the two.
+  for (auto& listing : temporary_files) {
+    if (const char* free = nullptr; listing.compare_exchange_strong(free, temporary_.c_str())) {
+      listing_ = &listing;
+      break;
+    }
+  }
+  descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (descriptor_ < 0) forget_temporary();
+}
+
+void OutputFile::forget_temporary() {
+  if (listing_ != nullptr) *std::exchange(listing_, nullptr) = nullptr;
+  temporary_.clear();
+}
+
 OutputFile::~OutputFile() {
+  gzclose(compressor_);
   close(descriptor_);
   if (!temporary_.empty()) unlink(temporary_.c_str());
+  forget_temporary();
+}
+
+gzFile OutputFile::compressor() {
+  // zlib closes the descriptor that it is given, and ours must outlive that for fsync.
+  if (compressor_ == nullptr) compressor_ = gzdopen(fcntl(descriptor_, F_DUPFD_CLOEXEC, 0), "wb");
+  if (compressor_ == nullptr) fail_with_errno();
+  return compressor_;
 }
 
 void OutputFile::write(std::string_view bytes) {
+  if (is_gzip_name(path_)) {
+    if (gzfwrite(bytes.data(), 1, bytes.size(), compressor()) < bytes.size()) fail_with_errno();
+    return;
+  }
   while (!bytes.empty()) {
     const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
     if (count < 0 && errno != EINTR) fail_with_errno();
@@ -70,15 +145,25 @@ void OutputFile::write(std::string_view bytes) {
 }
 
 void OutputFile::commit() {
+  if (is_gzip_name(path_)) {
+    gzFile file = compressor();
+    compressor_ = nullptr;
+    if (gzclose(file) != Z_OK) fail_with_errno();
+  }
   if (temporary_.empty()) return;
   if (fsync(descriptor_) != 0 || std::rename(temporary_.c_str(), destination_.c_str()) != 0) {
     fail_with_errno();
   }
-  temporary_.clear();
+  forget_temporary();
 }
 
 void OutputFile::fail_with_errno() const {
-  fail("cannot write {}: {}", path_ == "-" ? "standard output" : path_, errno_text());
+  const int error = errno;
+  const std::string message =
+      fmt::format("cannot write {}: {}", path_ == "-" ? "standard output" : path_,
+                  std::generic_category().message(error));
+  if (error == EPIPE) throw BrokenPipe(message);
+  throw Error(message);
 }
 
 void write_file(const std::string& path, std::string_view bytes) {

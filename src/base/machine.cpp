@@ -12,6 +12,8 @@
 #include <thread>
 #include <vector>
 
+#include "base/strings.h"
+
 namespace tabmlp {
 namespace {
 
@@ -26,13 +28,23 @@ std::vector<double> read_limits(const fs::path& path) {
   return limits;
 }
 
-// The root, which is all that a container sees, and the v2 groups from there down to our own.
-std::vector<fs::path> enclosing_groups(const fs::path& root) {
-  std::vector<fs::path> groups = {root};
-  std::ifstream membership("/proc/self/cgroup");
+// The folders from a v1 controller's root, or from v2's if `controller` is empty, down to our own
+// group. A container may see only the root, or only the last part of the path below it.
+std::vector<fs::path> enclosing_groups(const Cgroups& cgroups, const std::string& controller) {
+  std::vector<fs::path> groups = {cgroups.root / controller};
+  std::ifstream membership(cgroups.membership);
   for (std::string line; std::getline(membership, line);) {
-    if (!line.starts_with("0::/")) continue;
-    for (const fs::path& part : fs::path(line.substr(4))) groups.push_back(groups.back() / part);
+    // A line is number:controllers:path, as in 4:cpu,cpuacct:/jobs/17.
+    const std::size_t path = line.find(":/");
+    if (path == std::string::npos) continue;
+    const std::string controllers = split(line.substr(0, path), ':').back();
+    if (std::ranges::count(split(controllers, ','), controller) == 0) continue;
+    groups.push_back(cgroups.root / controllers);
+    for (const fs::path& part : fs::path(line.substr(path + 2))) {
+      if (std::error_code ignored; fs::is_directory(groups.back() / part, ignored)) {
+        groups.push_back(groups.back() / part);
+      }
+    }
   }
   return groups;
 }
@@ -47,30 +59,33 @@ int cores_in_affinity() {
 
 }  // namespace
 
-int available_threads(const fs::path& cgroups) {
+int available_threads(const Cgroups& cgroups) {
   double cores = cores_in_affinity();
-  for (const fs::path& group : enclosing_groups(cgroups)) {
+  for (const fs::path& group : enclosing_groups(cgroups, "")) {
     const auto quota_and_period = read_limits(group / "cpu.max");
     if (quota_and_period.size() == 2) {
       cores = std::min(cores, quota_and_period[0] / quota_and_period[1]);
     }
   }
-  const auto quota = read_limits(cgroups / "cpu/cpu.cfs_quota_us");
-  const auto period = read_limits(cgroups / "cpu/cpu.cfs_period_us");
-  if (!quota.empty() && !period.empty()) cores = std::min(cores, quota[0] / period[0]);
+  for (const fs::path& group : enclosing_groups(cgroups, "cpu")) {
+    const auto quota = read_limits(group / "cpu.cfs_quota_us");
+    const auto period = read_limits(group / "cpu.cfs_period_us");
+    if (!quota.empty() && !period.empty()) cores = std::min(cores, quota[0] / period[0]);
+  }
   return std::max(1, static_cast<int>(std::ceil(cores)));
 }
 
-double available_bytes(const fs::path& cgroups) {
+double available_bytes(const Cgroups& cgroups) {
   double bytes =
       static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
   if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0) {
     bytes = std::min(bytes, static_cast<double>(limit.rlim_cur));
   }
-  std::vector<fs::path> files = {cgroups / "memory/memory.limit_in_bytes"};
-  for (const fs::path& group : enclosing_groups(cgroups)) files.push_back(group / "memory.max");
-  for (const fs::path& file : files) {
-    for (const double limit : read_limits(file)) bytes = std::min(bytes, limit);
+  for (const auto& [controller, file] :
+       {std::pair("", "memory.max"), std::pair("memory", "memory.limit_in_bytes")}) {
+    for (const fs::path& group : enclosing_groups(cgroups, controller)) {
+      for (const double limit : read_limits(group / file)) bytes = std::min(bytes, limit);
+    }
   }
   return bytes;
 }

@@ -5,9 +5,15 @@
 
 namespace tabmlp {
 
-// What this process may use, given its affinity and its cgroup (v1 or v2) under `cgroups`.
-int available_threads(const std::filesystem::path& cgroups = "/sys/fs/cgroup");
-double available_bytes(const std::filesystem::path& cgroups = "/sys/fs/cgroup");
+// Where Linux mounts the cgroups, and the file that lists those of this process.
+struct Cgroups {
+  std::filesystem::path root = "/sys/fs/cgroup";
+  std::filesystem::path membership = "/proc/self/cgroup";
+};
+
+// What this process may use, given its affinity and every cgroup (v1 or v2) that encloses it.
+int available_threads(const Cgroups& cgroups = {});
+double available_bytes(const Cgroups& cgroups = {});
 
 template <class Count>
 int threads_or_default(const std::optional<Count>& asked) {

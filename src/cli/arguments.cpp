@@ -61,7 +61,9 @@ class Flags {
   }
 
   void extras() {
-    app_.add_flag("--proba", request_.extras.proba, "Add each class's probability.");
+    app_.add_flag_function(
+        "--proba,!--no-proba", [this](std::int64_t count) { request_.extras.proba = count > 0; },
+        help_text("Add each class's probability. [on if --metric asked for one that needs it]"));
     const auto set = [this](double share) {
       if (!(share > 0 && share < 1)) {
         fail<UsageError>("--interval takes a share between 0 and 1, such as 0.9, not {}", share);
@@ -146,10 +148,6 @@ bool is_for_reading(const OptionInfo& info) {
   return info.group == OptionGroup::reading || info.name == "threads";
 }
 
-bool is_for_predicting(const OptionInfo& info) {
-  return is_for_reading(info) && info.name != "skip_bad_rows";
-}
-
 void declare_training(Flags& flags) {
   flags.data();
   flags.file("-o,--output", &Request::output, "Where to save the model. [model.tabmlp]");
@@ -190,7 +188,7 @@ constexpr std::array<Command, 9> kCommands = {{
                   "Where to save the best options. [model.best.toml]");
        declare_training(flags);
      }},
-    {"predict", "Write one prediction for each row, in order, as CSV.",
+    {"predict", "Write one prediction for each row, in order.",
      "  tabmlp predict model.tabmlp test.csv -o submission.csv\n"
      "  cat new.csv | tabmlp predict model.tabmlp - --proba",
      run_predict,
@@ -199,7 +197,7 @@ constexpr std::array<Command, 9> kCommands = {{
        flags.data();
        flags.file("-o,--output", &Request::output, "Where to write. [standard output]");
        flags.extras();
-       flags.options(is_for_predicting);
+       flags.options(is_for_reading);
      }},
     {"evaluate", "Score a model on labelled rows.", "  tabmlp evaluate model.tabmlp test.csv",
      run_evaluate,
@@ -216,7 +214,7 @@ constexpr std::array<Command, 9> kCommands = {{
        flags.data();
        flags.options(is_for_reading);
      }},
-    {"embed", "Write a layer's outputs for each row, as CSV.",
+    {"embed", "Write a layer's outputs for each row.",
      "  tabmlp embed model.tabmlp test.csv --tsne -o map.csv", run_embed,
      [](Flags& flags) {
        flags.model();
@@ -225,7 +223,7 @@ constexpr std::array<Command, 9> kCommands = {{
        flags.value("--layer", &Request::layer, "N", "Which layer, from 1. [the last hidden one]");
        flags.flag("--tsne", &Request::tsne, "Map the outputs to two dimensions.");
        flags.options(
-           [](const OptionInfo& info) { return is_for_predicting(info) || info.name == "seed"; });
+           [](const OptionInfo& info) { return is_for_reading(info) || info.name == "seed"; });
      }},
     {"inspect", "Show how each column is read, its statistics and what looks wrong.",
      "  tabmlp inspect train.csv --target SalePrice", run_inspect,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <exception>
 #include <filesystem>
 
 #include "api/training_files.h"
@@ -21,7 +22,8 @@
 namespace tabmlp::cli {
 namespace {
 
-void check_training_request(const Request& request, const std::string& model_path) {
+void check_training_request(const Request& request, const std::string& model_path,
+                            const Context& context) {
   const Options& options = request.options;
   resolve(options);
   for (const std::string& rule : options.drop_rows) parse_rule(rule);
@@ -33,9 +35,9 @@ void check_training_request(const Request& request, const std::string& model_pat
     fail<UsageError>(
         "--predictions needs --test, the rows to predict; for the training rows, use --oof");
   }
-  if ((request.extras.proba || request.extras.interval) && !request.predictions) {
+  if ((request.extras.proba == true || request.extras.interval) && !request.predictions) {
     fail<UsageError>("{} has no effect without --test and --predictions",
-                     request.extras.proba ? "--proba" : "--interval");
+                     request.extras.proba == true ? "--proba" : "--interval");
   }
   if (request.extras.interval && options.holdout == 0.0) {
     fail<UsageError>("--interval is sized on validation rows; remove --holdout 0");
@@ -44,14 +46,15 @@ void check_training_request(const Request& request, const std::string& model_pat
                {"--recipe", request.recipe},
                {"--valid", options.valid},
                {"--test", request.test}},
-              {{"--output", model_path},
-               {"--predictions", request.predictions},
-               {"--report", request.report},
-               {"--best-recipe", request.best_recipe},
-               {"--oof", options.oof},
-               {"--history", options.history},
-               {"--checkpoint", options.checkpoint},
-               json_output(request)});
+              {{"--output", model_path, Output::model},
+               {"--predictions", request.predictions, Output::table},
+               report_output(request),
+               {"--best-recipe", request.best_recipe, Output::recipe},
+               {"--oof", options.oof, Output::table},
+               {"--history", options.history, Output::history},
+               {"--checkpoint", options.checkpoint, Output::checkpoint},
+               json_output(request)},
+              context);
 }
 
 bool has_labels(const Table& table, const Schema& schema) {
@@ -98,11 +101,28 @@ std::string report_on(const Request& request, const Training& training, const Ta
                          valid ? &*valid : nullptr);
 }
 
+// A reader that leaves one output early, as `head` does, must not cost the run its other files.
+struct Outputs {
+  std::vector<WrittenFile> files;
+  std::exception_ptr broken_pipe;
+
+  template <class Write>
+  void write(const char* contents, const std::optional<std::string>& path, const Write& write_to) {
+    if (!path) return;
+    files.push_back({contents, *path});
+    try {
+      write_to(*path);
+    } catch (const BrokenPipe&) {
+      broken_pipe = std::current_exception();
+    }
+  }
+};
+
 void train_or_tune(const Request& request, Console& console, bool tuning) {
   const Options& options = request.options;
   const Context& context = console.context();
   const std::string model_path = request.output.value_or("model.tabmlp");
-  check_training_request(request, model_path);
+  check_training_request(request, model_path, context);
 
   const Table table = read_table(request.data, options, context);
   std::optional<TestRows> test;
@@ -135,24 +155,29 @@ void train_or_tune(const Request& request, Console& console, bool tuning) {
   const std::string page =
       request.report ? report_on(request, training, table, valid, console) : "";
   context.throw_if_cancelled();
-  const auto write = [&](const char* contents, const std::optional<std::string>& path,
-                         const std::string& bytes) {
-    if (path) write_file(training.files.emplace_back(WrittenFile{contents, *path}).path, bytes);
+  Outputs outputs;
+  const auto bytes = [](const std::string& contents) {
+    return [&contents](const std::string& path) { write_file(path, contents); };
   };
-  write("model", model_path, model.to_bytes());
-  write("recipe", request.best_recipe, recipe_text(model.options()));
-  write("report", request.report, page);
-  if (request.predictions) {
-    write_predictions(model, test->table, predictions, *request.predictions, request.extras.proba);
-    training.files.push_back({"predictions", *request.predictions});
-  }
-  write_training_files(training.model, table, options);
-  if (options.oof) training.files.push_back({"oof", *options.oof});
-  if (options.history) training.files.push_back({"history", *options.history});
+  outputs.write("model", model_path, bytes(model.to_bytes()));
+  outputs.write("recipe", request.best_recipe, bytes(recipe_text(model.options())));
+  outputs.write("report", request.report, bytes(page));
+  outputs.write("predictions", request.predictions, [&](const std::string& path) {
+    const bool proba = request.extras.wants_proba(options.metric);
+    write_predictions(model, test->table, predictions, path, proba, context);
+  });
+  outputs.write("oof", options.oof, [&](const std::string& path) {
+    write_training_files(training.model, table, {.oof = path}, context);
+  });
+  outputs.write("history", options.history, [&](const std::string& path) {
+    write_training_files(training.model, table, {.history = path}, context);
+  });
+  if (outputs.broken_pipe) std::rethrow_exception(outputs.broken_pipe);
+  training.files = outputs.files;
 
   training.total_seconds = console.seconds();
   console.print_result(text_of(training, request),
-                       std::ranges::count(training.files, "-", &WrittenFile::path) > 0);
+                       std::ranges::any_of(training.files, is_standard_output, &WrittenFile::path));
 }
 
 }  // namespace
@@ -162,7 +187,7 @@ void run_train(const Request& request, Console& console) { train_or_tune(request
 void run_tune(const Request& request, Console& console) {
   Request tuning = request;
   const std::string model_path = request.output.value_or("model.tabmlp");
-  if (!tuning.best_recipe && model_path != "-" && !model_path.starts_with("/dev/")) {
+  if (!tuning.best_recipe && !descriptor_named(model_path) && !model_path.starts_with("/dev/")) {
     tuning.best_recipe = std::filesystem::path(model_path).replace_extension("best.toml");
   }
   train_or_tune(tuning, console, true);
@@ -171,12 +196,12 @@ void run_tune(const Request& request, Console& console) {
 void run_predict(const Request& request, Console& console) {
   const std::string output = request.output.value_or("-");
   check_paths({{"MODEL", request.models.front()}, {"DATA", request.data}},
-              {{"--output", output}, json_output(request)});
+              {{"--output", output, Output::table}, json_output(request)}, console.context());
   const std::size_t rows = predict_file(Model::load(request.models.front()), request.data, output,
                                         request.extras, request.options, console.context());
   if (request.json) {
     console.print_result(json_of(Written{rows, {"predictions", output}}));
-  } else if (output != "-") {
+  } else if (!is_standard_output(output)) {
     console.context().notice(fmt::format("wrote {} to {}", counted(rows, "row"), output));
   }
 }
@@ -184,13 +209,13 @@ void run_predict(const Request& request, Console& console) {
 void run_inspect(const Request& request, Console& console) {
   const Options options = resolve(request.options);
   check_paths({{"DATA", request.data}, {"--recipe", request.recipe}},
-              {{"--report", request.report}, json_output(request)});
+              {report_output(request), json_output(request)}, console.context());
   const Context& context = console.context();
   const Table table = read_table(request.data, options, context);
   const Inspection inspection = inspect(table, options, context);
   if (request.report)
     write_file(*request.report, data_report(table, options, {.cancel = context.cancel}));
-  console.print_result(text_of(inspection, request), request.report == "-");
+  console.print_result(text_of(inspection, request), report_takes_standard_output(request));
 }
 
 }  // namespace tabmlp::cli

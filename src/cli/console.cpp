@@ -30,8 +30,9 @@ std::size_t terminal_width() {
 
 void print_aside(std::string_view line) { write_error_stream(printable(line) + '\n'); }
 
-Console::Console(const Request& request, Clock::time_point started)
-    : quiet_(request.quiet),
+Console::Console(const Request& request, Clock::time_point started, Context host)
+    : context_(std::move(host)),
+      quiet_(request.quiet),
       on_terminal_(isatty(STDERR_FILENO) == 1),
       log_every_(request.options.log_every) {
   context_.started = started;

@@ -18,13 +18,12 @@ void print_aside(std::string_view line);
 // Keeps a command's notices and progress on standard error clear of each other and of its result.
 class Console {
  public:
-  Console(const Request& request, Clock::time_point started);
+  Console(const Request& request, Clock::time_point started, Context host);
   ~Console() { erase_bar(); }
   Console(const Console&) = delete;
   Console& operator=(const Console&) = delete;
 
   [[nodiscard]] const Context& context() const { return context_; }
-  void read_with(const decltype(Context::read_other)& reader) { context_.read_other = reader; }
   [[nodiscard]] double seconds() const;  // since the command started
 
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }  // so far

@@ -20,8 +20,10 @@ struct ModelAndRows {
 };
 
 ModelAndRows read_inputs(const Request& request, Purpose purpose, const Context& context) {
-  check_paths({{"MODEL", request.models.front()}, {"DATA", request.data}},
-              {{"--output", request.output}, {"--report", request.report}, json_output(request)});
+  check_paths(
+      {{"MODEL", request.models.front()}, {"DATA", request.data}},
+      {{"--output", request.output, Output::table}, report_output(request), json_output(request)},
+      context);
   const Model model = Model::load(request.models.front());
   return {model,
           open_table(request.data, model.parts().schema, purpose, request.options, context).rest()};
@@ -40,7 +42,7 @@ void run_evaluate(const Request& request, Console& console) {
   if (request.report) {
     write_file(*request.report, report(model, table, {predict_options(request).threads}, context));
   }
-  console.print_result(text_of(evaluation, request), request.report == "-");
+  console.print_result(text_of(evaluation, request), report_takes_standard_output(request));
 }
 
 void run_explain(const Request& request, Console& console) {
@@ -60,19 +62,19 @@ void run_embed(const Request& request, Console& console) {
             console.context());
   console.context().notice("these are from " + embedding.member);
 
-  CsvWriter csv(path);
+  TableWriter writer(path, console.context());
   const auto ids = model.parts().schema.ids_in(table);
-  for (const auto& [name, column] : ids) csv.text(name);
+  for (const auto& [name, column] : ids) writer.add_column(name, column->cells().declared);
   for (std::size_t j = 1; j <= embedding.width; ++j)
-    csv.text(fmt::format("{}_{}", request.tsne ? "tsne" : "unit", j));
-  csv.end_row();
+    writer.add_column(fmt::format("{}_{}", request.tsne ? "tsne" : "unit", j));
+  writer.end_row();
   for (std::size_t row = 0; row < embedding.rows; ++row) {
-    for (const auto& [name, column] : ids) csv.text(column->text(row));
+    for (const auto& [name, column] : ids) writer.text(column->text(row));
     for (std::size_t j = 0; j < embedding.width; ++j)
-      csv.number(embedding.values[row * embedding.width + j]);
-    csv.end_row();
+      writer.number(embedding.values[row * embedding.width + j]);
+    writer.end_row();
   }
-  csv.commit();
+  writer.commit();
   if (request.json) console.print_result(json_of(Written{embedding.rows, {"embedding", path}}));
 }
 
@@ -80,22 +82,23 @@ void run_show(const Request& request, Console& console) {
   if (request.dot && request.json) fail<UsageError>("choose one of --dot and --json");
   std::vector<NamedPath> inputs;
   for (const std::string& path : request.models) inputs.push_back({"MODEL", path});
-  check_paths(inputs, {{"--report", request.report}, json_output(request)});
+  check_paths(inputs, {report_output(request), json_output(request)}, console.context());
   std::vector<NamedModel> models;
   for (const std::string& path : request.models) models.push_back({path, Model::load(path)});
   if (request.report) write_file(*request.report, models_report(models));
   console.print_result(request.dot ? to_dot(models) : text_of(models, request),
-                       request.report == "-");
+                       report_takes_standard_output(request));
 }
 
 void run_export(const Request& request, Console& console) {
   const std::string path = request.output.value_or("");
-  if (!path.ends_with(".onnx") && !path.ends_with(".npz")) {
+  const Format format = format_of(path);
+  if (format != Format::onnx && format != Format::npz) {
     fail<UsageError>("name the file to write with -o, ending in .onnx or .npz");
   }
-  check_paths({{"MODEL", request.models.front()}}, {{"--output", path}});
+  check_paths({{"MODEL", request.models.front()}}, {{"--output", path}}, console.context());
   write_file(path,
-             (path.ends_with(".onnx") ? to_onnx : to_npz)(Model::load(request.models.front())));
+             (format == Format::onnx ? to_onnx : to_npz)(Model::load(request.models.front())));
   console.context().notice("wrote " + path);
   if (request.json) console.print_result(json_of(Written{std::nullopt, {"export", path}}));
 }

@@ -3,7 +3,6 @@
 #include <filesystem>
 
 #include "base/fail.h"
-#include "base/files.h"
 
 namespace tabmlp::cli {
 namespace {
@@ -15,8 +14,9 @@ bool same_file(const fs::path& a, const fs::path& b) {
   std::error_code ignored;
   if (fs::exists(a, ignored))
     return fs::is_regular_file(a, ignored) && fs::equivalent(a, b, ignored);
-  return a.filename() == b.filename() &&
-         fs::equivalent(("." / a).parent_path(), ("." / b).parent_path(), ignored);
+  const fs::path end_a = fs::path(".") / follow_links(a), end_b = fs::path(".") / follow_links(b);
+  return end_a.filename() == end_b.filename() &&
+         fs::equivalent(end_a.parent_path(), end_b.parent_path(), ignored);
 }
 
 // The shell may have connected a standard stream to a file that is also named.
@@ -26,7 +26,8 @@ fs::path file_of(const NamedPath& named, const char* stream) {
 
 }  // namespace
 
-void check_paths(std::vector<NamedPath> inputs, std::vector<NamedPath> outputs) {
+void check_paths(std::vector<NamedPath> inputs, std::vector<NamedPath> outputs,
+                 const Context& context) {
   const auto absent = [](const NamedPath& named) { return !named.path; };
   std::erase_if(inputs, absent);
   std::erase_if(outputs, absent);
@@ -38,6 +39,7 @@ void check_paths(std::vector<NamedPath> inputs, std::vector<NamedPath> outputs) 
     }
   }
   for (auto output = outputs.begin(); output != outputs.end(); ++output) {
+    if (output->contents) check_output_name(*output->path, *output->contents, context);
     check_writable(*output->path);
     const fs::path file = file_of(*output, "/dev/stdout");
     for (const NamedPath& input : inputs) {
@@ -46,7 +48,8 @@ void check_paths(std::vector<NamedPath> inputs, std::vector<NamedPath> outputs) 
                        output->argument, *output->path, input.argument);
     }
     for (auto earlier = outputs.begin(); earlier != output; ++earlier) {
-      const bool both_streams = output->path == "-" && earlier->path == "-";
+      const bool both_streams =
+          is_standard_output(*output->path) && is_standard_output(*earlier->path);
       if (!both_streams && !same_file(file, file_of(*earlier, "/dev/stdout"))) continue;
       fail<UsageError>("{} and {} would both write {}; give {} a file of its own",
                        earlier->argument, output->argument,

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "base/files.h"
+#include "base/formats.h"
 #include "cli/commands.h"
 
 namespace tabmlp::cli {
@@ -11,14 +13,24 @@ namespace tabmlp::cli {
 struct NamedPath {
   std::string argument;  // such as "--oof"
   std::optional<std::string> path;
+  std::optional<Output> contents{};  // of an output
 };
 
 inline NamedPath json_output(const Request& request) {
   return {"--json", request.json ? std::optional<std::string>("-") : std::nullopt};
 }
 
-// Throws, before any work is done, if an output cannot be written or would replace an input or
-// another output. Paths that are not given are skipped.
-void check_paths(std::vector<NamedPath> inputs, std::vector<NamedPath> outputs);
+inline NamedPath report_output(const Request& request) {
+  return {"--report", request.report, Output::report};
+}
+
+inline bool report_takes_standard_output(const Request& request) {
+  return request.report && is_standard_output(*request.report);
+}
+
+// Throws, before any work is done, if an output cannot be written, has a name that promises another
+// format, or would replace an input or another output. Paths that are not given are skipped.
+void check_paths(std::vector<NamedPath> inputs, std::vector<NamedPath> outputs,
+                 const Context& context);
 
 }  // namespace tabmlp::cli

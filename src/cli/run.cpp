@@ -2,14 +2,14 @@
 
 #include <new>
 
+#include "base/files.h"
 #include "cli/arguments.h"
 #include "cli/console.h"
 #include "cli/signals.h"
 
 namespace tabmlp::cli {
 
-int run(const std::vector<std::string>& arguments,
-        const decltype(Context::read_other)& read_other) {
+int run(const std::vector<std::string>& arguments, const Context& host) {
   const Clock::time_point started = Clock::now();
   const Signals signals;
   const auto stop = [](int status, std::string_view why) {
@@ -21,10 +21,11 @@ int run(const std::vector<std::string>& arguments,
   try {
     const std::optional<Request> request = parse_arguments(arguments);
     if (!request) return 0;
-    Console console(*request, started);
-    console.read_with(read_other);
+    Console console(*request, started, host);
     request->run(*request, console);
     return 0;
+  } catch (const BrokenPipe&) {
+    return kBrokenPipeStatus;
   } catch (const UsageError& error) {
     return stop(2, error.what());
   } catch (const std::bad_alloc&) {

@@ -8,7 +8,7 @@
 namespace tabmlp::cli {
 
 // Runs the `tabmlp` command on the arguments after its name, and returns its exit status.
-int run(const std::vector<std::string>& arguments,
-        const decltype(Context::read_other)& read_other = {});
+// `host` may bring readers and writers of more file formats.
+int run(const std::vector<std::string>& arguments, const Context& host = {});
 
 }  // namespace tabmlp::cli

@@ -5,6 +5,8 @@
 
 #include <utility>
 
+#include "base/files.h"
+
 namespace tabmlp::cli {
 namespace {
 
@@ -21,19 +23,43 @@ void on_interrupt(int /*signal*/) {
   if (!interrupt_flag.exchange(true)) set_alarm(kGraceMicroseconds);
 }
 
-void on_alarm(int /*signal*/) { _exit(kInterruptedStatus); }
+void on_alarm(int /*signal*/) {
+  remove_temporary_files();
+  _exit(kInterruptedStatus);
+}
 
-const std::array<std::pair<int, void (*)(int)>, 4> kHandlers = {
-    {{SIGINT, on_interrupt}, {SIGALRM, on_alarm}, {SIGPIPE, SIG_IGN}, {SIGXFSZ, SIG_IGN}}};
+// The process still dies of the signal, so that its parent can tell.
+void on_termination(int number) {
+  remove_temporary_files();
+  std::signal(number, SIG_DFL);
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, number);
+  pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
+  std::raise(number);
+  _exit(128 + number);  // the first process of a container survives the default action
+}
+
+const std::array<std::pair<int, void (*)(int)>, 7> kHandlers = {{{SIGINT, on_interrupt},
+                                                                 {SIGALRM, on_alarm},
+                                                                 {SIGTERM, on_termination},
+                                                                 {SIGHUP, on_termination},
+                                                                 {SIGQUIT, on_termination},
+                                                                 {SIGPIPE, SIG_IGN},
+                                                                 {SIGXFSZ, SIG_IGN}}};
 
 }  // namespace
 
 Signals::Signals() {
   interrupt_flag = false;
   for (std::size_t i = 0; i < kHandlers.size(); ++i) {
+    const auto [number, handler] = kHandlers[i];
+    sigaction(number, nullptr, &previous_[i]);
+    // nohup has a run outlive its terminal by ignoring SIGHUP.
+    if (handler == on_termination && previous_[i].sa_handler == SIG_IGN) continue;
     struct sigaction action {};  // without SA_RESTART, so that a blocked read returns
-    action.sa_handler = kHandlers[i].second;
-    sigaction(kHandlers[i].first, &action, &previous_[i]);
+    action.sa_handler = handler;
+    sigaction(number, &action, nullptr);
   }
 }
 

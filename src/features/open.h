@@ -8,7 +8,7 @@
 
 namespace tabmlp {
 
-// Rows to predict are never skipped; rows to score may be, on request.
+// Damaged rows may be skipped on request if they are to be scored, but never if to be predicted.
 enum class Purpose { predict, score };
 
 // Opens a file of new rows for a trained model, whose column names help to find the header.

@@ -12,21 +12,20 @@ namespace {
 
 using FieldNames = std::array<std::string, kCurveFields.size()>;
 
-void write_csv(std::span<const Curve> curves, const FieldNames& names, const std::string& path) {
-  CsvWriter csv(path);
-  csv.text("setting");
-  csv.text("fold");
-  for (const std::string& name : names) csv.text(name);
-  csv.end_row();
+void write_table(std::span<const Curve> curves, const FieldNames& names, TableWriter writer) {
+  writer.add_column("setting", Declared::strings);
+  writer.add_column("fold");
+  for (const std::string& name : names) writer.add_column(name);
+  writer.end_row();
   for (const Curve& curve : curves) {
     for (const CurvePoint& point : curve.points) {
-      csv.text(curve.setting);
-      csv.number(static_cast<double>(curve.fold));
-      for (const auto field : kCurveFields) csv.number(point.*field);
-      csv.end_row();
+      writer.text(curve.setting);
+      writer.text(std::to_string(curve.fold));
+      for (const auto field : kCurveFields) writer.number(point.*field);
+      writer.end_row();
     }
   }
-  csv.commit();
+  writer.commit();
 }
 
 void write_npz(std::span<const Curve> curves, const FieldNames& names, const std::string& path) {
@@ -56,11 +55,12 @@ void write_npz(std::span<const Curve> curves, const FieldNames& names, const std
 }  // namespace
 
 void write_history(std::span<const Curve> curves, const std::string& metric,
-                   const std::string& path) {
+                   const std::string& path, const Context& context) {
   const FieldNames names = {"epoch",           "step",
                             "training_loss",   "training_" + metric,
                             "validation_loss", "validation_" + metric};
-  (path.ends_with(".npz") ? write_npz : write_csv)(curves, names, path);
+  if (format_of(path) == Format::npz) return write_npz(curves, names, path);
+  write_table(curves, names, TableWriter(path, context));
 }
 
 void archive_points(Archive& archive, std::vector<CurvePoint>& points) {

@@ -6,6 +6,8 @@
 
 #include "base/strings.h"
 #include "table/header.h"
+#include "table/notes.h"
+#include "table/totals.h"
 #include "table/unicode.h"
 
 namespace tabmlp {
@@ -48,7 +50,7 @@ bool TextBlock::is_totals(const Record& record, const FileLayout& layout) const 
   if (is_digit(record.fields[label][0]) || !is_total_label(record.fields[label])) return false;
   bool out_of_place = layout.habits[label].figures && layout.habits[label].digits;
   for (std::size_t i = 0; i < grid.width; ++i) {
-    if (record.fields[i].empty()) {
+    if (i >= record.extent || record.fields[i].empty()) {
       out_of_place |= !layout.habits[i].gaps;
     } else if (i != label && !has_digit(record.fields[i])) {
       return false;
@@ -58,14 +60,32 @@ bool TextBlock::is_totals(const Record& record, const FileLayout& layout) const 
   return out_of_place || (layout.totals_seen <= 1 && !scanner_.ahead().next_filled(next));
 }
 
-std::string TextBlock::fault_of(const Record& record, const FileLayout& layout) const {
-  if (record.unclosed) return "a quote is never closed";
-  const std::size_t size = record.fields.size();
-  if (size < grid.width || record.extent > grid.width ||
-      (size > grid.width && !layout.trailing_separators)) {
-    return fmt::format("the row has {} where the table has {}", counted(size, "field"), grid.width);
+std::optional<TextBlock::BadRow> TextBlock::fault_of(const Record& record, const FileLayout& layout,
+                                                     bool apart) const {
+  if (record.unclosed) return BadRow{record.line, "a quote is never closed", true};
+  if (record.extent <= grid.width && is_totals(record, layout)) {
+    return BadRow{record.line, std::string(kHoldsTotals), false};
   }
-  return is_totals(record, layout) ? "the row holds totals, not data" : "";
+  const std::size_t size = record.fields.size();
+  if (size >= grid.width && record.extent <= grid.width &&
+      (size == grid.width || layout.trailing_separators)) {
+    return std::nullopt;
+  }
+  const bool note = is_note(record, layout, apart);
+  return BadRow{record.line,
+                fmt::format("the row has {} where the table has {}{}", counted(size, "field"),
+                            grid.width, note ? ", and seems to be a note" : ""),
+                !note};
+}
+
+// A workbook's 1.234 is a fraction, whatever decimal mark the text cells around it use.
+void TextBlock::mark_sheet_numbers(const Record& record, std::string_view text) {
+  std::uint8_t* const styles = &grid.styles[(grid.rows - 1) * grid.width];
+  for (std::size_t i = 0; i < grid.width; ++i) {
+    if (styles[i] == 0 || styles[i] == Style::kWord) continue;
+    const auto at = static_cast<std::size_t>(record.fields[i].data() - text.data());
+    if (at == 0 || text[at - 1] != '"') styles[i] = Style::kBinary;
+  }
 }
 
 void TextBlock::parse(std::string_view text, std::size_t size, const FileLayout& layout,
@@ -82,19 +102,21 @@ void TextBlock::parse(std::string_view text, std::size_t size, const FileLayout&
     bad_byte = {count_line_ends(text.substr(0, at)), text[at]};
     return;
   }
-  for (Record record; scanner_.offset() < size && scanner_.next(record);) {
+  bool apart = false;
+  for (Record record; scanner_.offset() < size && scanner_.next(record); apart = record.blank()) {
     if (record.blank()) {
       // Unlike a blank line in a wider table, these could have been meant as rows of gaps.
       if (record.fields.size() >= grid.width) empty_rows.push_back(record.line);
     } else if (is_first && record.offset == 0 && layout.starts_with_units) {
-      bad_rows.push_back({record.line, "the row holds units or a second header, not data"});
+      bad_rows.push_back({record.line, "the row holds units or a second header, not data", false});
     } else if (is_header(record, layout) || is_title(record, layout)) {
       repeated_headers.push_back(record.line);
-    } else if (std::string fault = fault_of(record, layout); !fault.empty()) {
-      bad_rows.push_back({record.line, std::move(fault)});
+    } else if (std::optional<BadRow> fault = fault_of(record, layout, apart)) {
+      bad_rows.push_back(std::move(*fault));
     } else {
       lines.push_back(record.line);
       grid.add_row(record.fields.data());
+      if (layout.is_sheet) mark_sheet_numbers(record, text);
     }
   }
 }

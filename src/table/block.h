@@ -18,6 +18,7 @@ class TextBlock {
   struct BadRow {
     std::size_t line;
     std::string reason;
+    bool is_data;  // however damaged, and so owed a prediction
   };
   struct BadByte {
     std::size_t line;
@@ -40,7 +41,9 @@ class TextBlock {
  private:
   [[nodiscard]] bool is_title(const Record& record, const FileLayout& layout) const;
   [[nodiscard]] bool is_totals(const Record& record, const FileLayout& layout) const;
-  [[nodiscard]] std::string fault_of(const Record& record, const FileLayout& layout) const;
+  [[nodiscard]] std::optional<BadRow> fault_of(const Record& record, const FileLayout& layout,
+                                               bool apart) const;
+  void mark_sheet_numbers(const Record& record, std::string_view text);
 
   Scanner scanner_{{}, ','};
 };

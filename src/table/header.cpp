@@ -129,6 +129,7 @@ std::size_t past_wide_titles(const Sample& sample, std::size_t first) {
     const bool apart = gap > records[row + 1].line - records[row].line;
     if (records[row].fields == records[first].fields) break;
     if (records[row].filled < fullest + (apart ? 0 : 1)) continue;
+    if (records[row].extent > sample.width) continue;
     const Votes votes = compare_with_rest(sample, row);
     if (votes.figure_columns > 0 && votes.words_over_figures == votes.figure_columns &&
         votes.repeated_words == 0) {

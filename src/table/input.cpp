@@ -2,47 +2,22 @@
 
 #include <fcntl.h>
 #include <iconv.h>
-#include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <cstdint>
-#include <system_error>
+#include <utility>
 
 #include "base/fail.h"
+#include "table/foreign.h"
 #include "table/unicode.h"
 
 namespace tabmlp {
 namespace {
 
-using namespace std::string_view_literals;
-
 constexpr std::size_t kFirstRead = 1 << 16;
 constexpr std::size_t kLargestRead = 1 << 22;
-
-struct Foreign {
-  std::string_view magic, format, remedy;
-};
-
-constexpr std::string_view kConvert =
-    "save it as CSV, or `pip install 'tabmlp[excel]'`, whose tabmlp command reads files named "
-    ".parquet, .arrow, .feather, .xlsx and .xls";
-constexpr std::string_view kUnpack = "unpack it first (only gzip is read directly)";
-constexpr std::array<Foreign, 8> kForeign = {{
-    {"PAR1\x15"sv, "a Parquet file", kConvert},
-    {"ARROW1\0"sv, "an Arrow file", kConvert},
-    {"\xFF\xFF\xFF\xFF"sv, "an Arrow stream", kConvert},
-    {"\xD0\xCF\x11\xE0"sv, "an Excel workbook", kConvert},
-    {"PK\x03\x04"sv, "an Excel workbook or a zip archive", kConvert},
-    {"BZh91AY"sv, "a bzip2 file", kUnpack},
-    {"\xFD\x37zXZ"sv, "an xz file", kUnpack},
-    {"\x28\xB5\x2F\xFD"sv, "a Zstandard file", kUnpack},
-}};
-
-std::string errno_text() { return std::generic_category().message(errno); }
 
 int close_converter(void* converter) { return iconv_close(static_cast<iconv_t>(converter)); }
 
@@ -53,7 +28,6 @@ Input::Input(const std::string& path, const std::optional<std::string>& encoding
     : name_(path == "-" ? "standard input" : printable(path)),
       encoding_(encoding),
       context_(context),
-      file_(nullptr, &gzclose),
       converter_(nullptr, &close_converter) {
   if (encoding) {
     iconv_t converter = iconv_open("UTF-8", encoding->c_str());
@@ -63,62 +37,53 @@ Input::Input(const std::string& path, const std::optional<std::string>& encoding
       fail<UsageError>("--encoding {} is unknown; 'iconv -l' lists the names", quote(*encoding));
     }
   }
-  const int descriptor = path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) fail("cannot read {}: {}", name_, errno_text());
-  file_.reset(gzdopen(descriptor, "rb"));  // which passes plain files through
-  if (!file_) {
-    close(descriptor);
-    throw std::bad_alloc();
-  }
-  gzbuffer(file_.get(), kFirstRead / 2);
+  if (path != "-") refuse_folder(path, name_);
+  file_ = std::make_unique<FileReader>(
+      path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC), name_);
 
   std::string& head = converter_ ? undecoded_ : text_;
   read(head, kFirstRead);
-  if (struct stat status{}; fstat(descriptor, &status) == 0 && gzdirect(file_.get()) != 0) {
-    file_bytes_ = static_cast<std::size_t>(status.st_size);
-  }
-  for (const Foreign& foreign : kForeign) {
-    if (head.starts_with(foreign.magic)) {
-      fail("{} is {}, not delimited text; {}", name_, foreign.format, foreign.remedy);
-    }
-  }
+  file_bytes_ = file_->size();
+  refuse_binary_formats(head, name_, context);
   utf16_mark_ = head.starts_with("\xFF\xFE") || head.starts_with("\xFE\xFF");
   if (converter_) decode();
   while (text().starts_with(kByteOrderMark)) consume(kByteOrderMark.size());
 }
 
+Input::Input(const std::string& path, std::string sheet)
+    : name_(printable(path)), text_(std::move(sheet)), at_end_(true) {}
+
 void Input::read(std::string& into, std::size_t bytes) {
-  const std::size_t before = into.size();
-  into.resize(before + bytes);
-  const int count = gzread(file_.get(), &into[before], static_cast<unsigned>(bytes));
+  at_end_ = !file_->read(into, bytes);
   context_.throw_if_cancelled();
-  int error = Z_OK;
-  gzerror(file_.get(), &error);
-  if (error == Z_ERRNO) fail("cannot read {}: {}", name_, errno_text());
-  if (error != Z_OK || count < 0) {
-    fail("{} is a damaged or incomplete gzip file; fetch or compress it again", name_);
+}
+
+// Appends to the text, and returns iconv's error or 0.
+int Input::convert(char** from, std::size_t* left) {
+  int error = E2BIG;
+  while (error == E2BIG) {
+    std::size_t room = (2 * *left) + 16;
+    text_.resize(text_.size() + room);
+    char* to = &text_[text_.size() - room];
+    const std::size_t result =
+        iconv(static_cast<iconv_t>(converter_.get()), from, left, &to, &room);
+    error = result == static_cast<std::size_t>(-1) ? errno : 0;
+    text_.resize(text_.size() - room);
   }
-  into.resize(before + static_cast<std::size_t>(count));
-  at_end_ = static_cast<std::size_t>(count) < bytes;
+  return error;
 }
 
 void Input::decode() {
   char* from = undecoded_.data();
   std::size_t left = undecoded_.size();
-  int error = E2BIG;
-  while (error == E2BIG) {
-    std::size_t room = (2 * left) + 16;
-    text_.resize(text_.size() + room);
-    char* to = &text_[text_.size() - room];
-    const std::size_t result =
-        iconv(static_cast<iconv_t>(converter_.get()), &from, &left, &to, &room);
-    error = result == static_cast<std::size_t>(-1) ? errno : 0;
-    text_.resize(text_.size() - room);
-  }
+  const int error = convert(&from, &left);
   undecoded_.erase(0, undecoded_.size() - left);
   if (error == EILSEQ || (left > 0 && at_end_)) {
     text_ += '\xFF';
     at_end_ = true;
+  } else if (at_end_) {
+    // For cp1255 and cp1258, iconv holds each letter back in case an accent follows.
+    convert(nullptr, &left);
   }
 }
 

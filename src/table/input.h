@@ -6,9 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/file_reader.h"
 #include "tabmlp/context.h"
-
-struct gzFile_s;
 
 namespace tabmlp {
 
@@ -17,7 +16,10 @@ class Input {
  public:
   Input(const std::string& path, const std::optional<std::string>& encoding,
         const Context& context);
+  // The CSV that Context::read_sheet made of the workbook at `path`.
+  Input(const std::string& path, std::string sheet);
 
+  [[nodiscard]] bool is_sheet() const { return !file_; }
   [[nodiscard]] const std::string& name() const { return name_; }
   // Bytes that do not decode appear as 0xFF, for whoever counts lines to report.
   [[nodiscard]] std::string_view text() const { return std::string_view(text_).substr(start_); }
@@ -33,13 +35,14 @@ class Input {
 
  private:
   void read(std::string& into, std::size_t bytes);
+  int convert(char** from, std::size_t* left);
   void decode();
 
   std::string name_;
   std::optional<std::string> encoding_;
   Context context_;
-  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
-  std::unique_ptr<void, int (*)(void*)> converter_;
+  std::unique_ptr<FileReader> file_;
+  std::unique_ptr<void, int (*)(void*)> converter_{nullptr, nullptr};
   std::string undecoded_;
   std::string text_;
   std::size_t start_ = 0;

@@ -1,7 +1,6 @@
 #include "table/layout.h"
 
 #include <algorithm>
-#include <array>
 #include <span>
 #include <unordered_map>
 #include <unordered_set>
@@ -10,15 +9,13 @@
 #include "base/strings.h"
 #include "table/cells.h"
 #include "table/header.h"
+#include "table/notes.h"
 #include "table/spelling.h"
+#include "table/totals.h"
 #include "table/unicode.h"
 
 namespace tabmlp {
 namespace {
-
-constexpr auto kTotalLabels = std::to_array<std::string_view>(
-    {"total", "totals", "grand total", "subtotal", "sum", "summe", "gesamt", "totale", "totaal",
-     "合计", "总计", "合計", "Итого"});
 
 char named_delimiter(const std::string& name) {
   if (name == "tab" || name == "\\t") return '\t';
@@ -159,6 +156,7 @@ void learn_habits(std::span<const Record> rows, FileLayout& layout) {
       ++layout.totals_seen;
       continue;
     }
+    learn_wording(row, layout);
     padded += row.fields.size() > width ? 1 : 0;
     for (std::size_t i = 0; i < width; ++i) {
       const std::string_view cell = row.fields[i];
@@ -172,14 +170,6 @@ void learn_habits(std::span<const Record> rows, FileLayout& layout) {
 }
 
 }  // namespace
-
-bool is_total_label(std::string_view cell) {
-  if (cell.ends_with(':')) cell.remove_suffix(1);
-  const auto lower = [](char c) { return is_ascii_letter(c) ? c | 0x20 : c; };
-  return std::ranges::any_of(kTotalLabels, [&](std::string_view label) {
-    return std::ranges::equal(cell, label, {}, lower);
-  });
-}
 
 FileLayout find_layout(std::string_view text, const std::string& source, const Options& options,
                        const Expected& expected, const Context& context) {
@@ -208,11 +198,16 @@ FileLayout find_layout(std::string_view text, const std::string& source, const O
     layout.names = header_names(top, rows, source);
   } else {
     layout.names = positional_names(sample, rows, expected, source);
-    if (!options.no_header && !by_position) {
+    if (!options.no_header && expected.names.empty()) {
       context.notice(fmt::format(
-          "{}: line {} looks like data, so columns {} (--no-header=false makes it the header)",
-          source, top.line + 1,
-          expected.names.empty() ? "are named 1, 2, ..." : "are taken in the training order"));
+          "{}: line {} looks like data, so columns are named 1, 2, ... (--no-header=false makes it "
+          "the header)",
+          source, top.line + 1));
+    } else if (!options.no_header && !by_position) {
+      context.warn(fmt::format(
+          "{}: line {} looks like data, so columns are taken in the training order; add a header, "
+          "or pass --no-header to confirm that order",
+          source, top.line + 1));
     }
   }
   if (start.is_header && top.filled > 1 && !std::ranges::all_of(top.fields, has_digit)) {

@@ -18,10 +18,19 @@ struct FileLayout {
     bool figures = true;  // every filled cell has a digit
     bool digits = false;  // some cell has one
     bool gaps = false;
+
+    // How its cells are worded, for telling notes from them.
+    std::size_t most_words = 0;
+    bool starts_with_digits = true;
+    bool colons = false;
+    bool note_signs = false;  // some cell starts as a note might, with # or * and the like
+
+    [[nodiscard]] bool holds_numbers() const { return most_words > 0 && starts_with_digits; }
   };
 
   char delimiter = ',';
   char decimal_seen = 0;
+  bool is_sheet = false;  // so cells without quotes are a workbook's numbers, not typed text
   std::vector<std::string> names;
   std::vector<std::string> header;  // as typed, to know it again; empty if it could pass for data
   std::vector<Habit> habits;
@@ -37,7 +46,5 @@ struct FileLayout {
 // `text` is the start of the file called `source`, in whole records.
 FileLayout find_layout(std::string_view text, const std::string& source, const Options& options,
                        const Expected& expected, const Context& context);
-
-bool is_total_label(std::string_view cell);
 
 }  // namespace tabmlp

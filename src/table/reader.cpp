@@ -1,7 +1,6 @@
 #include "table/reader.h"
 
 #include <algorithm>
-#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <utility>
@@ -12,9 +11,13 @@
 #include "base/strings.h"
 #include "base/team.h"
 #include "table/block.h"
+#include "table/foreign.h"
 #include "table/input.h"
 #include "table/layout.h"
+#include "table/notes.h"
 #include "table/origin.h"
+#include "table/skipped_rows.h"
+#include "table/totals.h"
 #include "table/unicode.h"
 
 namespace tabmlp {
@@ -27,67 +30,54 @@ constexpr std::size_t kLongestRecord = 1 << 24;
 constexpr std::size_t kMostRows = std::numeric_limits<std::int32_t>::max();
 constexpr double kSurelyFits = 1 << 26;  // bytes
 
-// Rows of one kind that were left out.
-struct Skipped {
-  std::size_t count = 0;
-  std::vector<std::string> first;
-
-  void add(std::size_t line, const std::string& reason = "") {
-    if (++count > 3) return;
-    first.push_back(fmt::format("line {}{}{}", line, reason.empty() ? "" : ": ", reason));
+Origin origin_of(std::string source, const Options& options) {
+  if (options.decimal && options.decimal != "." && options.decimal != ",") {
+    fail<UsageError>("--decimal takes '.' or ',', not {}", quote(*options.decimal));
   }
-  void report(const Context& context, const std::string& source, std::string_view noun) const {
-    if (count == 0) return;
-    context.notice(fmt::format("{}: skipped {} ({}{})", source, counted(count, noun),
-                               join(first, "; "), count > first.size() ? "; ..." : ""));
-  }
-};
+  return {.source = std::move(source),
+          .decimal = options.decimal ? options.decimal->front() : '\0',
+          .date_format = options.date_format.value_or(""),
+          .na_values = options.na_values};
+}
 
-// Whether the last row has a word or a gap, and only numbers that are the sums of their columns.
-bool ends_in_sums(const std::vector<Cells>& columns) {
-  const std::size_t rows = columns[0].size();
-  if (rows == 0) return false;
-  std::size_t sums = 0;
-  for (const Cells& cells : columns) {
-    const Cell last = cells[rows - 1];
-    if (last.is_word()) continue;
-    double sum = 0;
-    std::size_t terms = 0;
-    for (std::size_t row = 0; row + 1 < rows; ++row) {
-      if (cells[row].is_word() || cells[row].value == 0) continue;
-      sum += cells[row].value;
-      ++terms;
+// A table that the host has read has names and types already, but may still end in totals.
+Table adopt_table(const Table& table, const std::string& source, const Options& options,
+                  const Expected& expected, const Context& context) {
+  std::vector<Column> columns = table.columns();
+  std::vector<const Cells*> cells(columns.size());
+  std::ranges::transform(columns, cells.begin(), [](const Column& c) { return &c.cells(); });
+  if (ends_in_total_label(cells) || ColumnSums().match_last_row(cells)) {
+    SkippedRows skipped(source, "row", options, expected.every_row);
+    skipped.reject(table.rows(), std::string(kHoldsTotals), false);
+    skipped.report(context, table.rows());
+    for (Column& column : columns) {
+      Cells shorter = column.cells();
+      shorter.pop();
+      column = Column(column.name(), std::move(shorter));
     }
-    if (terms < 4 || sum == 0 || std::abs(sum - last.value) > 1e-6 * std::abs(sum)) return false;
-    ++sums;
   }
-  const Cell corner = columns[0][rows - 1];
-  return corner.is_word() && sums >= (corner.word() == 0 ? 1 : 2);
+  return {std::move(columns), std::make_shared<Origin>(origin_of(source, options))};
 }
 
 }  // namespace
 
 class TableReader::State {
  public:
-  State(const std::string& path, const Options& options, const Context& context,
-        const Expected& expected)
+  State(Input input, Options options, const Context& context, const Expected& expected)
       : context_(context),
-        input_(path, options.encoding, context),
+        input_(std::move(input)),
         threads_(std::max(1, threads_or_default(options.threads))),
-        may_skip_(!expected.every_row),
-        skip_bad_rows_(may_skip_ && options.skip_bad_rows.value_or(false)) {
-    if (options.decimal && options.decimal != "." && options.decimal != ",") {
-      fail<UsageError>("--decimal takes '.' or ',', not {}", quote(*options.decimal));
-    }
+        origin_(origin_of(input_.name(), options)),
+        skipped_(input_.name(), "line", options, expected.every_row) {
+    if (input_.is_sheet()) options.delimiter.emplace(1, ',');
+    // Whoever names a delimiter knows the file to be delimited.
+    if (!options.delimiter) refuse_text_formats(input_.text(), input_.name());
     layout_ = find_layout(head(), input_.name(), options, expected, context);
+    layout_.is_sheet = input_.is_sheet();
     input_.consume(layout_.offset);
     line_ = layout_.line;
-    origin_ = {.source = input_.name(),
-               .delimiter = layout_.delimiter,
-               .decimal = options.decimal ? options.decimal->front() : '\0',
-               .decimal_seen = layout_.decimal_seen,
-               .date_format = options.date_format.value_or(""),
-               .na_values = options.na_values};
+    origin_.delimiter = layout_.delimiter;
+    origin_.decimal_seen = layout_.decimal_seen;
   }
 
   [[nodiscard]] bool finished() const { return finished_; }
@@ -97,7 +87,6 @@ class TableReader::State {
     Team team(threads_);
     std::vector<Cells> cells(layout_.names.size());
     auto origin = std::make_shared<Origin>(origin_);
-    const bool whole = !started_ && bytes > kChunkBytes;
     for (std::size_t done = 0; done < bytes && !at_end();) {
       context_.throw_if_cancelled();
       const std::size_t size = parse_blocks(team);
@@ -108,15 +97,8 @@ class TableReader::State {
       input_.consume(size);
       done += size;
     }
-    if (whole && ends_in_sums(cells)) {
-      reject(last_line_, "the row holds totals, not data");
-      for (Cells& column : cells) column.pop();
-    }
-    if (at_end() && !std::exchange(finished_, true)) {
-      headers_.report(context_, input_.name(), "repeated header or title row");
-      empty_.report(context_, input_.name(), "empty row");
-      bad_.report(context_, input_.name(), "bad row");
-    }
+    look_for_sums(cells);
+    if (at_end() && !std::exchange(finished_, true)) skipped_.report(context_, last_line_);
     std::vector<Column> columns;
     columns.reserve(cells.size());
     for (std::size_t i = 0; i < cells.size(); ++i) {
@@ -157,7 +139,8 @@ class TableReader::State {
     for (;; window = std::min(2 * window, kLongestRecord)) {
       input_.fill(start + window + kLookAhead);
       const std::string_view text = input_.text().substr(start);
-      if (input_.at_end() && text.size() <= window) return text.size();
+      // The last block gets the whole end of the file, so that no boundary falls among its notes.
+      if (input_.at_end() && text.size() <= window + kLookAhead) return text.size();
       const std::size_t size = whole_records(text.substr(0, window), layout_.delimiter);
       if (size > 0 || (window == kLongestRecord && start > 0)) return size;
       if (window == kLongestRecord) refuse_length();
@@ -173,20 +156,38 @@ class TableReader::State {
       starts.push_back(starts.back() + size);
     }
     blocks_.resize(starts.size() - 1);
+    const std::size_t covered = starts.back();
+    std::string_view text = input_.text();
+    if (input_.at_end() && covered == text.size() && covered > 0) {
+      const std::size_t last = starts[blocks_.size() - 1];
+      const TrailingNotes notes = find_trailing_notes(text.substr(last), layout_);
+      starts.back() = last + notes.offset;
+      notes_ = notes.count;
+      if (notes_ > 0) first_note_ = first_cell(text.substr(starts.back()));
+      text = text.substr(0, starts.back());
+    }
     team.run(blocks_.size(), [&](std::size_t i, int /*thread*/) {
-      blocks_[i].parse(input_.text().substr(starts[i]), starts[i + 1] - starts[i], layout_,
+      blocks_[i].parse(text.substr(starts[i]), starts[i + 1] - starts[i], layout_,
                        !started_ && i == 0);
     });
     started_ = true;
-    return starts.back();
+    return covered;
   }
 
-  void reject(std::size_t line, const std::string& reason) {
-    if (!skip_bad_rows_) {
-      fail("{}, line {}: {}; mend or remove it{}", input_.name(), line, reason,
-           may_skip_ ? ", or pass --skip-bad-rows" : " (every row must get a prediction)");
-    }
-    bad_.add(line, reason);
+  [[nodiscard]] std::string first_cell(std::string_view text) const {
+    Scanner scanner(text, layout_.delimiter);
+    Record record;
+    scanner.next(record);
+    return std::string(*std::ranges::find_if_not(record.fields, &std::string_view::empty));
+  }
+
+  void look_for_sums(std::vector<Cells>& cells) {
+    std::vector<const Cells*> chunk(cells.size());
+    std::ranges::transform(cells, chunk.begin(), [](const Cells& column) { return &column; });
+    if (!at_end()) return sums_.add(chunk);
+    if (!sums_.match_last_row(chunk)) return;
+    skipped_.reject(last_line_, std::string(kHoldsTotals), false);
+    for (Cells& column : cells) column.pop();
   }
 
   // Numbers the blocks' lines and reports their faults, in the file's order. Returns the rows.
@@ -194,13 +195,16 @@ class TableReader::State {
     for (const TextBlock& block : blocks_) {
       if (block.bad_byte)
         input_.refuse_encoding(line_ + block.bad_byte->line, block.bad_byte->byte);
-      for (const TextBlock::BadRow& row : block.bad_rows) reject(line_ + row.line, row.reason);
-      for (const std::size_t line : block.repeated_headers) headers_.add(line_ + line);
-      for (const std::size_t line : block.empty_rows) empty_.add(line_ + line);
+      for (const TextBlock::BadRow& row : block.bad_rows) {
+        skipped_.reject(line_ + row.line, row.reason, row.is_data);
+      }
+      for (const std::size_t line : block.repeated_headers) skipped_.add_header(line_ + line);
+      for (const std::size_t line : block.empty_rows) skipped_.add_empty(line_ + line);
       for (const std::size_t line : block.lines) origin.add_row(rows++, line_ + line);
       if (!block.lines.empty()) last_line_ = line_ + block.lines.back();
       line_ += block.line_ends();
     }
+    if (notes_ > 0) skipped_.add_notes(line_, notes_, first_note_);
     return rows;
   }
 
@@ -248,29 +252,28 @@ class TableReader::State {
   Context context_;
   Input input_;
   int threads_;
-  bool may_skip_, skip_bad_rows_;
-  FileLayout layout_;
   Origin origin_;  // of every chunk, but for its lines
+  SkippedRows skipped_;
+  FileLayout layout_;
+  ColumnSums sums_;
   std::vector<TextBlock> blocks_;
   std::size_t line_ = 1;  // at the start of the input's text
   std::size_t last_line_ = 0;
   double memory_ = 0;
   bool started_ = false, finished_ = false;
-  Skipped headers_, empty_, bad_;
+  std::size_t notes_ = 0;  // at the end of the file
+  std::string first_note_;
 };
 
 TableReader::TableReader(const std::string& path, const Options& options, const Context& context,
                          const Expected& expected) {
-  const std::optional<Table> other = context.read_other ? context.read_other(path) : std::nullopt;
-  if (!other) {
-    state_ = std::make_unique<State>(path, options, context, expected);
+  if (const auto other = context.read_other ? context.read_other(path) : std::nullopt) {
+    whole_ = adopt_table(*other, printable(path), options, expected, context);
     return;
   }
-  whole_.emplace(other->columns(),
-                 std::make_shared<Origin>(Origin{.source = printable(path),
-                                                 .decimal = options.decimal.value_or("")[0],
-                                                 .date_format = options.date_format.value_or(""),
-                                                 .na_values = options.na_values}));
+  auto sheet = context.read_sheet ? context.read_sheet(path) : std::nullopt;
+  Input input = sheet ? Input(path, std::move(*sheet)) : Input(path, options.encoding, context);
+  state_ = std::make_unique<State>(std::move(input), options, context, expected);
 }
 TableReader::TableReader(TableReader&&) noexcept = default;
 TableReader& TableReader::operator=(TableReader&&) noexcept = default;

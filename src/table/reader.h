@@ -15,7 +15,7 @@ namespace tabmlp {
 struct Expected {
   std::vector<std::string> names;    // in the training table's order
   std::vector<std::string> targets;  // those of them that the file may lack
-  bool every_row = false;            // a bad row stops the reading, whatever the options say
+  bool every_row = false;            // no row of data may be skipped, whatever the options say
 };
 
 // Reads delimited text a few megabytes at a time. The file's layout is settled on opening.

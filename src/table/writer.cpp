@@ -1,10 +1,14 @@
 #include "table/writer.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <cmath>
+#include <utility>
 
 #include "base/strings.h"
+#include "table/unicode.h"
+#include "tabmlp/table.h"
 
 namespace tabmlp {
 namespace {
@@ -22,14 +26,35 @@ bool is_formula(std::string_view cell) {
 
 }  // namespace
 
-void CsvWriter::start_cell() {
-  if (in_row_) pending_ += ',';
-  in_row_ = true;
+TableWriter::TableWriter(const std::string& path, const Context& context)
+    : file_(path),
+      context_(context),
+      format_(format_of(path)),
+      columnar_(is_columnar(format_)),
+      on_terminal_(isatty(descriptor_named(path).value_or(-1)) == 1) {
+  check_output_name(path, Output::table, context);
 }
 
-void CsvWriter::text(std::string_view cell) {
+void TableWriter::add_column(const std::string& name, Declared declared) {
+  if (!columnar_) return text(name);
+  names_.push_back(name);
+  cells_.emplace_back().declared = declared;
+}
+
+void TableWriter::start_cell() {
+  if (column_++ > 0) pending_ += format_ == Format::tsv ? '\t' : ',';
+}
+
+void TableWriter::text(std::string_view cell) {
+  if (columnar_) {
+    const Cell number = plain_number(cell);
+    Cells& cells = cells_[column_++];
+    return number.is_word() ? cells.push_word(cell) : cells.push(number);
+  }
   start_cell();
-  // Semicolons and tabs too, because some spreadsheets would start a new cell at them.
+  const std::string escaped = on_terminal_ ? printable(cell) : std::string();
+  if (on_terminal_) cell = escaped;
+  // Every usual delimiter counts, because some spreadsheets would start a new cell at any of them.
   const bool quoted = cell.find_first_of(",;\t\"\r\n") != std::string_view::npos ||
                       trim(cell).size() != cell.size();
   if (quoted) pending_ += '"';
@@ -38,20 +63,24 @@ void CsvWriter::text(std::string_view cell) {
   if (quoted) pending_ += '"';
 }
 
-void CsvWriter::number(double value) {
+void TableWriter::number(double value) {
+  if (columnar_)
+    return cells_[column_++].push(std::isnan(value) ? Cell() : Cell{value, Style::kBinary});
   start_cell();
   if (!std::isnan(value)) pending_ += fmt::format("{}", value);
 }
 
-void CsvWriter::number(float value) {
+void TableWriter::number(float value) {
+  if (columnar_) return number(static_cast<double>(value));
   start_cell();
   if (!std::isnan(value)) pending_ += fmt::format("{}", value);
 }
 
-void CsvWriter::end_row() {
+void TableWriter::end_row() {
+  column_ = 0;
+  if (columnar_) return;
   if (pending_.size() == row_start_) pending_ += "\"\"";  // readers skip a blank line
   pending_ += '\n';
-  in_row_ = false;
   if (pending_.size() >= kFlushBytes) {
     file_.write(pending_);
     pending_.clear();
@@ -59,7 +88,12 @@ void CsvWriter::end_row() {
   row_start_ = pending_.size();
 }
 
-void CsvWriter::commit() {
+void TableWriter::commit() {
+  if (columnar_) {
+    std::vector<Column> columns;
+    for (Cells& cells : cells_) columns.emplace_back(names_[columns.size()], std::move(cells));
+    pending_ = context_.encode_table(Table(std::move(columns), "the output"), name_of(format_));
+  }
   file_.write(pending_);
   file_.commit();
 }

@@ -2,19 +2,28 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/files.h"
+#include "base/formats.h"
+#include "table/cells.h"
+#include "tabmlp/context.h"
 
 namespace tabmlp {
 
-// Writes RFC 4180 CSV, cell by cell. The file appears on commit(), or else not at all.
-class CsvWriter {
+// Writes a table cell by cell, in the format that its name promises and else as RFC 4180 CSV. The
+// file appears on commit(), or else not at all. Parquet and Arrow are held in memory until then.
+class TableWriter {
  public:
-  explicit CsvWriter(const std::string& path) : file_(path) {}  // "-" is standard output
+  TableWriter(const std::string& path, const Context& context);  // "-" is standard output
 
-  // A cell that a spreadsheet would run as a formula gets a leading apostrophe.
+  // Each column is added once, and end_row() follows the last. Where a format has types, a column
+  // declared as strings stays text even if all its cells are whole numbers.
+  void add_column(const std::string& name, Declared declared = Declared::nothing);
+
+  // In delimited text, a cell that a spreadsheet would run as a formula gets a leading apostrophe.
   void text(std::string_view cell);
-  // The shortest spelling that reads back equal; NaN is an empty cell.
+  // The shortest spelling that reads back equal; NaN is a missing value.
   void number(double value);
   void number(float value);
   void end_row();
@@ -24,9 +33,16 @@ class CsvWriter {
   void start_cell();
 
   OutputFile file_;
-  std::string pending_;
+  Context context_;
+  Format format_;
+  bool columnar_, on_terminal_;
+  std::size_t column_ = 0;  // of the next cell
+
+  std::string pending_;        // delimited text
   std::size_t row_start_ = 0;  // in pending_
-  bool in_row_ = false;
+
+  std::vector<std::string> names_;  // the columnar formats
+  std::vector<Cells> cells_;
 };
 
 }  // namespace tabmlp

@@ -5,12 +5,14 @@
 
 #include <array>
 #include <csignal>
+#include <fstream>
 #include <nlohmann/json.hpp>
 #include <thread>
 
 #include "base/strings.h"
 #include "cli/arguments.h"
 #include "cli/run.h"
+#include "cli/signals.h"
 #include "support/scratch.h"
 
 namespace tabmlp::cli {
@@ -211,13 +213,89 @@ TEST_F(Command, ControlCharactersFromAFileAreEscaped) {
   }
 }
 
-TEST_F(Command, AClosedPipeIsAnError) {
-  const auto write_to_closed_pipe = [] {
+TEST_F(Command, OutputsAreInTheFormatThatTheirNamesPromise) {
+  output_of(
+      regress("-o m.tabmlp.gz --test new.csv --predictions p.tsv.gz --oof o.tsv "
+              "--history h.tsv --report r.html.gz"));
+  for (const char* path : {"m.tabmlp.gz", "p.tsv.gz", "r.html.gz"}) {
+    EXPECT_EQ(std::ifstream(path).get(), 0x1F) << path;
+  }
+  EXPECT_THAT(read_file("p.tsv.gz"), StartsWith("Id\tprice\n007\t"));
+  EXPECT_THAT(read_file("o.tsv"), StartsWith("Id\tprice\n"));
+  EXPECT_THAT(read_file("h.tsv"), StartsWith("setting\tfold\t"));
+  output_of("embed m.tabmlp.gz new.csv -o e.tsv");
+  EXPECT_THAT(read_file("e.tsv"), StartsWith("Id\tunit_1\t"));
+
+  for (const std::string flags : {"-o m.onnx", "-o m.pkl", "--oof o.xlsx", "--history h.json",
+                                  "--report r.pdf", "--checkpoint c.pt"}) {
+    expect_refusal("train absent.csv --target y " + flags, 2, "the name promises");
+  }
+  expect_refusal("tune absent.csv --target y --best-recipe r.yaml", 2, "end it in .toml");
+  expect_refusal("predict absent absent.csv -o p.parquet", 2, "pip install");
+  expect_refusal("embed absent absent.csv -o e.npy", 2, "the name promises");
+}
+
+TEST_F(Command, AMetricOfProbabilitiesWritesThem) {
+  const auto header = [](const std::string& flags) {
+    output_of(classify("--test new.csv --predictions p.csv" + flags));
+    return lines_of(read_file("p.csv")).front();
+  };
+  EXPECT_EQ(header(""), "Id,size");
+  EXPECT_THAT(output_of("predict model.tabmlp new.csv"), StartsWith("Id,size\n"));
+  EXPECT_EQ(header(" --metric accuracy"), "Id,size");
+  EXPECT_EQ(header(" --metric log_loss"), "Id,size,size_large,size_small");
+  EXPECT_EQ(header(" --metric auc --no-proba"), "Id,size");
+  EXPECT_EQ(header(" --metric auc"), "Id,size,size_large,size_small");
+  EXPECT_EQ(output_of("predict model.tabmlp new.csv"), read_file("p.csv"));
+  EXPECT_THAT(output_of("predict model.tabmlp new.csv --no-proba"), StartsWith("Id,size\n"));
+}
+
+TEST_F(Command, DevStdoutIsStandardOutput) {
+  const std::string out = output_of(regress("--test new.csv --predictions /dev/stdout"));
+  EXPECT_THAT(lines_of(out), ElementsAre("Id,price", StartsWith("007,"), StartsWith("A-8,")));
+  expect_refusal("predict model.tabmlp new.csv -o /dev/stdout --json", 2, "standard output");
+  write_file("all.csv", "earlier\n");
+  const auto append = [] {
+    dup2(open("all.csv", O_WRONLY | O_APPEND), STDOUT_FILENO);
+    _exit(run({"predict", "model.tabmlp", "new.csv", "-o", "/dev/stdout"}));
+  };
+  EXPECT_EXIT(append(), testing::ExitedWithCode(0), "");
+  EXPECT_EQ(read_file("all.csv"), "earlier\n" + out);
+  fs::create_symlink("later.csv", "link.csv");
+  expect_refusal(regress("--oof link.csv --history later.csv"), 2, "would both write");
+}
+
+TEST_F(Command, AClosedPipeEndsTheRunInSilenceAndCostsNoFile) {
+  const auto write_to_closed_pipe = [](const std::string& line) {
     std::array<int, 2> ends{};
     if (pipe(ends.data()) == 0) dup2(ends[1], STDOUT_FILENO), close(ends[0]);
-    _exit(run({"inspect", "sales.csv"}));
+    _exit(run(split(line, ' ')));
   };
-  EXPECT_EXIT(write_to_closed_pipe(), testing::ExitedWithCode(1), "cannot write standard output");
+  EXPECT_EXIT(write_to_closed_pipe(regress("-q --test new.csv --predictions - --oof o.csv")),
+              testing::ExitedWithCode(141), testing::Eq(""));
+  EXPECT_TRUE(fs::exists("o.csv"));
+  EXPECT_EXIT(write_to_closed_pipe("predict model.tabmlp sales.csv"), testing::ExitedWithCode(141),
+              testing::Eq(""));
+}
+
+TEST_F(Command, TerminationRemovesAHalfWrittenFile) {
+  const auto files = [] { return std::distance(fs::directory_iterator("."), {}); };
+  const auto before = files();
+  const auto signal_while_writing = [](int number, void (*inherited)(int)) {
+    std::signal(number, inherited);
+    const Signals signals;
+    OutputFile file("p.csv");
+    std::raise(number);
+    file.commit();
+    _exit(0);
+  };
+  for (const int number : {SIGTERM, SIGHUP}) {
+    EXPECT_EXIT(signal_while_writing(number, SIG_DFL), testing::KilledBySignal(number), "");
+    EXPECT_EQ(files(), before);
+  }
+  // This is how nohup starts a command.
+  EXPECT_EXIT(signal_while_writing(SIGHUP, SIG_IGN), testing::ExitedWithCode(0), "");
+  EXPECT_TRUE(fs::exists("p.csv"));
 }
 
 TEST_F(Command, AnInterruptEndsEvenAWaitForInput) {

@@ -1,9 +1,10 @@
 #include "table/reader.h"
 
 #include <fmt/core.h>
-#include <zlib.h>
 
 #include <cmath>
+#include <fstream>
+#include <iterator>
 
 #include "base/random.h"
 #include "base/strings.h"
@@ -19,6 +20,7 @@ using namespace std::string_literals;
 using testing::AllOf;
 using testing::ElementsAre;
 using testing::HasSubstr;
+using testing::Not;
 
 // As "a|b/1|2".
 std::string show(const Table& table) {
@@ -42,6 +44,13 @@ class Reader : public testing::Test {
   }
   std::string refusal(const std::string& text, const Options& options = {}) {
     return error_of([&] { return read(text, options); });
+  }
+
+  TableReader to_predict(const std::string& text, const Options& options = {}) {
+    return {scratch.write("t.csv", text),
+            options,
+            context,
+            {.names = {"a", "b", "c"}, .targets = {}, .every_row = true}};
   }
 
   Scratch scratch;
@@ -110,9 +119,14 @@ TEST_F(Reader, RefusesUnsafeRowsUnlessAskedToSkipThem) {
     EXPECT_THAT(refusal(text), AllOf(HasSubstr(message), HasSubstr("--skip-bad-rows")));
     EXPECT_EQ(shown(text, {.skip_bad_rows = true}), "a|b|c/x|1|2/z|5|6");
     EXPECT_THAT(notices.back(), HasSubstr(message));
-    TableReader predicting(scratch.path("t.csv"), {.skip_bad_rows = true}, {},
-                           {.names = {"a", "b", "c"}, .targets = {}, .every_row = true});
-    EXPECT_THAT(error_of([&] { return predicting.rest(); }), HasSubstr(message));
+    const auto predicted = [&] { return show(to_predict(text, {.skip_bad_rows = true}).rest()); };
+    if (message.find("holds") == std::string::npos) {
+      EXPECT_THAT(error_of(predicted),
+                  AllOf(HasSubstr(message), HasSubstr("must get a prediction")));
+    } else {
+      EXPECT_EQ(predicted(), "a|b|c/x|1|2/z|5|6");
+      EXPECT_THAT(error_of([&] { return to_predict(text).rest(); }), HasSubstr("--skip-bad-rows"));
+    }
   }
   EXPECT_THAT(refusal("k,v\na,1\nb,2\nc,3\nd,4\n,10\n"), HasSubstr("line 6: the row holds totals"));
   EXPECT_THAT(refusal("a,b\n1,5,2,5\n3,5,4,5\n"), HasSubstr("line 2: the row has 4 fields"));
@@ -123,8 +137,6 @@ TEST_F(Reader, RefusesUnsafeRowsUnlessAskedToSkipThem) {
 TEST_F(Reader, RefusesFilesThatAreNoTables) {
   EXPECT_THAT(refusal("\n \n"), HasSubstr("is empty"));
   EXPECT_THAT(refusal("a,b,a\n1,2,3\n"), HasSubstr("line 1: columns 1 and 3 are both named 'a'"));
-  EXPECT_THAT(refusal("PAR1\x15\x04"), HasSubstr("Parquet"));
-  EXPECT_THAT(refusal("PK\x03\x04"), HasSubstr("Excel"));
   EXPECT_THAT(refusal(std::string(100'001, ',') + "x\n"), HasSubstr("the limit is 100000"));
   EXPECT_THAT(refusal("a,b\n1,2\n3,\"" + std::string(17 << 20, 'x')),
               HasSubstr("line 3: the row is longer than the limit"));
@@ -142,13 +154,134 @@ TEST_F(Reader, DecodesOnlyWhatItIsTold) {
   EXPECT_THAT(refusal(latin, {.encoding = "martian"}), HasSubstr("'martian' is unknown"));
 }
 
-TEST_F(Reader, UnzipsAndNoticesTruncation) {
-  gzFile file = gzopen(scratch.path("t.gz").c_str(), "wb");
-  gzputs(file, "a,b\n1,2\n");
-  gzclose(file);
-  const std::string bytes = read_file(scratch.path("t.gz"));
+TEST_F(Reader, KeepsTheLastLetterThatIconvHoldsBack) {
+  EXPECT_EQ(shown("n,name\n1,\xE0\xE1\n2,\xE2\xE3", {.encoding = "cp1255"}), "n|name/1|אב/2|גד");
+  EXPECT_EQ(shown("n,name\n1,an\n2,ba", {.encoding = "cp1258"}), "n|name/1|an/2|ba");
+}
+
+TEST_F(Reader, UnzipsEveryMemberAndNoticesDamage) {
+  const auto zipped = [&](const std::string& text) {
+    std::ifstream file(scratch.write("t.gz", text), std::ios::binary);
+    return std::string(std::istreambuf_iterator<char>(file), {});
+  };
+  const std::string bytes = zipped("a,b\n1,2\n");
+  ASSERT_TRUE(bytes.starts_with("\x1F\x8B"));
   EXPECT_EQ(shown(bytes), "a|b/1|2");
+  EXPECT_EQ(shown(bytes + zipped("3,4\n") + std::string(70'000, '\0')), "a|b/1|2/3|4");
   EXPECT_THAT(refusal(bytes.substr(0, bytes.size() - 3)), HasSubstr("incomplete gzip"));
+  EXPECT_THAT(refusal(bytes + "3,4\n"), HasSubstr("uncompressed bytes after"));
+  EXPECT_THAT(refusal(bytes + "3"), HasSubstr("uncompressed bytes after"));
+  EXPECT_THAT(refusal(zipped(bytes)), HasSubstr("gzipped twice"));
+  EXPECT_THAT(refusal(zipped(std::string(257, 'x') + "ustar\0"s)), HasSubstr("tar archive"));
+
+  std::string rows = "n\n";
+  for (int row = 0; row < 200'000; ++row) rows += std::to_string(row * 7919LL % 100'003) + '\n';
+  EXPECT_TRUE(shown(zipped(rows)) == shown(rows));
+}
+
+TEST_F(Reader, NamesOtherFormats) {
+  const std::string zip = "PK\x03\x04" + std::string(26, '\0');
+  for (const auto& [text, format] : std::vector<std::pair<std::string, std::string>>{
+           {"PAR1\x15\x04", "a Parquet file"},
+           {zip + "[Content_Types].xml", "an Excel workbook"},
+           {zip + "sales.csv", "a zip archive, not delimited text; unpack"},
+           {"BZh11AY&SY", "bzip2"},
+           {"SQLite format 3\0"s, "SQLite"},
+           {"{\"a\": 1, \"b\": NaN}\n{\"a\": 2, \"b\": 3}\n", "JSON Lines"},
+           {"[{\"a\":1,\"b\":2},{\"a\":2,\"b\":3}]", "is JSON,"},
+           {"[\n  {\n    \"a\": 1,\n    \"b\": 2\n  }\n]\n", "is JSON,"},
+           {"% Iris, again\n\n@RELATION iris\n@ATTRIBUTE a REAL\n@DATA\n1,2\n", "ARFF"},
+           {"+1 1:0.5 3:-1e-3\n-1\n-1 2:4 # third\n", "libsvm"},
+           {"2 qid:1 1:0.5 2:1\n0 qid:1 1:0.25 2:7\n", "libsvm"},
+           {"\n<!DOCTYPE html>\n<html lang=\"en\">\n", "HTML"}}) {
+    EXPECT_THAT(refusal(text), HasSubstr(format)) << text;
+  }
+  EXPECT_EQ(shown("[id],[size]\n1,2\n"), "[id]|[size]/1|2");
+  EXPECT_EQ(shown("{\"k\":1}\t5\n{\"k\":2}\t6\n", {.no_header = true}),
+            "1|2/{\"k\":1}|5/{\"k\":2}|6");
+  EXPECT_EQ(shown("1,2024-01-31 12:30\n2,2024-02-01 13:45\n"),
+            "1|2/1|2024-01-31 12:30/2|2024-02-01 13:45");
+  EXPECT_EQ(shown("1 12:30\n2 13:45\n", {.delimiter = "space"}), "1|2/1|12:30/2|13:45");
+}
+
+TEST_F(Reader, SkipsTrailingNotesInTrainingAndPrediction) {
+  for (const std::string notes : {
+           "Source: Bureau of Statistics\n",
+           "Source: Bureau of Statistics,,\n,,\n",
+           "Source:,Bureau of Statistics,\n",
+           "Note: prices, not volumes, of 2019, in euros\n1) Without the islands.\n",
+           "\"注：按当年价格计算,未经调整。\"\n数据来源：统计局",
+           "* provisional\n",
+           "Figures for the last year are estimates,,\n",
+           "All prices are current, and none is adjusted\n",
+           "\nBureau of Statistics\n",
+           "(2 rows affected)\n",
+       }) {
+    const std::string text = "a,b,c\nx,1,2\nz,5,6\n" + notes;
+    notices.clear();
+    EXPECT_EQ(shown(text), "a|b|c/x|1|2/z|5|6") << notes;
+    EXPECT_THAT(notices, ElementsAre(AllOf(HasSubstr("below the table"), Not(HasSubstr("warn")))));
+    EXPECT_EQ(show(*to_predict(text).next()), "a|b|c/x|1|2/z|5|6") << notes;
+  }
+  EXPECT_THAT(refusal("a,b,c\nx,1,2\nz,5,6\nTotal,6,8\nSource: us\n"), HasSubstr("holds totals"));
+  EXPECT_THAT(refusal("a,b,c\nx,1,2\nNote: caf\xE9\nz,5,6\n", {.encoding = "ascii"}),
+              HasSubstr("line 3: this is not ascii"));
+}
+
+TEST_F(Reader, NeverTakesARowOfDataForANote) {
+  for (const char* text : {
+           "a,b,c\nx,1,2\nz,5,6\nNew South Wales,,\n",
+           "a,b,c\n1,1,2\n2,5,6\n\n3,,\n",
+           "a,b,c\n1,1,2\n2,5,6\n,,not measured\n",
+           "a,b,c\nIt was a good film,1,2\nDull,5,6\nNote: I would not see it again.,,\n",
+           "a,b,c\n#f00,1,2\n#0f0,5,6\n#00f or so,,\n",
+           "a,b,c\nx,1,2\nz,5,6\nSource: Code,7,8\n",
+           "a,b\nGood,1\nBad,0\nThis one was far too long for me.,\n",
+           "a\nGood\nBad\nNote: this one was far too long.\n",
+       }) {
+    EXPECT_EQ(read(text).rows(), 3) << text;
+  }
+  for (const std::string last : {"Tibet", "New York", "17", "Tibet,7", "Tibet,not known"}) {
+    const std::string text = "a,b,c\nx,1,2\nz,5,6\n" + last;
+    EXPECT_THAT(refusal(text), HasSubstr("line 4: the row has"));
+    EXPECT_THAT(error_of([&] { return to_predict(text, {.skip_bad_rows = true}).rest(); }),
+                HasSubstr("must get a prediction"));
+  }
+}
+
+TEST_F(Reader, ANoteAmongTheRowsIsSkippedOnlyOnRequest) {
+  const std::string text = "a,b,c\nx,1,2\n# checked by Ann\nz,5,6\n";
+  EXPECT_THAT(refusal(text), HasSubstr("seems to be a note"));
+  EXPECT_EQ(show(to_predict(text, {.skip_bad_rows = true}).rest()), "a|b|c/x|1|2/z|5|6");
+}
+
+TEST_F(Reader, FindsNotesAndSumsWhereverAChunkEnds) {
+  const std::string row = "x,1," + std::string(1019, 'y') + '\n';
+  for (const std::size_t rows : {255, 256, 257, 319, 320, 4095, 4096, 4097, 5000}) {
+    std::string text = "a,b,c\n";
+    for (std::size_t i = 0; i < rows; ++i) text += row;
+    text += fmt::format(",{},\n\nBureau of Statistics\nSecond edition\n", rows);
+    TableReader reader = to_predict(text, {.skip_bad_rows = true, .threads = 1});
+    std::size_t count = 0;
+    while (const auto chunk = reader.next()) count += chunk->rows();
+    EXPECT_EQ(count, rows);
+  }
+}
+
+TEST_F(Reader, WarnsOnlyWhereAResultIsInDoubt) {
+  const auto warned = [&](const auto& action) {
+    notices.clear();
+    action();
+    EXPECT_EQ(notices.size(), 1);
+    return notices.at(0).starts_with("warning: ");
+  };
+  EXPECT_FALSE(warned([&] { read("x,1,2\nz,5,6\n"); }));
+  EXPECT_TRUE(warned([&] { to_predict("x,1,2\nz,5,6\n").rest(); }));
+  EXPECT_FALSE(warned([&] { read("a,b,c\nx,1,2\n,,\nz,5,6\n"); }));
+  EXPECT_TRUE(warned([&] { to_predict("a,b,c\nx,1,2\n,,\nz,5,6\n").rest(); }));
+  EXPECT_FALSE(warned([&] { to_predict("a,b,c\nx,1,2\nz,5,6\n,,\n").rest(); }));
+  EXPECT_TRUE(warned([&] { read("a,b,c\nx,1,2\ny,3\nz,5,6\n", {.skip_bad_rows = true}); }));
+  EXPECT_FALSE(warned([&] { read("a,b,c\nx,1,2\nz,5,6\nTotal,6,8\n", {.skip_bad_rows = true}); }));
 }
 
 TEST_F(Reader, ChunksAndThreadsChangeNothing) {
@@ -246,7 +379,7 @@ TEST(Table, IsBuiltFromMemory) {
 }
 
 TEST_F(Reader, WrittenTextStaysText) {
-  CsvWriter writer(scratch.path("out.csv"));
+  TableWriter writer(scratch.path("out.csv"), {});
   for (const char* cell : {"007", "-1.5", "-Kx_9", "a,\"b\"", "=A1", "@SUM(A1)", "-2+cmd|x", ""}) {
     writer.text(cell);
     writer.end_row();

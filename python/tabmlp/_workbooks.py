@@ -1,0 +1,65 @@
+"""A workbook's cells, each with its own type.
+
+fastexcel gives a column one type, and rounds numbers that it turns into text to nine places. So a
+sheet is loaded once for each type, and every cell is taken from the load that keeps it whole.
+"""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import fastexcel
+import pyarrow as pa
+
+Cell: TypeAlias = str | int | float
+
+# A spreadsheet keeps a time of day as a moment of its day zero, and a duration as a later one.
+_EARLY_MOMENT = re.compile(r"(1899|190\d)-\d\d-\d\d \d\d:\d\d:\d\d")
+_DAY_ZERO = "1899-12-31 "
+_MIDNIGHT = re.compile(r"\d{4}-\d\d-\d\d 00:00:00")
+
+
+def _load(book: fastexcel.ExcelReader, **options: Any) -> Any:
+    return book.load_sheet(0, header_row=None, **{"skip_rows": 0} | options).to_arrow()
+
+
+def _cell(text: str | None, number: float | None, is_typed: bool) -> Cell:
+    """`text` is None for an empty cell or an error. `is_typed` is false for digits in text."""
+    if text is None:
+        return ""
+    if is_typed and number is not None:
+        if text in ("true", "false"):
+            return text.title()
+        return int(number) if number.is_integer() else number
+    if _MIDNIGHT.fullmatch(text) and not text.startswith(_DAY_ZERO):
+        return text[:10]
+    # Without line breaks in cells, a line's number in a message is that of the sheet's row.
+    return text.removeprefix(_DAY_ZERO).replace("\r", " ").replace("\n", " ")
+
+
+def _seconds(book: fastexcel.ExcelReader, place: int, texts: list[str | None]) -> list[Any]:
+    """The seconds in each cell of a column of durations, or an empty list for another column."""
+    rows = (row for row, text in enumerate(texts) if text and _EARLY_MOMENT.match(text))
+    row = next(rows, None)
+    if row is None or not pa.types.is_duration(_load(book, skip_rows=row, n_rows=1)[place].type):
+        return []
+    durations = _load(book, dtypes="duration")[place].to_pylist()
+    return [None if duration is None else duration.total_seconds() for duration in durations]
+
+
+def sheet_rows(path: Path) -> Iterator[tuple[Cell, ...]]:
+    """Every row of the first sheet from its very top, where those above the first cell are ()."""
+    book = fastexcel.read_excel(path)
+    loads = [_load(book, dtypes=kind).columns for kind in ("string", "float", "boolean")]
+    columns = []
+    for place, (strings, floats, booleans) in enumerate(zip(*loads, strict=True)):
+        texts = strings.to_pylist()
+        cells = list(map(_cell, texts, floats.to_pylist(), booleans.is_valid().to_pylist()))
+        for row, seconds in enumerate(_seconds(book, place, texts)):
+            cells[row] = cells[row] if seconds is None else seconds
+        columns.append(cells)
+    started = False
+    for cells_in_row in zip(*columns, strict=True):
+        started = started or any(cell != "" for cell in cells_in_row)
+        yield cells_in_row if started else ()

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "base/named.h"
+#include "tabmlp/context.h"
+
+// What the name of an output promises about its contents.
+namespace tabmlp {
+
+// `none` is a name that promises nothing, and `other` a format that tabmlp never writes.
+TABMLP_NAMED_ENUM(Format, none, csv, tsv, parquet, arrow, arrows, npz, onnx, html, toml, model,
+                  other)
+
+// Both ignore letter case. The format is the one named before any .gz.
+Format format_of(std::string_view path);
+bool is_gzip_name(std::string_view path);
+
+// The formats that only Context::encode_table can write.
+bool is_columnar(Format format);
+
+enum class Output { table, history, model, checkpoint, report, recipe, onnx, npz };
+
+// Throws UsageError if the name promises a format that this output cannot take.
+void check_output_name(const std::string& path, Output output, const Context& context = {});
+
+}  // namespace tabmlp
