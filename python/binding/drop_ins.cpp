@@ -1,4 +1,5 @@
 #include "api/drop_in.h"
+#include "api/drop_in_perceptron.h"
 #include "base/fail.h"
 #include "binding.h"
 #include "call.h"
@@ -84,6 +85,30 @@ std::vector<double> curve_of(const Fit& fit) {
   return values;
 }
 
+void bind_perceptron(nb::module_& module) {
+  using Indices = ArrayIn<std::int64_t>;
+  module.def(
+      "fit_perceptron",
+      [](const ArrayIn<double>& parameters, const ArrayIn<double>& values, const Indices& starts,
+         const Indices& indices, const ArrayIn<double>& signs, const ArrayIn<double>& weights,
+         const Indices& train, const Indices& valid, const Solver& solver,
+         const Listener& listener) {
+        const drop_in::PerceptronExamples examples{span_of(values),
+                                                   span_of(starts),
+                                                   span_of(indices),
+                                                   span_of(signs),
+                                                   span_of(weights),
+                                                   vector_of<std::uint32_t>(train),
+                                                   vector_of<std::uint32_t>(valid)};
+        drop_in::PerceptronFit fit = call(listener, [&](const Context& context) {
+          return fit_perceptron(vector_of<double>(parameters), examples, solver, context);
+        });
+        return std::tuple(array_of(std::move(fit.parameters)), fit.epochs, fit.converged);
+      },
+      "parameters"_a, "values"_a, "starts"_a, "indices"_a, "signs"_a, "weights"_a, "train"_a,
+      "valid"_a, "solver"_a, "listener"_a);
+}
+
 }  // namespace
 
 void bind_drop_ins(nb::module_& module) {
@@ -94,6 +119,7 @@ void bind_drop_ins(nb::module_& module) {
            nb::keep_alive<1, 2>());
   bind_solver(module);
   bind_memory(module);
+  bind_perceptron(module);
 
   nb::class_<Fit>(module, "Fit")
       .def("parameters", [](const Fit& fit) { return array_of(fit.parameters); })

@@ -1,5 +1,6 @@
 """What the replacements for scikit-learn's classes share: its checks, and its arrays."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,10 +11,9 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator
 from sklearn.model_selection import train_test_split
 from sklearn.utils import Tags, compute_class_weight
-from sklearn.utils.validation import validate_data
 
 from tabmlp import _core
-from tabmlp._inputs import Data, Floats, default_threads, row_weights, sparse_matrix
+from tabmlp._inputs import Data, Floats, row_weights, sparse_matrix
 
 ClassWeight = Mapping[Any, float] | str | None
 Indices = NDArray[np.intp]
@@ -36,37 +36,36 @@ class Rows:
         )
         if len(self.valid) < 2:
             raise ValueError("The validation set is too small; raise validation_fraction")
+        if not self.weights[self.valid].any():
+            raise ValueError("every validation row has the weight 0; raise validation_fraction")
+
+    def weighted(self, factors: Floats | None) -> Floats:
+        """Each row's weight. `factors` weigh the training rows alone."""
+        weights = self.weights.copy()
+        if factors is not None:
+            weights[self.train] *= factors[self.train]
+        if not weights[self.train].any():
+            raise ValueError("no training row is left with a weight above zero")
+        return weights
 
     def examples(
         self, inputs: _core.Inputs, targets: NDArray[Any], factors: Floats | None
     ) -> _core.Examples:
-        """`factors` weigh the training rows alone."""
-        weights = self.weights.astype(np.float32)
-        if factors is not None:
-            weights[self.train] *= factors[self.train]
-        if not weights[self.train].any():
-            raise ValueError("class_weight leaves no row with a weight above zero")
+        weights = self.weighted(factors).astype(np.float32)
         columns = targets.reshape(len(targets), -1).astype(np.float32)
         unequal = weights if (weights != 1).any() else weights[:0]
         return _core.Examples(inputs, columns, unequal, self.train, self.valid)
 
 
-class DropIn(BaseEstimator):
-    n_jobs: int | None
-
+class DropIn(BaseEstimator, ABC):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         return tags
 
-    def _threads(self) -> int:
-        cores = default_threads()
-        jobs = self.n_jobs or cores
-        return jobs if jobs > 0 else max(1, cores + 1 + jobs)
-
+    @abstractmethod
     def _checked(self, X: Data, y: Data, reset: bool) -> tuple[Data, NDArray[Any]]:
-        X, y = validate_data(self, X, y, reset=reset, accept_sparse="csr", dtype=np.float32)
-        return X, y
+        """X and y as arrays, after scikit-learn's checks."""
 
     def _rows(
         self,
@@ -83,8 +82,7 @@ class DropIn(BaseEstimator):
             stack = _stack_sparse if sparse else np.vstack
             X, y = stack([X, X_val]), np.concatenate([y, y_val])
             weights = np.concatenate([weights, row_weights(validation[2], len(y_val))])
-        counted = np.flatnonzero(weights)
-        return Rows(X, y, weights, counted[counted < count], counted[counted >= count])
+        return Rows(X, y, weights, np.arange(count), np.arange(count, len(y)))
 
 
 def _stack_sparse(parts: Sequence[Data]) -> Data:

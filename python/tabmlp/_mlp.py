@@ -97,7 +97,8 @@ class MLPClassifier(ClassifierMixin, Network):
             return None
         if targets.ndim == 2:
             raise ValueError("class_weight does not apply to multi-label targets")
-        weights = class_weights(self.class_weight, self.classes_, targets[rows.train])
+        counted = rows.train[rows.weights[rows.train] > 0]
+        weights = class_weights(self.class_weight, self.classes_, targets[counted])
         return np.take(weights, targets)
 
 

@@ -1,7 +1,7 @@
 """What MLPClassifier and MLPRegressor share: scikit-learn's arguments, fitting and attributes."""
 
 import warnings
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from itertools import pairwise
@@ -21,7 +21,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from tabmlp import _core
 from tabmlp._drop_in import DropIn, Rows, inputs_of, pack, unpack
-from tabmlp._inputs import Data, Floats, has_validation
+from tabmlp._inputs import Data, Floats, default_threads, has_validation
 
 Self = TypeVar("Self", bound="Network")
 
@@ -40,7 +40,7 @@ def _print_epoch(point: _core.Progress) -> None:
 
 
 @dataclass(eq=False, repr=False)
-class Network(DropIn, ABC):
+class Network(DropIn):
     hidden_layer_sizes: int | Sequence[int] = (100,)
     activation: Literal["identity", "logistic", "tanh", "relu"] = "relu"
     _: KW_ONLY
@@ -108,6 +108,11 @@ class Network(DropIn, ABC):
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "coefs_")
+
+    def _threads(self) -> int:
+        cores = default_threads()
+        jobs = self.n_jobs or cores
+        return jobs if jobs > 0 else max(1, cores + 1 + jobs)
 
     def _is_stochastic(self) -> bool:
         return self.solver != "lbfgs"

@@ -21,8 +21,6 @@ from tabmlp._drop_in import (
     Rows,
     class_codes,
     class_weights,
-    inputs_of,
-    pack,
     stream_classes,
 )
 from tabmlp._inputs import Data, Floats, has_validation
@@ -30,6 +28,14 @@ from tabmlp._monitor import Monitor
 
 # As in scikit-learn: whole steps of the intercept would drown a sparse matrix's small weights.
 _SPARSE_INTERCEPT_RATE = 0.01
+
+
+def _entries(X: Data) -> tuple[Floats, NDArray[np.int64], NDArray[np.int64]]:
+    """X's values, row starts and column indices; a dense X needs only the first."""
+    if not scipy.sparse.issparse(X):
+        return X.ravel(), np.empty(0, np.int64), np.empty(0, np.int64)
+    X.check_format()  # SciPy lets a matrix be built from indices that are out of range
+    return X.data, X.indptr.astype(np.int64), X.indices.astype(np.int64)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -118,6 +124,10 @@ class Perceptron(ClassifierMixin, DropIn):
         margins = self.decision_function(X)
         return np.take(self.classes_, margins > 0 if margins.ndim == 1 else margins.argmax(axis=1))
 
+    def _checked(self, X: Data, y: Data, reset: bool) -> tuple[Data, NDArray[Any]]:
+        X, y = validate_data(self, X, y, reset=reset, accept_sparse="csr", dtype=np.float64)
+        return X, y
+
     def _initialise(self, coef: ArrayLike | None, intercept: ArrayLike | None) -> None:
         if len(self.classes_) < 2:
             raise ValueError("The number of classes has to be greater than one; got 1 class")
@@ -137,8 +147,7 @@ class Perceptron(ClassifierMixin, DropIn):
         random = check_random_state(self.random_state)
         if self.early_stopping and len(rows.valid) == 0:
             rows.hold_out(self.validation_fraction, True, random)
-        inputs = inputs_of(rows.X)
-        shape = _core.Shape([self.n_features_in_, 1], "identity", "perceptron")
+        entries = _entries(rows.X)
         solver = self._solver(epochs, scipy.sparse.issparse(rows.X))
         binary = len(self.classes_) == 2
 
@@ -146,25 +155,24 @@ class Perceptron(ClassifierMixin, DropIn):
         for unit, code in enumerate([1] if binary else range(len(self.classes_))):
             factors = np.where(codes == code, weights[code], weights[0] if binary else 1)
             solver.seed = random.randint(2**31 - 1)
-            fit = _core.fit_network(
-                shape,
-                pack([self.coef_[unit]], [self.intercept_[unit]]),
-                rows.examples(inputs, codes == code, factors),
+            parameters, count, converged = _core.fit_perceptron(
+                np.append(self.coef_[unit], self.intercept_[unit]),
+                *entries,
+                np.where(codes == code, 1.0, -1.0),
+                rows.weighted(factors),
+                np.sort(rows.train),
+                rows.valid,
                 solver,
-                _core.Memory(),
-                self._threads(),
                 Monitor(self.verbose > 0).listener(),
             )
-            parameters = fit.parameters()
             self.coef_[unit], self.intercept_[unit] = parameters[:-1], parameters[-1]
-            fits.append((len(fit.losses), fit.converged))
+            fits.append((count, converged))
         self.n_iter_ = max(count for count, _ in fits)
         self.t_ += self.n_iter_ * len(codes)
         return all(converged for _, converged in fits)
 
     def _solver(self, epochs: int, sparse: bool) -> _core.Solver:
         solver = _core.Solver()
-        solver.optimizer = "rosenblatt"
         solver.rate = self.eta0
         solver.bias_rate = (_SPARSE_INTERCEPT_RATE if sparse else 1) if self.fit_intercept else 0
         solver.alpha = 0 if self.penalty is None else self.alpha

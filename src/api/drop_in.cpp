@@ -40,13 +40,13 @@ double weighted_mean(const Targets& targets, const Rows& rows, const Term& term)
   return sum / total;
 }
 
-// scikit-learn's gradients sum over outputs, halve squared errors and, but for the perceptron's,
+// scikit-learn's gradients sum over outputs, halve squared errors and
 // divide by the rows' weight. Row weights can say all that, so the engine needs no other losses.
 Learner make_learner(const Shape& shape, Examples& examples, double alpha) {
   if (examples.train.empty()) fail("there is no row to train on");
   std::vector<float>& weights = examples.targets.weights;
   double mean_weight = 1;
-  if (!weights.empty() && shape.loss != Loss::perceptron) {
+  if (!weights.empty()) {
     mean_weight = weighted_mean({}, examples.train, [&](auto, auto row) { return weights[row]; });
   }
   Learner learner;
@@ -83,14 +83,12 @@ double reported_loss(const Shape& shape, double loss, double offset) {
 // For a batch of one row.
 double penalty_of(const Learner& learner) {
   double squares = 0;
-  double sizes = 0;
   for_each_row(learner.network, [&](std::size_t at, int length, bool weights) {
     const float* row = &learner.state.weights[at];
     if (!weights) return;
     squares += std::transform_reduce(row, row + length, row, 0.0);
-    for (int j = 0; learner.regimen.l1 > 0 && j < length; ++j) sizes += std::abs(row[j]);
   });
-  return learner.regimen.decay * squares / 2 + learner.regimen.l1 * sizes;
+  return learner.regimen.decay * squares / 2;
 }
 
 // The share of rows with every label right, or the mean of each output's R2.
@@ -121,6 +119,10 @@ double validation_score(const Shape& shape, const Examples& examples, const floa
   return sum / static_cast<double>(width);
 }
 
+double watched_error(const CurvePoint& point, const Solver& solver) {
+  return solver.early_stopping ? -point.validation_metric : point.training_loss;
+}
+
 // Ends each epoch as scikit-learn does: its loss and score, then the rate and whether to stop.
 struct Referee {
   const Shape& shape;
@@ -139,17 +141,14 @@ struct Referee {
     if (!examples.valid.empty()) {
       point.validation_metric = validation_score(shape, examples, watch.outputs.data());
     }
-    watch.error = solver.early_stopping ? -point.validation_metric : point.training_loss;
+    watch.error = watched_error(point, solver);
 
     Memory& memory = fit.memory;
     memory.rows_seen += std::ssize(learner.rows);
-    const bool gained = watch.error <= memory.least_error - solver.tolerance;
-    memory.epochs_without_gain = gained ? 0 : memory.epochs_without_gain + 1;
-    memory.least_error = std::min(memory.least_error, watch.error);
     if (solver.rate_rule == RateRule::invscaling) {
       set_rate(learner.state, std::pow(memory.rows_seen + 1, -solver.power));
     }
-    if (static_cast<double>(memory.epochs_without_gain) < solver.patience) return;
+    if (!memory.has_stalled(point, solver)) return;
     if (solver.rate_rule == RateRule::adaptive &&
         solver.rate * memory.rate_scale > kLeastAdaptiveRate) {
       set_rate(learner.state, memory.rate_scale / kAdaptiveDivisor);
@@ -180,8 +179,6 @@ void apply_solver(Learner& learner, const Solver& solver, const Memory& memory) 
   Regimen& regimen = learner.regimen;
   regimen.optimizer = solver.optimizer;
   regimen.rate = solver.rate;
-  regimen.l1 = regimen.decay * solver.l1_ratio;
-  regimen.decay -= regimen.l1;
   regimen.beta1 = solver.beta1;
   regimen.beta2 = solver.beta2;
   regimen.epsilon = solver.epsilon;
@@ -189,11 +186,9 @@ void apply_solver(Learner& learner, const Solver& solver, const Memory& memory) 
   regimen.dropout = solver.dropout;
   regimen.batch_size = solver.batch_size;
   regimen.shuffle = solver.shuffle;
-  regimen.lazy = solver.optimizer == Optimizer::rosenblatt && regimen.decay == 0;
   regimen.earlier_steps = memory.steps;
   for (const Block& block : Layout(learner.network).blocks) {
-    regimen.factors.push_back(block.part == Part::bias ? BlockFactors{solver.bias_rate, 0}
-                                                       : BlockFactors{});
+    regimen.factors.push_back(block.part == Part::bias ? BlockFactors{1, 0} : BlockFactors{});
   }
   learner.seed = derive_seed(solver.seed, memory.rows_seen);
   learner.state.first_moments = unpack(learner.network, memory.first_moments);
@@ -203,6 +198,13 @@ void apply_solver(Learner& learner, const Solver& solver, const Memory& memory) 
 }
 
 }  // namespace
+
+bool Memory::has_stalled(const CurvePoint& point, const Solver& solver) {
+  const double error = watched_error(point, solver);
+  epochs_without_gain = error <= least_error - solver.tolerance ? 0 : epochs_without_gain + 1;
+  least_error = std::min(least_error, error);
+  return static_cast<double>(epochs_without_gain) >= solver.patience;
+}
 
 void fields(Archive& archive, Memory& memory) {
   archive("first_moments", memory.first_moments);
@@ -225,7 +227,7 @@ Fit fit(const Shape& shape, std::span<const float> parameters, Examples examples
   Fit result{.parameters = {}, .memory = memory, .curve = {}};
   CheckPolicy& checks = plan.candidates.emplace_back().checks;
   checks.every = learner.steps_per_epoch();
-  checks.keep_best = solver.early_stopping && shape.loss != Loss::perceptron;
+  checks.keep_best = solver.early_stopping;
   checks.referee =
       Referee{shape, examples, solver, result, loss_offset(shape, examples), penalty_of(learner)};
 

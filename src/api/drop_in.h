@@ -13,7 +13,7 @@
 #include "train/splits.h"
 
 // Networks over arrays that are already numbers, under the conventions of scikit-learn's
-// MLPClassifier, MLPRegressor and Perceptron. The caller keeps the parameters, packed layer after
+// MLPClassifier and MLPRegressor. The caller keeps the parameters, packed layer after
 // layer as weights [input][output] and then biases.
 namespace tabmlp::drop_in {
 
@@ -34,12 +34,12 @@ TABMLP_NAMED_ENUM(RateRule, constant, invscaling, adaptive)
 struct Solver {
   Optimizer optimizer = Optimizer::adam;
   double rate = 0;
-  double bias_rate = 1;  // a factor of `rate`
+  double bias_rate = 1;  // the perceptron's, as a factor of `rate`
   RateRule rate_rule = RateRule::constant;
   double power = 0;
   double alpha = 0;
-  double l1_ratio = 0;
-  double beta1 = 0;  // or the momentum
+  double l1_ratio = 0;  // the perceptron's
+  double beta1 = 0;     // or the momentum
   double beta2 = 0;
   double epsilon = 0;
   bool nesterov = false;
@@ -62,6 +62,9 @@ struct Memory {
   double rate_scale = 1;
   double least_error = std::numeric_limits<double>::max();
   std::int64_t epochs_without_gain = 0;
+
+  // Counts an epoch that ended at `point`, and says whether the patience has run out.
+  bool has_stalled(const CurvePoint& point, const Solver& solver);
 };
 
 void fields(Archive& archive, Memory& memory);

@@ -139,6 +139,13 @@ def test_with_a_full_batch_weights_equal_repeated_rows(task, form):
     assert_allclose(weighted.loss_curve_, theirs.loss_curve_, rtol=1e-4)
 
 
+@pytest.mark.parametrize("task", ["multi-class", "regression"])
+def test_rows_of_weight_zero_keep_their_places_in_the_batches(task):
+    ours, theirs, y = pair(task)
+    weights = np.arange(len(X)) % 2 * 3.0  # every batch has the same mean
+    assert_alike(ours.fit(X, y, weights), theirs.fit(X, y, weights))
+
+
 @pytest.mark.parametrize("kind", [tabmlp.MLPClassifier, tabmlp.Classifier])
 def test_balanced_classes_raise_the_recall_of_the_rare_one(kind):
     y = np.repeat(["a", "b"], [190, 10])
@@ -197,18 +204,23 @@ def test_divergence_is_an_error_that_says_when_and_what_to_lower():
     [
         {},
         {"fit_intercept": False, "eta0": 0.5},
-        {"class_weight": "balanced", "tol": None, "max_iter": 4},
-        {"penalty": "l2", "alpha": 0.01, "tol": None, "max_iter": 4},
-        {"penalty": "l1", "alpha": 0.001, "tol": None, "max_iter": 1},
+        {"class_weight": "balanced"},
+        {"penalty": "l2", "alpha": 0.01},
+        {"penalty": "l2", "alpha": 0.5},
+        {"penalty": "l1", "alpha": 0.001},
+        {"penalty": "elasticnet", "alpha": 0.002},
+        {"early_stopping": True, "validation_fraction": 0.3},
     ],
     ids=str,
 )
-def test_perceptron_learns_the_same_weights(arguments, task, form):
-    y, rows = TASKS[task][1], form(X + 0.1)
-    ours = tabmlp.Perceptron(shuffle=False, **arguments).fit(rows, y)
-    theirs = linear_model.Perceptron(shuffle=False, **arguments).fit(rows, y)
+@pytest.mark.parametrize("weights", [None, np.arange(len(X)) % 4 * 0.7])
+def test_perceptron_learns_the_same_weights(weights, arguments, task, form):
+    y, rows = TASKS[task][1], form(X)
+    ours = tabmlp.Perceptron(shuffle=False, **arguments).fit(rows, y, sample_weight=weights)
+    theirs = linear_model.Perceptron(shuffle=False, **arguments).fit(rows, y, sample_weight=weights)
+    assert (ours.n_iter_, ours.t_) == (theirs.n_iter_, theirs.t_)
     for model in (ours, theirs):
-        if model.class_weight is None:
+        if model.class_weight is None and not model.early_stopping:
             model.partial_fit(rows[:50], y[:50], sample_weight=np.arange(50) / 25 + 1)
-    assert_allclose(ours.decision_function(rows), theirs.decision_function(rows), atol=1e-2)
+    assert_allclose(ours.decision_function(rows), theirs.decision_function(rows), atol=1e-9)
     assert (ours.n_iter_, ours.t_) == (theirs.n_iter_, theirs.t_)
