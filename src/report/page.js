@@ -15,6 +15,9 @@ const short = (text, most) => {
 const split = (values, size) =>
   Array.from({ length: values.length / size }, (_, i) => values.slice(i * size, (i + 1) * size));
 
+// Plotly draws a number on a date axis in the viewer's time zone, but a string as it is written.
+const dateText = (seconds) => new Date(1000 * seconds).toISOString().slice(0, -1);
+
 function grid(series, chart, scale) {
   const width = chart.x.labels.length;
   const where = (i) => plain(`${chart.y.labels[Math.floor(i / width)]} / ${chart.x.labels[i % width]}`);
@@ -29,7 +32,7 @@ function trace(series, chart) {
   const color = colours[series.colour % colours.length];
   const round = Math.floor(series.colour / colours.length);
   const common = {
-    x: chart.x.dates ? series.x.map((seconds) => 1000 * seconds) : series.x, y: series.y,
+    x: chart.x.dates ? series.x.map(dateText) : series.x, y: series.y,
     name: short(series.name, 48), showlegend: series.name !== "",
     hovertext: series.notes.map(plain), hoverinfo: series.notes.length ? "text+x+y" : "x+y+name",
   };
