@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <vector>
 
 #include "table/spelling.h"
 #include "table/unicode.h"
@@ -77,19 +78,34 @@ char detect_delimiter(std::string_view text) {
 }
 
 char detect_decimal(const Sample& sample, std::size_t first) {
-  bool point = false;
-  bool comma = false;
+  struct Marks {
+    std::size_t points = 0, commas = 0, ambiguous = 0;
+  };
+  std::vector<Marks> columns;
+  std::size_t rows = 0;
   // Enough for a hint; each column also speaks for itself.
   int budget = 1000;
-  for (std::size_t row = first; row < sample.records.size() && budget > 0; ++row) {
-    for (const std::string_view field : sample.records[row].fields) {
-      if (field.find_first_of(".,") == std::string_view::npos || --budget < 0) continue;
-      const auto quantity = parse_quantity(tidy(field));
+  for (; first + rows < sample.records.size() && budget > 0; ++rows) {
+    const auto& fields = sample.records[first + rows].fields;
+    columns.resize(std::max(columns.size(), fields.size()));
+    for (std::size_t i = 0; i < fields.size(); ++i) {
+      if (fields[i].find_first_of(".,") == std::string_view::npos || --budget < 0) continue;
+      const auto quantity = parse_quantity(tidy(fields[i]));
       if (!quantity) continue;
-      point |= quantity->decimal() == '.';
-      comma |= quantity->decimal() == ',';
+      columns[i].points += quantity->decimal() == '.' ? 1 : 0;
+      columns[i].commas += quantity->decimal() == ',' ? 1 : 0;
+      columns[i].ambiguous += quantity->ambiguous() ? 1 : 0;
     }
   }
+  // A stray cell must not decide how the other columns are read.
+  const auto shown = [&](std::size_t Marks::*mark) {
+    return std::ranges::any_of(columns, [&](const Marks& column) {
+      const std::size_t cells = column.*mark;
+      return cells > 0 && (cells >= 3 || 2 * cells >= rows) && 4 * cells >= column.ambiguous &&
+             2 * cells > column.points + column.commas;
+    });
+  };
+  const bool point = shown(&Marks::points), comma = shown(&Marks::commas);
   return point == comma ? '\0' : point ? '.' : ',';
 }
 
