@@ -20,8 +20,8 @@ _DAY_ZERO = "1899-12-31 "
 _MIDNIGHT = re.compile(r"\d{4}-\d\d-\d\d 00:00:00")
 
 
-def _load(book: fastexcel.ExcelReader, **options: Any) -> Any:
-    return book.load_sheet(0, header_row=None, **{"skip_rows": 0} | options).to_arrow()
+def _load(book: fastexcel.ExcelReader, skip_rows: int = 0, **options: Any) -> Any:
+    return book.load_sheet(0, header_row=None, skip_rows=skip_rows, **options).to_arrow()
 
 
 def _cell(text: str | None, number: float | None, is_typed: bool) -> Cell:

@@ -4,8 +4,11 @@ import numpy as np
 import onnx
 import onnxruntime
 import pandas as pd
+import pyarrow as pa
 import pytest
 from command_line import mixed_frame, run, with_classes
+
+import tabmlp
 
 ACTIVATIONS = ["relu", "leaky_relu", "sigmoid", "tanh", "celu", "elu", "selu", "softplus"]
 ACTIVATIONS += ["gelu", "silu", "mish", "identity"]
@@ -119,3 +122,16 @@ def test_history_is_the_same_in_csv_and_npz(tmp_path):
     table, arrays = pd.read_csv(tmp_path / "curves.csv"), np.load(tmp_path / "curves.npz")
     assert list(table.epoch) == [1, 2, 3, 4, 5] * 2
     pd.testing.assert_frame_equal(pd.DataFrame(dict(arrays)), table, check_dtype=False)
+
+
+@pytest.mark.xfail(reason="ONNX forbids an empty name")
+def test_a_column_with_an_empty_name_exports():
+    values = np.arange(50.0) % 7
+    table = pa.table({"": values, "_input": values[::-1] ** 2})
+    model = tabmlp.Regressor(preset="plain", epochs=2).fit(table, np.arange(50.0))
+    model.to_onnx("model.onnx")
+    onnx.checker.check_model("model.onnx", full_check=True)
+    session = onnxruntime.InferenceSession("model.onnx")
+    renamed = session.get_modelmeta().custom_metadata_map["input for "]
+    (outputs,) = session.run(None, {renamed: values, "_input": values[::-1] ** 2})
+    np.testing.assert_allclose(outputs.ravel(), model.predict(table), rtol=1e-4)
