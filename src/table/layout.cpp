@@ -77,9 +77,14 @@ Start choose_start(const Sample& sample, const Options& options, const Expected&
   Start start = find_start(sample, !are_positions(expected.names));
   if (options.no_header == true) return {start.row, false};
   const Match match = match_names(sample, telling_names(options, expected));
-  // One name alone may be a word in a title or a cell.
-  const bool one_column = sample.records[match.row].fields.size() == 1 && sample.width == 1;
-  if (match.names > 1 || (match.names == 1 && (match.row == start.row || one_column)))
+  // One name alone may be a word in a title or a cell, unless its row is all words and outdoes the
+  // header that was guessed.
+  const Record& named = sample.records[match.row];
+  const bool one_column = named.fields.size() == 1 && sample.width == 1;
+  const auto is_word = [](std::string_view cell) { return plain_number(cell).is_word(); };
+  const bool fuller =
+      named.filled > sample.records[start.row].filled && std::ranges::all_of(named.fields, is_word);
+  if (match.names > 1 || (match.names == 1 && (match.row == start.row || one_column || fuller)))
     return {match.row, true};
   if (options.no_header == false) start.is_header = true;
   return start;
@@ -105,15 +110,21 @@ bool has_row_names(const Record& header, std::span<const Record> rows) {
          extent_of(rows, header.fields.size() + 1) > header.fields.size();
 }
 
+// As pandas has it. A model that release 0.1 trained on a workbook has fastexcel's name instead.
+std::string unnamed(std::size_t column, const Expected& expected) {
+  std::string name = fmt::format("__UNNAMED__{}", column);
+  return std::ranges::count(expected.names, name) > 0 ? name : fmt::format("Unnamed: {}", column);
+}
+
 std::vector<std::string> header_names(const Record& header, std::span<const Record> rows,
-                                      const std::string& source) {
+                                      const Expected& expected, const std::string& source) {
   std::vector<std::string> names(std::max(header.extent, extent_of(rows, header.fields.size())));
   std::transform(header.fields.begin(), header.fields.begin() + std::ssize(names), names.begin(),
                  tidy);
   if (has_row_names(header, rows)) names.emplace(names.begin());
   std::unordered_map<std::string, std::size_t> seen;
   for (std::size_t i = 0; i < names.size(); ++i) {
-    if (names[i].empty()) names[i] = fmt::format("Unnamed: {}", i);  // as pandas has it
+    if (names[i].empty()) names[i] = unnamed(i, expected);
     if (const auto [first, fresh] = seen.emplace(names[i], i); !fresh) {
       fail(
           "{}, line {}: columns {} and {} are both named {}; rename one, or pass --no-header if "
@@ -152,7 +163,7 @@ void learn_habits(std::span<const Record> rows, FileLayout& layout) {
   std::size_t padded = 0;
   for (const Record& row : rows) {
     if (row.fields.size() < width || row.extent > width || row.filled == 0) continue;
-    if (is_total_label(*std::ranges::find_if_not(row.fields, &std::string_view::empty))) {
+    if (is_total_label(row.first_filled())) {
       ++layout.totals_seen;
       continue;
     }
@@ -195,7 +206,7 @@ FileLayout find_layout(std::string_view text, const std::string& source, const O
 
   const bool by_position = are_positions(expected.names);
   if (start.is_header && !by_position && top.filled > 0) {
-    layout.names = header_names(top, rows, source);
+    layout.names = header_names(top, rows, expected, source);
   } else {
     layout.names = positional_names(sample, rows, expected, source);
     if (!options.no_header && expected.names.empty()) {
@@ -217,7 +228,7 @@ FileLayout find_layout(std::string_view text, const std::string& source, const O
   if (layout.has_titles) {
     context.notice(fmt::format("{}: skipped {} above line {}, starting {}", source,
                                counted(start.row, "title row"), top.line + 1,
-                               quote(sample.records[0].fields[0])));
+                               quote(sample.records[0].first_filled())));
   }
 
   layout.offset = size - text.size() + (rows.empty() ? sample.scanner.offset() : rows[0].offset);

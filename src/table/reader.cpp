@@ -178,7 +178,7 @@ class TableReader::State {
     Scanner scanner(text, layout_.delimiter);
     Record record;
     scanner.next(record);
-    return std::string(*std::ranges::find_if_not(record.fields, &std::string_view::empty));
+    return std::string(record.first_filled());
   }
 
   void look_for_sums(std::vector<Cells>& cells) {

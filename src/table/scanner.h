@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <forward_list>
 #include <string>
@@ -20,6 +21,9 @@ struct Record {
 
   // A lone "" is how a row of one empty cell is written.
   [[nodiscard]] bool blank() const { return filled == 0 && !(quoted && fields.size() == 1); }
+  [[nodiscard]] std::string_view first_filled() const {
+    return filled == 0 ? "" : *std::ranges::find_if_not(fields, &std::string_view::empty);
+  }
 };
 
 // Splits RFC 4180 text into records, at LF, CRLF or CR. A space as the delimiter means any run of

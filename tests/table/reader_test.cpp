@@ -10,6 +10,7 @@
 #include "base/strings.h"
 #include "support/scratch.h"
 #include "table/cells.h"
+#include "table/origin.h"
 #include "table/unicode.h"
 #include "table/writer.h"
 
@@ -104,6 +105,26 @@ TEST_F(Reader, TellsHeadersFromData) {
   EXPECT_EQ(shown("\"a\" \"b\"\n\"1\" 5 6\n\"2\" 7 8\n"), "Unnamed: 0|a|b/1|5|6/2|7|8");
   EXPECT_EQ(shown("a,b\nc,d\n", {.no_header = true}), "1|2/a|b/c|d");
   EXPECT_EQ(shown("7,8\n1,2\n", {.no_header = false}), "7|8/1|2");
+}
+
+TEST_F(Reader, TheTargetsNameShowsTheHeaderBelowALookUpBox) {
+  const std::string text =
+      ",Report,\n,Choose:,x\na,b,c\n,kg,cm\nx,1,2\n,b,c\nx,1,2\nz,5,6\ny,3,4\n"
+      "w,7,8\nv,9,1\n";
+  EXPECT_EQ(read(text, {.skip_bad_rows = true, .target = "b"}).names().back(), "c");
+  EXPECT_THAT(notices.front(), HasSubstr("2 title rows above line 3, starting 'Report'"));
+}
+
+TEST_F(Reader, AnEmptyNameIsTheOneThatTheModelKnows) {
+  TableReader reader(scratch.write("t.csv", ",b,c\n1,2,3\n"), {}, {},
+                     {.names = {"__UNNAMED__0", "b", "c"}, .targets = {}});
+  EXPECT_EQ(show(reader.rest()), "__UNNAMED__0|b|c/1|2|3");
+}
+
+TEST_F(Reader, AStrayCellDoesNotSetTheFilesDecimalMark) {
+  const std::string rows = "8,876;2\n7,125;3\n6,250;4\n5,500;5\n";
+  EXPECT_EQ(read("a;b\n" + rows + "4,750;1,5\n").origin().decimal_seen, 0);
+  EXPECT_EQ(read("a;b\n" + rows + "1;1,5\n2;2,5\n3;3,5\n").origin().decimal_seen, ',');
 }
 
 TEST_F(Reader, RefusesUnsafeRowsUnlessAskedToSkipThem) {
