@@ -1,6 +1,5 @@
 #include "binding.h"
 #include "call.h"
-#include "features/open.h"
 #include "model/history.h"
 #include "model/parts.h"
 #include "tabmlp/train.h"
@@ -43,6 +42,10 @@ std::vector<std::tuple<std::string, std::string, std::string>> columns_of(const 
   return columns;
 }
 
+std::string label_type(const Model& model) {
+  return name_of(model.parts().schema.with_role(Role::target)[0]->label_type);
+}
+
 std::optional<std::size_t> sparse_width(const Model& model) {
   const auto& code = model.parts().encoder.matrix;
   return code ? std::optional(code->factors.size()) : std::nullopt;
@@ -76,6 +79,7 @@ void bind_model(nb::module_& module) {
              new (&model) Model(Model::from_bytes({data.c_str(), data.size()}));
            })
       .def_prop_ro("classes", &Model::classes)
+      .def_prop_ro("label_type", &label_type)
       .def_prop_ro("targets", &Model::targets)
       .def_prop_ro("options", &Model::options)
       .def_prop_ro("columns", &columns_of)
@@ -87,16 +91,6 @@ void bind_model(nb::module_& module) {
                      return metrics_of(model.validation()->scores);
                    })
       .def("class_indices", &class_indices, "table"_a)
-      .def(
-          "read",
-          [](const Model& model, const std::string& path, const Options& options,
-             const Listener& listener) {
-            return call(listener, [&](const Context& context) {
-              return open_table(path, model.parts().schema, Purpose::predict, options, context)
-                  .rest();
-            });
-          },
-          "path"_a, "options"_a, "listener"_a)
       .def(
           "predict",
           [](const Model& model, const Table& table, std::optional<double> interval, int threads,

@@ -7,6 +7,7 @@
 #include "net/network.h"
 #include "table/arrow.h"
 #include "table/origin.h"
+#include "table/unicode.h"
 
 namespace tabmlp::python {
 namespace {
@@ -23,8 +24,13 @@ Table from_arrow(nb::handle data, const std::string& source, Declared declared) 
       {}, [&](const Context& context) { return read_arrow(*stream, source, declared, context); });
 }
 
+// The right table's columns take the place of any of the same name.
 Table joined(const Table& left, const Table& right) {
   std::vector<Column> columns = left.columns();
+  for (const Column& added : right.columns()) {
+    const std::string name = tidy(added.name());
+    std::erase_if(columns, [&](const Column& column) { return tidy(column.name()) == name; });
+  }
   columns.insert(columns.end(), right.columns().begin(), right.columns().end());
   return {std::move(columns), std::make_shared<Origin>(left.origin())};
 }
@@ -81,13 +87,6 @@ void bind_tables(nb::module_& module) {
             return Table({sparse_column(name, matrix)}, source);
           },
           "matrix"_a, "name"_a, "source"_a)
-      .def_static(
-          "read",
-          [](const std::string& path, const Options& options, const Listener& listener) {
-            return call(listener,
-                        [&](const Context& context) { return read_table(path, options, context); });
-          },
-          "path"_a, "options"_a, "listener"_a)
       .def("join", &joined, "other"_a)
       .def_prop_ro("rows", &Table::rows)
       .def_prop_ro("names", &Table::names);

@@ -3,17 +3,17 @@
 import re
 from dataclasses import dataclass
 from inspect import cleandoc
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.utils import Tags, assert_all_finite, check_array, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
-from tabmlp import _core, _tables
+from tabmlp import _core, _files, _tables
 from tabmlp._inputs import Data, FilePath, Floats
+from tabmlp._monitor import Monitor
 from tabmlp._options import ClassOptions, Options
 from tabmlp._tabular import ADDED_COLUMNS, PARAMETERS
 from tabmlp._tuning import Tunable
@@ -44,6 +44,11 @@ class Regressor(RegressorMixin, Viewable, Tunable):
         predictions = self._predict(X, coverage)
         return self._shaped(predictions.low()), self._shaped(predictions.high())
 
+    def score(self, X: Data, y: Data, sample_weight: ArrayLike | None = None) -> float:
+        """The coefficient of determination, as scikit-learn computes it."""
+        _tables.check_row_order(Monitor(self.verbose), X=X, y=y, sample_weight=sample_weight)
+        return float(super().score(X, y, sample_weight))
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.target_tags.multi_output = True
@@ -54,7 +59,11 @@ class Regressor(RegressorMixin, Viewable, Tunable):
         return values.reshape(-1, width) if width > 1 else values.ravel()
 
     def _target_columns(self, y: Data) -> list[Any]:
-        y = check_array(y, ensure_2d=False, dtype=np.float64, input_name="y")
+        y = check_array(
+            y, ensure_2d=False, dtype=np.float64, ensure_all_finite=False, input_name="y"
+        )
+        # Of several targets, each learns from the rows that have it.
+        assert_all_finite(y, allow_nan=y.size > len(y), input_name="y")
         return list(y.reshape(len(y), -1).T)
 
     def _finish_fit(self, targets: list[Any], out_of_fold: Floats) -> None:
@@ -84,6 +93,11 @@ class Classifier(ClassifierMixin, Viewable, Tunable, ClassOptions):
     def predict_log_proba(self, X: Data) -> Floats:
         return np.log(self.predict_proba(X))
 
+    def score(self, X: Data, y: Data, sample_weight: ArrayLike | None = None) -> float:
+        """The accuracy, as scikit-learn computes it."""
+        _tables.check_row_order(Monitor(self.verbose), X=X, y=y, sample_weight=sample_weight)
+        return float(super().score(X, y, sample_weight))
+
     def _target_columns(self, y: Data) -> list[Any]:
         y = column_or_1d(y, warn=True)
         assert_all_finite(y, input_name="y")
@@ -91,7 +105,7 @@ class Classifier(ClassifierMixin, Viewable, Tunable, ClassOptions):
         return [y]
 
     def _finish_fit(self, targets: list[Any], out_of_fold: Floats) -> None:
-        self._set_classes(np.unique(targets[0] if targets else _typed(self._model.classes)))
+        self._set_classes(np.unique(targets[0] if targets else _typed_classes(self._model)))
         self.oof_proba_ = self._in_class_order(out_of_fold)
 
     def _set_classes(self, classes: NDArray[Any]) -> None:
@@ -101,7 +115,7 @@ class Classifier(ClassifierMixin, Viewable, Tunable, ClassOptions):
         known = places[places != len(self._model.classes)]
         if np.isnan(places).any() or len(set(known)) < len(known):
             del self._model
-            raise ValueError(f"some labels are blank, or spellings of one value: {classes}")
+            raise ValueError(f"some labels are blank, or named in `na_values`: {classes}")
         self.classes_ = classes
         self._places = places.astype(np.intp)
 
@@ -115,8 +129,15 @@ Regressor.__doc__ = _docstring(Regressor, Options)
 Classifier.__doc__ = _docstring(Classifier, ClassOptions, Options)
 
 
-def _typed(labels: list[str]) -> NDArray[Any]:
-    """Labels as pandas would have read them."""
+def _typed_classes(model: _core.Model) -> NDArray[Any]:
+    """The labels in the type that they had or, if from a file, as pandas would have read them."""
+    labels = model.classes
+    if model.label_type == "string":
+        return np.array(labels, dtype=object)
+    if model.label_type == "integer":
+        return np.array([int(label) for label in labels])
+    if model.label_type == "real":
+        return np.array([float(label) for label in labels])
     if {label.lower() for label in labels} == {"true", "false"}:
         return np.array([label.lower() == "true" for label in labels])
     if all(re.fullmatch(r"-?(0|[1-9]\d{0,17})(\.0+)?", label) for label in labels):
@@ -126,7 +147,7 @@ def _typed(labels: list[str]) -> NDArray[Any]:
 
 def load(path: FilePath) -> Regressor | Classifier:
     """Reads a model that `save` or the command wrote."""
-    model = _core.Model.from_bytes(Path(path).read_bytes())
+    model = _files.read_model(path)
     options: dict[str, Any] = model.options.values()
     beside_x = set(model.targets)
     for role, argument in ADDED_COLUMNS.items():
@@ -142,5 +163,5 @@ def load(path: FilePath) -> Regressor | Classifier:
     if not estimator._sparse:
         estimator.feature_names_in_ = np.array(names, dtype=object)
     if isinstance(estimator, Classifier):
-        estimator._set_classes(np.unique(_typed(model.classes)))
+        estimator._set_classes(np.unique(_typed_classes(model)))
     return estimator

@@ -1,5 +1,6 @@
 """Frames, arrays and sparse matrices as the core's tables. Arrow carries all but the last."""
 
+import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -10,6 +11,7 @@ from sklearn.utils import check_array
 
 from tabmlp import _core
 from tabmlp._inputs import Data, sparse_matrix
+from tabmlp._monitor import Monitor
 
 SPARSE_COLUMN = "matrix"
 
@@ -18,10 +20,56 @@ def _is_pandas(X: Data) -> bool:
     return hasattr(X, "iloc") and hasattr(X, "columns")
 
 
+def is_numbered(X: Data) -> bool:
+    """Whether X is a frame with pandas' default column labels, 0 to n-1."""
+    return _is_pandas(X) and list(X.columns) == list(range(X.shape[1]))
+
+
+def is_renumbered(X: Data) -> bool:
+    """Whether X has those labels in another order."""
+    return _is_pandas(X) and set(X.columns) == set(range(X.shape[1])) and not is_numbered(X)
+
+
 def is_named(X: Data) -> bool:
     if _is_pandas(X):
-        return any(isinstance(name, str) for name in X.columns)
+        return not is_numbered(X)
     return hasattr(X, "__arrow_c_stream__") and getattr(X, "ndim", 2) == 2
+
+
+def array_names(width: int) -> list[str]:
+    return [f"x{place}" for place in range(width)]
+
+
+def goes_by_name(X: Data, names: Sequence[str]) -> bool:
+    """Whether X's columns are matched by name to a training table that had these names."""
+    if not _is_pandas(X):
+        return is_named(X)
+    if is_numbered(X):
+        return set(map(str, X.columns)) == set(names)
+    # A model file does not tell an array's columns from those of a table with the same names.
+    is_array = list(names) == array_names(len(names))
+    return not is_array or any(isinstance(label, str) for label in X.columns)
+
+
+def check_row_order(monitor: Monitor, **arguments: Data) -> None:
+    """Rows are paired by place, which is a mistake if pandas would have paired them otherwise."""
+    pandas = sys.modules.get("pandas")
+    kinds = (pandas.DataFrame, pandas.Series) if pandas else ()
+    indexes = [(name, data.index) for name, data in arguments.items() if isinstance(data, kinds)]
+    for name, index in indexes[1:]:
+        first, expected = indexes[0]
+        if (
+            len(index) != len(expected)
+            or index.nlevels != expected.nlevels
+            or index.equals(expected)
+        ):
+            continue
+        if index.isin(expected).all() and expected.isin(index).all():
+            monitor.warn(
+                f"{name} has the index labels of {first} in another order, and rows are paired by "
+                f"place; pass {name}.loc[{first}.index] to pair them by label, or "
+                f"{name}.to_numpy() if they are in order"
+            )
 
 
 def _arrow_column(values: Any) -> Any:

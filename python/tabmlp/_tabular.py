@@ -13,7 +13,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, check_consistent_length
 from sklearn.utils.validation import check_is_fitted
 
-from tabmlp import _core, _tables
+from tabmlp import _core, _files, _tables
 from tabmlp._inputs import Data, FilePath, Floats, default_threads, has_validation, row_weights
 from tabmlp._monitor import Monitor
 from tabmlp._options import COLUMN_LISTS, Options
@@ -84,6 +84,8 @@ class Tabular(Options, BaseEstimator, ABC):
     random_state: int | None = None
     verbose: bool = False
 
+    _numbered = False  # whether the training frame is known to have had the labels 0 to n-1
+
     _task: ClassVar[str]
     _not_options: ClassVar[tuple[str, ...]] = ("verbose",)
 
@@ -111,7 +113,7 @@ class Tabular(Options, BaseEstimator, ABC):
 
         Parameters
         ----------
-        X : pandas, polars or pyarrow table, array, sparse matrix, or path of delimited text
+        X : pandas, polars or pyarrow table, array, sparse matrix, or path of a table
         y : array of shape (rows,) or, for regression, (rows, targets)
             May be left out if the option `target` names a column of X.
         sample_weight : array of shape (rows,), optional
@@ -150,6 +152,7 @@ class Tabular(Options, BaseEstimator, ABC):
 
     def save(self, path: FilePath) -> None:
         """Writes the model file that the command reads and writes."""
+        _core.check_output(os.fspath(path), _core.Output.model)
         _core.write_file(os.fspath(path), self._fitted().to_bytes())
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -177,6 +180,10 @@ class Tabular(Options, BaseEstimator, ABC):
 
     def _job(self, rows: Rows, valid: Rows, monitor: Monitor) -> Job:
         X, y, sample_weight, groups = rows
+        _tables.check_row_order(monitor, **rows._asdict())
+        _tables.check_row_order(
+            monitor, X_val=valid.X, y_val=valid.y, sample_weight_val=valid.sample_weight
+        )
         table = self._learn_columns(X, monitor)
         options = self._option_values(table.names)
         if y is None and "target" not in options:
@@ -185,17 +192,22 @@ class Tabular(Options, BaseEstimator, ABC):
                 "pass it, or name a column of X as `target`"
             )
         targets = [] if y is None else self._target_columns(y)
-        if targets:
+        # If the option names columns of X as well, y takes their place and they are no features.
+        named = options.get("target", [])
+        if targets and not (len(named) == len(targets) and set(named) <= set(table.names)):
             options["target"] = _target_names(y, len(targets), table.names)
         if sample_weight is not None or (valid.sample_weight is not None and self.weight is None):
             table = _add_column(table, options, "weight", row_weights(sample_weight, table.rows))
         if groups is not None:
             table = _add_column(table, options, "group", np.asarray(groups))
-        table = self._with_targets(table, options["target"], targets)
+        table = self._with_targets(
+            table, options["target"], _by_name(targets, y, options["target"])
+        )
         if not has_validation(valid.X, valid.y, valid.sample_weight):
             return Job(table, _core.Options(options), None, targets)
 
         labels = [] if valid.y is None else self._target_columns(valid.y)
+        labels = _by_name(labels, valid.y, options["target"])
         scored = self._with_targets(
             self._table(valid.X, monitor, "X_val"), options["target"], labels
         )
@@ -233,6 +245,7 @@ class Tabular(Options, BaseEstimator, ABC):
     def _learn_columns(self, X: Data, monitor: Monitor) -> _core.Table:
         """The training table. Notes the columns that later arrays must have."""
         self._sparse = scipy.sparse.issparse(X)
+        self._numbered = _tables.is_numbered(X)
         if isinstance(X, str | os.PathLike):
             table = self._table(X, monitor)
         elif _tables.is_named(X):
@@ -250,11 +263,17 @@ class Tabular(Options, BaseEstimator, ABC):
         names = getattr(self, "feature_names_in_", None)
         if isinstance(X, str | os.PathLike):
             options = _core.Options(self._option_values())
-            if not self.__sklearn_is_fitted__():
-                return _core.Table.read(os.fspath(X), options, monitor.listener())
-            return self._model.read(os.fspath(X), options, monitor.listener())
-        if names is not None and _tables.is_named(X):
+            return _files.read_table(X, options, monitor.listener(), getattr(self, "_model", None))
+        if names is not None and _tables.goes_by_name(X, names):
             return _tables.from_frame(X, source)
+        if _tables.is_renumbered(X) and self._numbered:
+            X = X.sort_index(axis=1)
+        elif _tables.is_renumbered(X):
+            monitor.warn(
+                f"{source} has the column labels 0 to {X.shape[1] - 1} in another order, and its "
+                f"columns are matched by place; pass {source}.sort_index(axis=1) to match them by "
+                f"label, or {source}.to_numpy() if they are in order"
+            )
         X = _tables.checked_array(X)
         if X.shape[1] != self.n_features_in_:
             raise ValueError(
@@ -263,8 +282,8 @@ class Tabular(Options, BaseEstimator, ABC):
             )
         if self._sparse:
             return _tables.from_sparse(X, source)
-        numbered = [f"x{place}" for place in range(X.shape[1])]
-        return _tables.from_array(X, numbered if names is None else list(names), source)
+        names = _tables.array_names(X.shape[1]) if names is None else list(names)
+        return _tables.from_array(X, names, source)
 
     def _with_targets(self, table: _core.Table, names: list[str], y: list[Any]) -> _core.Table:
         if not y:
@@ -275,7 +294,8 @@ class Tabular(Options, BaseEstimator, ABC):
 
     def _labelled(self, X: Data, y: Data, monitor: Monitor) -> _core.Table:
         names = self._fitted().targets
-        targets = [] if y is None else self._target_columns(y)
+        _tables.check_row_order(monitor, X=X, y=y)
+        targets = [] if y is None else _by_name(self._target_columns(y), y, names)
         return self._with_targets(self._table(X, monitor), names, targets)
 
     def _predict(self, X: Data, interval: float | None = None) -> _core.Predictions:
@@ -290,6 +310,12 @@ def _target_names(y: Data, count: int, taken: list[str]) -> list[str]:
     if len(names) != count or not all(name and isinstance(name, str) for name in names):
         names = ["target"] if count == 1 else [f"target{place}" for place in range(count)]
     return [_tables.unused_name(str(name), taken) for name in names]
+
+
+def _by_name(targets: list[Any], y: Data, names: list[str]) -> list[Any]:
+    """y's columns in the order of `names`, if it has those names."""
+    own = [str(name) for name in getattr(y, "columns", [])]
+    return [targets[own.index(name)] for name in names] if sorted(own) == sorted(names) else targets
 
 
 def _add_column(table: _core.Table, options: dict[str, Any], role: str, cells: Any) -> _core.Table:

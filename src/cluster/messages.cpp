@@ -57,7 +57,9 @@ void fields(Archive& archive, SparseMatrix& matrix) {
 struct PlainColumn {
   PlainColumn() = default;
   explicit PlainColumn(const Column& column)
-      : name(column.name()), declared(static_cast<int>(column.cells().declared)) {
+      : name(column.name()),
+        declared(static_cast<int>(column.cells().declared)),
+        stored(static_cast<int>(column.cells().stored)) {
     const Cells& cells = column.cells();
     for (std::size_t row = 0; row < cells.size(); ++row) {
       values.push_back(cells[row].value);
@@ -75,12 +77,13 @@ struct PlainColumn {
       cell.is_word() ? cells.push_word(words[cell.word()]) : cells.push(cell);
     }
     cells.declared = static_cast<Declared>(declared);
+    cells.stored = static_cast<Stored>(stored);
     if (matrix) cells.matrix = std::make_shared<SparseMatrix>(*matrix);
     return {name, std::move(cells)};
   }
 
   std::string name;
-  int declared = 0;
+  int declared = 0, stored = 0;
   std::vector<double> values;
   std::vector<std::uint8_t> styles;
   std::vector<std::string> words;
@@ -90,6 +93,7 @@ struct PlainColumn {
 void fields(Archive& archive, PlainColumn& column) {
   archive("name", column.name);
   archive("declared", column.declared);
+  archive("stored", column.stored);
   archive("values", column.values);
   archive("styles", column.styles);
   archive("words", column.words);

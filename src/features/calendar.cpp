@@ -1,16 +1,11 @@
 #include "features/calendar.h"
 
-// GCC 12 sees an uninitialised value, wrongly, inside date::from_stream.
-#if defined(__GNUC__) && !defined(__clang__)
-#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
-#endif
 #include <date/date.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <locale>
-#include <sstream>
+#include <string>
 
 #include "table/unicode.h"
 #include "tabmlp/context.h"
@@ -18,7 +13,6 @@
 namespace tabmlp {
 namespace {
 
-constexpr std::size_t kLongestDate = 64;
 constexpr double kDay = 86400;
 
 constexpr auto kMonths =
@@ -65,12 +59,23 @@ int take_name(std::string_view& text, const Names& names) {
   return 0;
 }
 
-// Seconds after midnight UTC, or NaN unless all of `text` is a time.
-double time_of_day(std::string_view text) {
-  if (text.empty()) return 0;
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = is_ascii_letter(c) ? static_cast<char>(c | 0x20) : c;
+  return lower;
+}
+
+struct Time {
+  double seconds = kNoValue;  // after midnight UTC
+  bool has_offset = false;
+};
+
+// NaN seconds unless all of `text` is a time.
+Time time_of_day(std::string_view text) {
+  if (text.empty()) return {0};
   take(text, {"t", ", ", " at ", " "});
   Part hour = take_number(text, 2);
-  if (hour.digits == 0 || !take(text, {":"})) return kNoValue;
+  if (hour.digits == 0 || !take(text, {":"})) return {};
   const Part minute = take_number(text, 2);
   double second = take(text, {":"}) ? take_number(text, 2).value : 0;
   if (take(text, {".", ","})) {
@@ -79,29 +84,28 @@ double time_of_day(std::string_view text) {
   }
   take(text, {" "});
   if (const bool afternoon = take(text, {"pm", "p.m."}); afternoon || take(text, {"am", "a.m."})) {
-    if (hour.value > 12) return kNoValue;
+    if (hour.value > 12) return {};
     hour.value = (hour.value % 12) + (afternoon ? 12 : 0);
     take(text, {" "});
   }
-  take(text, {"z", "utc", "gmt"});
+  bool has_offset = take(text, {"z", "utc", "gmt"});
   int offset = 0;
   if (const bool west = take(text, {"-"}); west || take(text, {"+"})) {
+    has_offset = true;
     offset = 60 * take_number(text, 2).value;
     take(text, {":"});
     offset = (west ? -1 : 1) * (offset + take_number(text, 2).value);
   }
   if (!text.empty() || minute.digits != 2 || hour.value > 24 || minute.value > 59 || second >= 61) {
-    return kNoValue;
+    return {};
   }
-  return (60.0 * ((60 * hour.value) + minute.value - offset)) + second;
+  return {(60.0 * ((60 * hour.value) + minute.value - offset)) + second, has_offset};
 }
 
 double midnight(Part year, Part month, Part day) {
-  if ((year.digits != 2 && year.digits != 4) || month.digits > 2 || day.digits == 0 ||
-      day.digits > 2) {
+  if (year.digits != 4 || month.digits > 2 || day.digits == 0 || day.digits > 2) {
     return kNoValue;
   }
-  if (year.digits == 2) year.value += year.value < 69 ? 2000 : 1900;  // as POSIX has it
   const date::year_month_day when = date::year(year.value) / month.value / day.value;
   if (!when.ok() || year.value < 1000) return kNoValue;
   return kDay * date::sys_days(when).time_since_epoch().count();
@@ -109,7 +113,7 @@ double midnight(Part year, Part month, Part day) {
 
 Moment certain(double seconds) { return {seconds, seconds}; }
 
-Moment arrange(const std::array<Part, 3>& parts, std::size_t count, bool dotted) {
+Moment arrange(const std::array<Part, 3>& parts, std::size_t count, bool dotted, int first_year) {
   const auto [a, b, c] = parts;
   constexpr Part kFirst{1, 1};
   const auto is_year = [](Part part) {
@@ -122,19 +126,37 @@ Moment arrange(const std::array<Part, 3>& parts, std::size_t count, bool dotted)
   if (count == 2 && !dotted && is_year(b) && a.digits != 1) return certain(midnight(b, a, kFirst));
   if (count < 3) return certain(kNoValue);
   if (a.digits == 4) return certain(midnight(a, b, c));
-  if (a.digits == 0) return certain(midnight(c, a, b));
-  if (b.digits == 0) return certain(midnight(c, b, a));
-  if (dotted && c.digits == 2 && a.digits + b.digits < 4) return certain(kNoValue);  // a version
-  return {midnight(c, b, a), midnight(c, a, b)};
+  const bool short_year = c.digits == 2;
+  const bool named = a.digits == 0 || b.digits == 0;
+  if (!named && dotted && short_year && a.digits + b.digits < 4)
+    return certain(kNoValue);  // a version
+  const Part year = short_year ? Part{full_year(c.value, first_year), 4} : c;
+  return {a.digits == 0 ? midnight(year, a, b) : midnight(year, b, a),
+          b.digits == 0 ? midnight(year, b, a) : midnight(year, a, b), short_year};
+}
+
+// The start of 2024q1, 2024-q1 or q1 2024, or NaN.
+double quarter_start(std::string_view text) {
+  Part year = take_number(text, 4);
+  take(text, {"-", " "});
+  if (!take(text, {"q"})) return kNoValue;
+  const int quarter = take_number(text, 1).value;
+  if (year.digits == 0 && take(text, {"-", " ", "/"})) year = take_number(text, 4);
+  if (!text.empty() || quarter < 1 || quarter > 4) return kNoValue;
+  return midnight(year, {(3 * quarter) - 2, 2}, {1, 1});
 }
 
 }  // namespace
 
-std::optional<Moment> parse_date(std::string_view typed) {
+std::optional<Moment> parse_date(std::string_view typed, int first_year) {
   if (typed.size() > kLongestDate || std::ranges::none_of(typed, is_digit)) return std::nullopt;
-  std::string lower(typed);
-  for (char& c : lower) c = is_ascii_letter(c) ? static_cast<char>(c | 0x20) : c;
+  // pandas writes a week as 2024-01-01/2024-01-07.
+  if (typed.size() == 21 && typed[10] == '/' && parse_date(typed.substr(11), first_year)) {
+    typed = typed.substr(0, 10);
+  }
+  const std::string lower = lower_case(typed);
   std::string_view text = lower;
+  if (const double start = quarter_start(text); !std::isnan(start)) return certain(start);
   if (take_name(text, kWeekdays) != 0) take(text, {", ", " "});
 
   std::array<Part, 3> parts{};
@@ -160,28 +182,24 @@ std::optional<Moment> parse_date(std::string_view typed) {
     }
   }
   if (count == 2 && lower.ends_with("月")) parts[1].digits = 2;  // unlike 2024-2, surely a month
-  const Moment day = arrange(parts, count, dotted);
-  const double time = spaced && !named ? kNoValue : time_of_day(text);
-  if (std::isnan(time) || (std::isnan(day.day_first) && std::isnan(day.month_first))) {
-    return std::nullopt;
-  }
-  return Moment{day.day_first + time, day.month_first + time};
+  const Moment day = arrange(parts, count, dotted, first_year);
+  const Time time = spaced && !named ? Time{} : time_of_day(text);
+  if (std::isnan(time.seconds) || !day.is_date()) return std::nullopt;
+  return Moment{day.day_first + time.seconds, day.month_first + time.seconds, day.short_year,
+                time.has_offset};
 }
 
-std::optional<double> parse_date(const std::string& text, const std::string& format) {
-  if (text.size() > kLongestDate || std::ranges::none_of(text, is_digit)) return std::nullopt;
-  // A format without a day, such as %m/%Y, means the first of the month.
-  for (const bool add_day : {false, true}) {
-    if (add_day && format.find("%d") != std::string::npos) break;
-    std::istringstream stream(add_day ? text + "|1" : text);
-    stream.imbue(std::locale::classic());
-    date::sys_time<std::chrono::microseconds> when;
-    date::from_stream(stream, (add_day ? format + "|%d" : format).c_str(), when);
-    if (!stream.fail() && stream.peek() == std::istringstream::traits_type::eof()) {
-      return static_cast<double>(when.time_since_epoch().count()) / 1e6;
-    }
-  }
-  return std::nullopt;
+std::optional<double> parse_time_of_day(std::string_view typed) {
+  if (typed.empty() || typed.size() > kLongestDate || !is_digit(typed[0])) return std::nullopt;
+  const Time time = time_of_day(lower_case(typed));
+  // With an offset it could as well be a span, such as 09:00-17:00.
+  if (std::isnan(time.seconds) || time.has_offset) return std::nullopt;
+  return time.seconds;
+}
+
+int year_of(double seconds) {
+  const date::sys_days day{date::days(static_cast<int>(std::floor(seconds / kDay)))};
+  return static_cast<int>(date::year_month_day(day).year());
 }
 
 }  // namespace tabmlp

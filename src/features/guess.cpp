@@ -8,6 +8,7 @@
 #include <span>
 #include <unordered_set>
 
+#include "features/date_format.h"
 #include "features/dates.h"
 #include "features/numbers.h"
 #include "table/unicode.h"
@@ -40,14 +41,12 @@ std::size_t count_distinct(std::span<const double> values, std::size_t limit) {
   return seen.size();
 }
 
-bool all_whole(std::span<const double> values) {
-  return std::ranges::all_of(values, [](double x) { return std::isnan(x) || x == std::floor(x); });
+std::size_t count_present(std::span<const double> values) {
+  return std::ranges::count_if(values, [](double x) { return !std::isnan(x); });
 }
 
-bool is_placeholder(const std::string& word) {
-  return word.size() < 16 && is_one_of(fold(word), {"inf", "-inf", "+inf", "infinity", "-infinity",
-                                                    "∞", "-∞", "-", "--", "–", "—", ".", "none",
-                                                    "missing", "unknown", "n/a", "nan", "null"});
+bool all_whole(std::span<const double> values) {
+  return std::ranges::all_of(values, [](double x) { return std::isnan(x) || x == std::floor(x); });
 }
 
 // Whether the cells that failed to become `values` are few enough to be strays.
@@ -75,17 +74,11 @@ bool fits(const RawColumn& raw, std::span<const double> values) {
   return kinds <= 3 && strays < good && count_distinct(values, 20) == 20;
 }
 
-bool holds_dates(const RawColumn& raw) {
-  if (!may_hold_dates(raw)) return false;
-  const Dates dates(raw, DateOrder::unknown);
-  // Numbers such as 20240131 are dates only if every one of them is.
-  if (2 * raw.plain > raw.filled()) return dates.count == raw.filled();
-  return 10 * dates.count >= 9 * raw.filled() || fits(raw, dates.seconds);
-}
-
 enum class IdName { no, index, suffix, exact };
 
 IdName id_name(const std::string& name) {
+  // These are what pandas and Dask call an index that has no name.
+  if (name.starts_with("__index_level_") || name == "__null_dask_index__") return IdName::exact;
   const std::vector<std::string> words = words_of(name);
   const auto is_id = [](const std::string& word) {
     return is_one_of(word, {"id", "uuid", "guid"});
@@ -97,6 +90,22 @@ IdName id_name(const std::string& name) {
                      (words.size() == 1 &&
                       is_one_of(words[0], {"", "index", "idx", "no", "nr", "key", "序号", "编号"}));
   return index ? IdName::index : IdName::no;
+}
+
+bool holds_dates(const RawColumn& raw) {
+  if (!may_hold_dates(raw)) return false;
+  const Dates dates(raw, {});
+  if (2 * raw.plain <= raw.filled()) {
+    return 10 * dates.count >= 9 * raw.filled() || fits(raw, dates.seconds);
+  }
+  if (DateFormat(raw.date_format).is_unix_time()) {
+    // Every number is some Unix time, but those that people record lie years away from 1970.
+    const std::size_t far =
+        std::ranges::count_if(dates.seconds, [](double x) { return std::abs(x) >= 1e8; });
+    return 2 * far > raw.filled() && id_name(raw.column.name()) == IdName::no;
+  }
+  // Numbers such as 20240131 are dates only if every one of them is.
+  return dates.count == raw.filled();
 }
 
 bool counts_up(std::span<const double> values) {
@@ -113,9 +122,14 @@ bool has_code_spelling(const RawColumn& raw) {
 
 TypeGuess guess_for_numbers(const RawColumn& raw, const Numbers& numbers,
                             std::span<const double> values) {
-  if (count_distinct(values, 2) == 1 && numbers.figures == raw.filled()) {
+  if (count_distinct(values, 2) == 1 && count_present(values) == raw.filled()) {
     // With gaps, whether the value is there at all may tell something.
     return {raw.filled() == raw.rows() ? ColumnType::constant : ColumnType::categorical};
+  }
+  if (!numbers.abbreviated.empty()) {
+    return {ColumnType::numeric,
+            fmt::format("it holds amounts such as {}, taken at their full size",
+                        quote(numbers.abbreviated))};
   }
   if (!numbers.unit.empty()) {
     return {ColumnType::numeric, fmt::format("its numbers are in {}", quote(numbers.unit))};
@@ -175,10 +189,14 @@ TypeGuess guess_for_words(const RawColumn& raw, const Numbers& numbers) {
   if ((length >= 3.5 && varied) || (length >= 6 && distinct >= 20)) {
     return {ColumnType::text, "its cells read as sentences"};
   }
-  if (unique && raw.rows() >= 20) return {ColumnType::id, "its values are distinct"};
-  if (2 * numbers.figures > raw.filled() && distinct > 10) {
-    return {ColumnType::categorical, "its numbers are mixed with words or differ in unit"};
+  const bool numeric = 2 * numbers.figures > raw.filled();
+  const std::string why_not_numeric = raw.plain == raw.filled()
+                                          ? "its numbers are stored as strings"
+                                          : "its numbers are mixed with words or differ in unit";
+  if (unique && raw.rows() >= 20) {
+    return {ColumnType::id, "its values are distinct" + (numeric ? " and " + why_not_numeric : "")};
   }
+  if (numeric && distinct > 10) return {ColumnType::categorical, why_not_numeric};
   return {ColumnType::categorical};
 }
 
@@ -191,22 +209,42 @@ TypeGuess guess_for_array(const RawColumn& raw) {
 
 }  // namespace
 
+bool is_placeholder(const std::string& word) {
+  return word.size() < 16 &&
+         is_one_of(fold(word), {"inf",  "-inf",    "+inf",    "infinity", "-infinity", "∞",   "-∞",
+                                "-",    "--",      "–",       "—",        ".",         "...", "…",
+                                "none", "missing", "unknown", "n/a",      "nan",       "null"});
+}
+
+bool holds_times(const RawColumn& raw) {
+  if (raw.column.cells().stored == Stored::time_of_day) return true;
+  if (!may_hold_times(raw)) return false;
+  const std::vector<double> seconds = times_of_day(raw);
+  if (2 * raw.plain <= raw.filled()) return fits(raw, seconds);
+  // Numbers such as 1430 are times under the format %H%M only if every one of them is.
+  return count_present(seconds) == raw.filled();
+}
+
 std::optional<ColumnType> ordered_type(const RawColumn& raw) {
   if (holds_dates(raw)) return ColumnType::date;
-  if (fits(raw, Numbers(raw, {}).values())) return ColumnType::numeric;
+  if (holds_times(raw) || fits(raw, Numbers(raw, {}).values())) return ColumnType::numeric;
   return std::nullopt;
 }
 
 TypeGuess guess_type(const RawColumn& raw) {
   const Declared declared = raw.column.cells().declared;
   if (raw.column.cells().matrix) return {ColumnType::sparse};
+  if (declared == Declared::index)
+    return {ColumnType::id, "it is the index of a pandas frame", true};
   if (declared == Declared::feature) return guess_for_array(raw);
   if (raw.filled() == 0) return {ColumnType::constant};
   if (declared == Declared::categories) return {ColumnType::categorical};
   if (id_name(raw.column.name()) == IdName::exact) return {ColumnType::id, "of its name", true};
-  if (holds_dates(raw)) {
-    const bool one_day = raw.filled() == raw.rows() && Spellings(raw).cells.size() == 1;
-    return {one_day ? ColumnType::constant : ColumnType::date};
+  if (const bool dates = holds_dates(raw); dates || holds_times(raw)) {
+    if (raw.filled() == raw.rows() && Spellings(raw).cells.size() == 1)
+      return {ColumnType::constant};
+    if (dates) return {ColumnType::date};
+    return {ColumnType::numeric, "it holds times of day, taken as seconds after midnight"};
   }
   const Numbers numbers(raw, {});
   // Another reader of CSV leaves strings where it met a "$5" or a "?". With none, they are meant.

@@ -15,6 +15,11 @@ struct TypeGuess {
 
 TypeGuess guess_type(const RawColumn& raw);
 
+// Whether a word that is not among the spellings of a gap plainly stands for one among numbers.
+bool is_placeholder(const std::string& word);
+
+bool holds_times(const RawColumn& raw);  // of day
+
 // Numeric or date if the cells are, however few or distinct they may be.
 std::optional<ColumnType> ordered_type(const RawColumn& raw);
 

@@ -6,6 +6,7 @@
 
 #include "base/machine.h"
 #include "base/team.h"
+#include "features/date_format.h"
 #include "features/dates.h"
 #include "features/guess.h"
 #include "features/levels.h"
@@ -28,7 +29,9 @@ struct Plan {
   bool is_time = false;
 
   bool named_id = false;
-  std::string remark;  // follows the column's name in a notice
+  bool uses_date_format = false;
+  std::string remark;   // follows the column's name in a notice
+  std::string warning;  // follows it in a warning
 };
 
 template <class T>
@@ -117,10 +120,10 @@ std::string choose_task(const Table& table, const Options& options, Schema& sche
 }
 
 void choose_type(const RawColumn& raw, Plan& plan, ColumnSchema& column) {
-  if (raw.column.cells().declared == Declared::unreadable && plan.role_flag != "--ignore") {
-    fail("{}: column {} holds neither numbers, dates nor text; convert it, or name it in --ignore",
-         raw.table.source(), quote(column.name));
+  if (plan.role_flag != "--ignore") {
+    require_readable(raw.table, raw.column, "convert it, or name it in --ignore");
   }
+  plan.uses_date_format = uses_date_format(raw);
   if (plan.is_time) {
     const auto type = plan.type ? plan.type : ordered_type(raw);
     if (type != ColumnType::numeric && type != ColumnType::date) {
@@ -136,6 +139,12 @@ void choose_type(const RawColumn& raw, Plan& plan, ColumnSchema& column) {
     const TypeGuess guess = guess_type(raw);
     column.type = guess.type;
     plan.named_id = guess.named_id;
+    const bool words = guess.type == ColumnType::categorical || guess.type == ColumnType::id;
+    if (plan.uses_date_format && words && raw.plain == 0 && !plan.role && !guess.named_id) {
+      plan.warning =
+          "not read as dates, though some cells fit --date-format; mend the others, or pass "
+          "--categorical";
+    }
     if (!guess.why.empty() && !plan.role) {
       const char* flags = guess.type == ColumnType::categorical ? "--numeric"
                           : guess.type == ColumnType::id ? "--numeric, --categorical or --text"
@@ -164,6 +173,7 @@ void require_numbers(const RawColumn& raw, const Numbers& numbers, const Plan& p
 }
 
 void freeze_levels(const RawColumn& raw, Plan& plan, ColumnSchema& column) {
+  Numbers(raw, {}).freeze_decimal(column);
   if (const auto clash = find_case_clash(raw)) {
     column.match_case = clash->meaningful || raw.column.cells().declared == Declared::labels;
     if (plan.remark.empty() && column.role != Role::unused) {
@@ -173,12 +183,35 @@ void freeze_levels(const RawColumn& raw, Plan& plan, ColumnSchema& column) {
   }
   const bool target = column.role == Role::target;
   const std::size_t limit = target ? kMostClasses : kMostLevels;
-  if (raw.plain + raw.words.size() <= limit || !(target || column.role == Role::feature)) return;
-  if (const std::size_t levels = Spellings(raw).cells.size(); levels > limit) {
+  const bool may_exceed =
+      raw.plain + raw.words.size() > limit && (target || column.role == Role::feature);
+  if (const std::size_t levels = may_exceed ? Spellings(raw).cells.size() : 0; levels > limit) {
     fail("{}: column {} has {} different values, and the limit is {}; {}", raw.table.source(),
          quote(column.name), levels, limit,
          target ? "pass --task regression if they are quantities" : "pass --ignore or --text");
   }
+  column.booleans = booleans_of(raw, column);
+  if (!target) return;
+  if (const auto clash = freeze_classes(raw, column)) {
+    plan.remark = fmt::format("classes such as {} and {} are {}", quote(clash->first),
+                              quote(clash->second), clash->meaningful ? "kept apart" : "merged");
+  }
+}
+
+void freeze_numbers(const RawColumn& raw, Plan& plan, ColumnSchema& column, bool needed) {
+  // A target or weight of plain numbers keeps its scale, even if they fit a format such as %H.
+  column.time_of_day = (!plan.type || 2 * raw.plain <= raw.filled()) && holds_times(raw);
+  if (column.time_of_day) return;
+  if (holds_only_booleans(raw)) column.booleans = Booleans::digits;
+  const Numbers numbers(raw, column);
+  if (!needed && numbers.decimal.basis == DecimalMark::Basis::unknown)
+    column.type = ColumnType::categorical;
+  if (needed) numbers.require_decimal();
+  if (plan.type) require_numbers(raw, numbers, plan);
+  if (needed && numbers.decimal.basis == DecimalMark::Basis::assumed) {
+    plan.warning = numbers.decimal.doubt();
+  }
+  numbers.freeze(column);
 }
 
 // Records what a later, shorter file might not show: the unit, the order of dates and so on.
@@ -186,36 +219,59 @@ void freeze(const RawColumn& raw, Plan& plan, ColumnSchema& column) {
   // A doubt about a column that nothing will use need not stop the run.
   const bool needed = column.role != Role::unused || plan.is_time || plan.type;
   if (column.type == ColumnType::numeric) {
-    const Numbers numbers(raw, {});
-    if (!needed && numbers.basis == Numbers::Basis::unknown) column.type = ColumnType::categorical;
-    if (needed) numbers.require_decimal();
-    if (plan.type) require_numbers(raw, numbers, plan);
-    numbers.freeze(column);
+    freeze_numbers(raw, plan, column, needed);
   } else if (column.type == ColumnType::date) {
-    const Dates dates(raw, DateOrder::unknown);
+    const Dates dates(raw, {});
     if (!needed && !dates.order_is_settled()) column.type = ColumnType::categorical;
     if (needed) dates.require_order();
-    column.date_order = dates.order;
+    if (!dates.freeze(column) && needed) {
+      plan.warning = fmt::format(
+          "two-digit years span nearly a century or more, and are read as {} to {}; write them "
+          "with four digits",
+          column.first_year, column.first_year + 99);
+    }
   } else if (column.type == ColumnType::categorical) {
     freeze_levels(raw, plan, column);
   }
 }
 
 // Of the columns that look like ids, one goes into the predictions: a named one before others.
-void choose_id(Schema& schema, const std::vector<Plan>& plans) {
-  ColumnSchema* best = nullptr;
+// An index of several levels goes there whole.
+void choose_id(const Table& table, Schema& schema, const std::vector<Plan>& plans) {
+  const auto is_index = [&](std::size_t i) {
+    return table.columns()[i].cells().declared == Declared::index;
+  };
+  std::size_t best = 0;
   int highest = 0;
   for (std::size_t i = 0; i < plans.size(); ++i) {
-    ColumnSchema& column = schema.columns[i];
+    const ColumnSchema& column = schema.columns[i];
     if (plans[i].role == Role::id) return;
     if (column.type != ColumnType::id || plans[i].role) continue;
-    const int rank = !plans[i].named_id ? 1 : column.name.starts_with("Unnamed") ? 2 : 3;
+    const bool unnamed = column.name.starts_with("Unnamed") || column.name.starts_with("__");
+    const int rank = !plans[i].named_id ? 1 : unnamed ? 2 : 3;
     if (rank > highest) {
       highest = rank;
-      best = &column;
+      best = i;
     }
   }
-  if (best != nullptr) best->role = Role::id;
+  for (std::size_t i = 0; highest > 0 && i < plans.size(); ++i) {
+    if (schema.columns[i].type != ColumnType::id || plans[i].role) continue;
+    if (i == best || (is_index(i) && is_index(best))) schema.columns[i].role = Role::id;
+  }
+}
+
+// A format that fits nothing would leave its column as levels, without a word.
+void check_format_is_used(const Table& table, const Schema& schema, const std::vector<Plan>& plans,
+                          const Context& context) {
+  if (schema.date_format.empty() || std::ranges::any_of(plans, &Plan::uses_date_format)) return;
+  const std::string text =
+      fmt::format("{}: --date-format {} fits no column; correct it, or leave it out",
+                  table.source(), quote(schema.date_format));
+  const auto is_dated = [](const ColumnSchema& column) {
+    return column.type == ColumnType::date || column.time_of_day;
+  };
+  if (std::ranges::none_of(schema.columns, is_dated)) throw UsageError(text);
+  context.warn(text);
 }
 
 std::string some_of(std::vector<std::string> names) {
@@ -230,11 +286,12 @@ std::string some_of(std::vector<std::string> names) {
 void describe(const Table& table, const Schema& schema, const std::vector<Plan>& plans,
               const Context& context) {
   std::map<ColumnType, std::size_t> features;
-  std::map<std::string, std::vector<std::string>> remarks;
+  std::map<std::string, std::vector<std::string>> remarks, warnings;
   for (std::size_t i = 0; i < plans.size(); ++i) {
     const ColumnSchema& column = schema.columns[i];
     if (column.role == Role::feature) ++features[column.type];
     if (!plans[i].remark.empty()) remarks[plans[i].remark].push_back(column.name);
+    if (!plans[i].warning.empty()) warnings[plans[i].warning].push_back(column.name);
     if (column.type == ColumnType::constant && !plans[i].role) {
       remarks["left out as constant or empty"].push_back(column.name);
     }
@@ -247,6 +304,7 @@ void describe(const Table& table, const Schema& schema, const std::vector<Plan>&
   context.notice(fmt::format("{}: {}; features: {}", table.source(), counted(table.rows(), "row"),
                              counts.empty() ? "none" : join(counts, ", ")));
   for (const auto& [remark, names] : remarks) context.notice(some_of(names) + ": " + remark);
+  for (const auto& [warning, names] : warnings) context.warn(some_of(names) + ": " + warning);
 }
 
 }  // namespace
@@ -257,6 +315,8 @@ Schema infer_schema(const Table& table, const Options& options, const Context& c
   for (const Column& column : table.columns()) schema.columns.push_back({.name = column.name()});
   schema.na_values = options.na_values.empty() ? table.origin().na_values : options.na_values;
   schema.date_format = options.date_format.value_or(table.origin().date_format);
+  schema.float32_as_decimal = true;
+  DateFormat(schema.date_format).check();
 
   // A table made in memory has not been through the reader, which records the mark.
   auto origin = std::make_shared<Origin>(table.origin());
@@ -272,7 +332,8 @@ Schema infer_schema(const Table& table, const Options& options, const Context& c
         choose_type(raw, plans[i], schema.columns[i]);
         freeze(raw, plans[i], schema.columns[i]);
       });
-  choose_id(schema, plans);
+  check_format_is_used(table, schema, plans, context);
+  choose_id(table, schema, plans);
   describe(table, schema, plans, context);
   if (!task_notice.empty()) context.notice(task_notice);
   return schema;

@@ -1,55 +1,75 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "features/decimal_mark.h"
 #include "features/raw_column.h"
+#include "table/spelling.h"
 
 namespace tabmlp {
+
+// What the cells of a column say about how to read it, summed over the chunks of a file, and how
+// they have been read so far.
+struct NumberCounts {
+  MarkCounts marks;
+  char decimal = '.';
+
+  bool multipliers = false;
+  std::size_t uncertain_amounts = 0;  // such as 5M
+
+  std::map<std::string, std::size_t> units;  // a 0 needs none, and is not counted as lacking one
+  std::string unit;
+};
 
 // A column read as numbers, with one decimal mark and one unit throughout.
 class Numbers {
  public:
-  // How the mark was chosen for cells such as 1,234 that could have either.
-  enum class Basis {
-    sure,     // there are no such cells, or the user or the column's other cells settle it
-    assumed,  // by custom or by other columns, which is worth a notice
-    unknown,  // by nothing, which is an error
-  };
+  // Why a cell that is some number is not one of this column's.
+  enum class Misfit { none, mark, unit };
 
-  // `known` holds what training froze, if anything.
-  Numbers(const RawColumn& raw, const ColumnSchema& known);
+  // `known` holds what training froze, if anything. Once that is so, `counts` are those of the
+  // file's earlier chunks, and this one is added to them.
+  Numbers(const RawColumn& raw, const ColumnSchema& known, NumberCounts* counts = nullptr);
 
   // Finite, or NaN for a gap or for a cell that is no such number.
   [[nodiscard]] double value(Cell cell) const {
     if (cell.is_word()) return of_word_[cell.word()];
     const bool other_mark = (cell.style & Style::kDecimals) != 0 &&
-                            ((cell.style & Style::kComma) != 0) != (decimal == ',');
+                            ((cell.style & Style::kComma) != 0) != (decimal.mark == ',');
     return other_mark ? with_grouping(cell) : cell.value;
   }
   [[nodiscard]] std::vector<double> values() const;
+  [[nodiscard]] Misfit misfit(Cell cell) const;
+  [[nodiscard]] bool has_unit(Cell cell) const;
+  [[nodiscard]] bool has_units() const;
 
-  // Throws if the basis is unknown.
+  // Throws if the basis of the mark is unknown.
   void require_decimal() const;
+  void freeze_decimal(ColumnSchema& column) const;
   void freeze(ColumnSchema& column) const;
 
-  char decimal = '.';
-  Basis basis = Basis::sure;
-  std::size_t ambiguous = 0;      // cells
-  std::size_t ambiguous_row = 0;  // the first
+  DecimalMark decimal;
+  SomeCells ambiguous;  // such as 1,234
   std::string unit;
-  std::size_t with_unit = 0;  // cells
-  std::size_t bare = 0;       // cells other than 0 that have no unit
-  std::size_t figures = 0;    // cells that are numbers under some mark and unit
+  std::string abbreviated;  // the first amount such as 850K, if any
+  std::size_t figures = 0;  // cells that are numbers under some mark and unit
 
  private:
   [[nodiscard]] static double with_grouping(Cell cell);
-  void choose_decimal(std::size_t points, std::size_t commas, const ColumnSchema& known);
-  [[nodiscard]] char ambiguous_mark() const;
+  void apply_multipliers(const ColumnSchema& known, NumberCounts& counts);
+  void choose_unit(const ColumnSchema& known, NumberCounts& counts, bool trained);
 
   const RawColumn& raw_;
+  std::vector<std::optional<Quantity>> quantities_;  // of each word
   std::vector<double> of_word_;
+  MarkCounts marks_;
 };
+
+// The decimal mark of a categorical column. Adds the chunk to `counts`.
+char decimal_of_levels(const RawColumn& raw, const ColumnSchema& known, NumberCounts& counts);
 
 }  // namespace tabmlp

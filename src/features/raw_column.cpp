@@ -18,15 +18,13 @@ RawColumn::RawColumn(const Table& table, const Column& column, const Schema& sch
       column(column),
       date_format(table.origin().date_format.empty() ? schema.date_format
                                                      : table.origin().date_format),
-      cells_(column.cells()) {
+      cells_(column.cells()),
+      binary_floats_(cells_.stored == Stored::float32 && !schema.float32_as_decimal) {
   std::vector<std::string> missing;
   for (const auto* spellings : {&schema.na_values, &table.origin().na_values}) {
-    for (const std::string& spelling : *spellings) {
-      missing.push_back(tidy(spelling));
-      const Cell number = plain_number(missing.back());
-      if (!number.is_word()) missing_numbers_.push_back(number.value);
-    }
+    for (const std::string& spelling : *spellings) missing.push_back(tidy(spelling));
   }
+  missing_numbers_ = missing_numbers(missing);
   words.resize(cells_.words().size());
   for (std::size_t i = 1; i < words.size(); ++i) {
     std::string word = tidy(cells_.words()[i]);
@@ -48,6 +46,15 @@ std::string RawColumn::example(std::size_t row) const {
 
 std::string RawColumn::place(std::size_t row) const {
   return fmt::format("{}, {}, column {}", table.source(), table.place(row), quote(column.name()));
+}
+
+std::vector<double> missing_numbers(std::span<const std::string> na_values) {
+  std::vector<double> numbers;
+  for (const std::string& spelling : na_values) {
+    const Cell number = plain_number(tidy(spelling));
+    if (!number.is_word()) numbers.push_back(number.value);
+  }
+  return numbers;
 }
 
 Spellings::Spellings(const RawColumn& raw) : codes(raw.rows(), -1) {

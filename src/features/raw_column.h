@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -20,10 +21,15 @@ class RawColumn {
 
   // Every gap is word 0.
   Cell operator[](std::size_t row) const {
-    const Cell cell = cells_[row];
+    Cell cell = cells_[row];
+    if (binary_floats_ && !cell.is_word()) cell.value = static_cast<float>(cell.value);
     const bool gap = cell.is_word() ? words[cell.word()].empty()
                                     : !missing_numbers_.empty() && is_missing(cell.value);
     return gap ? Cell{} : cell;
+  }
+  [[nodiscard]] bool is_gap(std::size_t row) const {
+    const Cell cell = (*this)[row];
+    return cell.is_word() && cell.word() == 0;
   }
   [[nodiscard]] std::size_t rows() const { return cells_.size(); }
   [[nodiscard]] std::size_t filled() const { return rows() - counts[0]; }
@@ -49,6 +55,19 @@ class RawColumn {
 
   const Cells& cells_;
   std::vector<double> missing_numbers_;
+  bool binary_floats_;
+};
+
+// Those of the spellings of a gap that are numbers, such as -999.
+std::vector<double> missing_numbers(std::span<const std::string> na_values);
+
+// A count of cells of some kind, and the row of the first.
+struct SomeCells {
+  std::size_t count = 0, first_row = 0;
+
+  void add(std::size_t row) {
+    if (count++ == 0) first_row = row;
+  }
 };
 
 // A column's distinct spellings, in order of first appearance.

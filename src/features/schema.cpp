@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "table/cells.h"
 #include "table/unicode.h"
 
 namespace tabmlp {
@@ -32,7 +33,10 @@ std::vector<const ColumnSchema*> Schema::with_role(Role role) const {
 std::vector<std::pair<std::string, const Column*>> Schema::ids_in(const Table& table) const {
   std::vector<std::pair<std::string, const Column*>> ids;
   for (const ColumnSchema* id : with_role(Role::id)) {
-    if (const Column* column = table.find(id->name)) ids.emplace_back(id->name, column);
+    const Column* column = table.find(id->name);
+    if (column == nullptr) continue;
+    require_readable(table, *column, "convert it, or leave it out");
+    ids.emplace_back(id->name, column);
   }
   return ids;
 }
@@ -57,6 +61,12 @@ const ColumnSchema& Schema::column(const std::string& name) const {
                    columns.size() > kMostListed ? ", ..." : "");
 }
 
+void require_readable(const Table& table, const Column& column, std::string_view remedy) {
+  if (column.cells().declared != Declared::unreadable) return;
+  fail("{}: column {} holds neither numbers, dates nor text; {}", table.source(),
+       quote(column.name()), remedy);
+}
+
 void fields(Archive& archive, ColumnSchema& column) {
   archive("name", column.name);
   archive("type", column.type);
@@ -65,6 +75,16 @@ void fields(Archive& archive, ColumnSchema& column) {
   archive("decimal", column.decimal);
   archive("date_order", column.date_order);
   archive("match_case", column.match_case);
+  archive.since_version_2("multipliers", column.multipliers);
+  archive.since_version_2("grouped", column.grouped);
+  archive.since_version_2("time_of_day", column.time_of_day);
+  archive.since_version_2("first_year", column.first_year);
+  archive.since_version_2("offsets", column.offsets);
+  archive.since_version_2("booleans", column.booleans);
+  archive.since_version_2("label_type", column.label_type);
+  archive("exact_labels", column.exact_labels);
+  archive.require(column.first_year >= 0 && column.first_year <= 9999, "years");
+  archive.require(std::ranges::is_sorted(column.exact_labels), "labels");
 }
 
 void fields(Archive& archive, Schema& schema) {
@@ -72,6 +92,7 @@ void fields(Archive& archive, Schema& schema) {
   archive("task", schema.task);
   archive("na_values", schema.na_values);
   archive("date_format", schema.date_format);
+  archive.since_version_2("float32_as_decimal", schema.float32_as_decimal);
   if (!archive.loading()) return;
 
   std::unordered_set<std::string_view> names;

@@ -23,16 +23,37 @@ TABMLP_NAMED_ENUM(Role, feature, target, weight, id, unused)
 // What a date such as 01/02/2024 starts with.
 TABMLP_NAMED_ENUM(DateOrder, unknown, day_first, month_first)
 
+// Whether a column's times had an offset from UTC, such as -07:00 or Z.
+TABMLP_NAMED_ENUM(Offsets, unknown, absent, present)
+
+// How a column spelled truth values. Unless they are distinct, true is 1 and false is 0.
+TABMLP_NAMED_ENUM(Booleans, distinct, words, digits)
+
+// The type of a target's classes. A file of text does not say.
+TABMLP_NAMED_ENUM(LabelType, unknown, string, integer, real, boolean)
+
+// The earliest year that two digits mean in POSIX.
+inline constexpr int kPosixFirstYear = 1969;
+
 struct ColumnSchema {
   std::string name;
   ColumnType type = ColumnType::numeric;  // a target's is numeric or categorical, by the task
   Role role = Role::feature;
 
   // What training learned of the column's spelling, for files too short to show it again.
-  std::string unit{};     // such as "$", "%" or "kg"
-  std::string decimal{};  // the mark, if reading 1.234 or 1,234 took more than the usual rule
+  std::string unit{};        // such as "$", "%" or "kg"
+  bool multipliers = false;  // it had amounts such as 850K, so that 5M is five million
+  std::string decimal{};     // the mark, if reading 1.234 or 1,234 took more than the usual rule
+  bool grouped = true;       // if there is a mark: the other one separated thousands
+  bool time_of_day = false;  // its numbers are seconds after midnight, written as 08:30
   DateOrder date_order = DateOrder::unknown;
+  int first_year = kPosixFirstYear;  // of the hundred that two digits can mean
+  Offsets offsets = Offsets::unknown;
+  Booleans booleans = Booleans::distinct;
   bool match_case = false;  // levels that differ in letter case are different
+  // Sorted spellings that are classes of their own, as 250.10 may be beside 250.1.
+  std::vector<std::string> exact_labels{};
+  LabelType label_type = LabelType::unknown;
 };
 
 // How a table is read: inferred once from the training table, then frozen in the model.
@@ -41,6 +62,8 @@ struct Schema {
   Task task = Task::regression;
   std::vector<std::string> na_values{};
   std::string date_format{};
+  // Models of format version 1 learned a float32's binary value, and not its shortest decimal.
+  bool float32_as_decimal = false;
 
   [[nodiscard]] std::vector<const ColumnSchema*> with_role(Role role) const;
   // Those id columns that a table has, under the schema's names.
@@ -50,8 +73,12 @@ struct Schema {
 };
 
 // Decides each column's type and role and the task, from `options` where they say.
-// What it decided, and how to override that, goes to the context as notices.
+// What it decided, and how to override that, goes to the context as notices, and what it had to
+// guess as warnings.
 Schema infer_schema(const Table& table, const Options& options, const Context& context);
+
+// Throws if the column is of a type that has no cells, such as a list.
+void require_readable(const Table& table, const Column& column, std::string_view remedy);
 
 void fields(Archive& archive, Schema& schema);
 

@@ -32,24 +32,23 @@ struct Values {
   [[nodiscard]] std::size_t rows() const { return numbers.size() + codes.size(); }
 };
 
-// What read_values has to say, summed over the chunks of one file.
+// What read_values has met in the chunks of one file, which it must be given in order and with the
+// same columns. That lets it read every chunk in the same way, and sum up what it has to say.
 class ValueNotices {
  public:
-  // Counts cells of which `what` is true; `examples` are the first few, with their places.
-  void add(const std::string& source, const std::string& column, const std::string& what,
-           std::size_t cells, std::span<const std::string> examples);
-  void add(const ValueNotices& other);
+  ValueNotices();
+  ValueNotices(ValueNotices&&) noexcept;
+  ValueNotices& operator=(ValueNotices&&) noexcept;
+  ~ValueNotices();
+
   void report(const Context& context) const;
 
-  static constexpr std::size_t kExamples = 3;
-
  private:
-  struct Entry {
-    std::string source, column, what;
-    std::size_t cells = 0;
-    std::vector<std::string> examples{};
-  };
-  std::vector<Entry> entries_;
+  friend std::vector<Values> read_values(const Table& table, const Schema& schema,
+                                         std::span<const ColumnSchema* const> columns, int threads,
+                                         ValueNotices& notices);
+  struct Record;
+  std::vector<Record> records_;  // for each column
 };
 
 // Finds each column in `table` by name and types its cells. An absent column is an error that
@@ -58,6 +57,8 @@ std::vector<Values> read_values(const Table& table, const Schema& schema,
                                 std::span<const ColumnSchema* const> columns, int threads,
                                 const Context& context);
 
+// The same for one chunk of a file. Each cell gets the value that it has when the file is read
+// whole; if a chunk shows that an earlier one did not, that is an error.
 std::vector<Values> read_values(const Table& table, const Schema& schema,
                                 std::span<const ColumnSchema* const> columns, int threads,
                                 ValueNotices& notices);

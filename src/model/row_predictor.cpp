@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "base/fail.h"
+#include "features/raw_column.h"
 #include "model/parts.h"
 
 namespace tabmlp {
@@ -23,9 +24,17 @@ struct RowPredictor::State {
 
   explicit State(Model source) : model(std::move(source)) {}
 
+  // Reads a lone cell as a table's would be. A gap has the empty key.
+  [[nodiscard]] std::string key_of(std::size_t column, const Column& cell) const {
+    const Values read =
+        read_values(Table({cell}), parts.schema, std::array{schemas[column]}, 1, Context{})[0];
+    return read.keys.empty() ? "" : read.keys[0];
+  }
+
   const Model model;
   const ModelParts& parts = model.parts();
   const std::vector<const ColumnSchema*> schemas = parts.schema.with_role(Role::feature);
+  const std::vector<double> missing = missing_numbers(parts.schema.na_values);
   std::vector<std::string> names;
   std::vector<Values> cells{schemas.size()};         // one row; a category's code is its level
   std::vector<Category> categories{schemas.size()};  // for each column
@@ -79,34 +88,37 @@ std::size_t RowPredictor::column(std::string_view name) const {
 }
 
 void RowPredictor::set(std::size_t column, double value) {
-  Values& cell = state_->cells.at(column);
+  State& s = *state_;
+  Values& cell = s.cells.at(column);
+  const bool gap = std::isnan(value) || std::ranges::find(s.missing, value) != s.missing.end();
   if (cell.codes.empty()) {
-    cell.numbers[0] = std::isfinite(value) ? value : kNoValue;
+    cell.numbers[0] = gap || std::isinf(value) ? kNoValue : value;
+    return;
+  }
+  // Where the training file had decimal commas, the text 1.234 would be a thousand and more.
+  if (const CategoryCode* code = s.categories[column].code;
+      code != nullptr && s.schemas[column]->decimal == "," && value != std::trunc(value)) {
+    cell.codes[0] = code->level_of(s.key_of(column, {s.names[column], std::vector{value}}));
     return;
   }
   std::array<char, 32> digits{};
-  const char* end = std::isnan(value)
-                        ? digits.data()
-                        : std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr;
+  const char* end =
+      gap ? digits.data() : std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr;
   set(column, std::string_view(digits.data(), end - digits.data()));
 }
 
 void RowPredictor::set(std::size_t column, std::string_view value) {
-  Values& cell = state_->cells.at(column);
-  const ColumnSchema& schema = *state_->schemas[column];
-  if (cell.codes.empty()) fail("the column '{}' takes a number, not a string", schema.name);
-  if (schema.type == ColumnType::text) cell.keys[0] = value;
-  const auto& [code, by_label] = state_->categories[column];
+  State& s = *state_;
+  Values& cell = s.cells.at(column);
+  if (cell.codes.empty()) fail("the column '{}' takes a number, not a string", s.names[column]);
+  const auto key = [&] {
+    return s.key_of(column, {s.names[column], std::vector{std::string(value)}});
+  };
+  if (s.schemas[column]->type == ColumnType::text) cell.keys[0] = key();
+  const auto& [code, by_label] = s.categories[column];
   if (code == nullptr) return;
-  if (const auto known = by_label.find(value); known != by_label.end()) {
-    cell.codes[0] = known->second;
-    return;
-  }
-  // Any other spelling is read as a table's would be.
-  const Table table({Column(schema.name, std::vector{std::string(value)})});
-  const Values read =
-      read_values(table, state_->parts.schema, std::array{&schema}, 1, Context{})[0];
-  cell.codes[0] = code->level_of(read.keys.empty() ? "" : read.keys[0]);
+  const auto known = by_label.find(value);
+  cell.codes[0] = known != by_label.end() ? known->second : code->level_of(key());
 }
 
 std::span<const double> RowPredictor::predict() {

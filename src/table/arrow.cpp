@@ -1,6 +1,10 @@
 #include "table/arrow.h"
 
+#include <fast_float/fast_float.h>
+
 #include <algorithm>
+#include <array>
+#include <charconv>
 #include <chrono>
 #include <cmath>
 #include <cstring>
@@ -10,6 +14,7 @@
 
 #include "base/fail.h"
 #include "base/strings.h"
+#include "table/pandas.h"
 #include "table/unicode.h"
 
 namespace tabmlp {
@@ -43,8 +48,8 @@ bool bit(const void* buffer, std::int64_t index) {
 
 void push_row(const Push& push, const ArrowArray& array, std::int64_t row, Cells& cells) {
   const std::int64_t index = array.offset + row;
-  const bool gap = !push || (array.null_count != 0 && array.buffers[0] != nullptr &&
-                             !bit(array.buffers[0], index));
+  const bool gap = !push || (array.null_count != 0 && array.n_buffers > 0 &&
+                             array.buffers[0] != nullptr && !bit(array.buffers[0], index));
   gap ? cells.push({}) : push(array, index, cells);
 }
 
@@ -89,6 +94,18 @@ Push quantities(double divisor = 1) {
   };
 }
 
+// Widening would make 0.10000000149 of 0.1, which then equals no level and no value in an option.
+void push_float(const ArrowArray& array, std::int64_t index, Cells& cells) {
+  const auto narrow = load<float>(array.buffers[1], index);
+  double value = narrow;
+  if (std::isfinite(narrow) && (narrow != std::trunc(narrow) || std::abs(narrow) > 0x1p24F)) {
+    std::array<char, 32> text{};
+    const char* end = std::to_chars(text.data(), text.data() + text.size(), narrow).ptr;
+    fast_float::from_chars(text.data(), end, value);
+  }
+  push_real(value, cells);
+}
+
 void push_half(const ArrowArray& array, std::int64_t index, Cells& cells) {
   const auto bits = load<std::uint16_t>(array.buffers[1], index);
   const int exponent = (bits >> 10) & 31;
@@ -122,24 +139,36 @@ void push_string_view(const ArrowArray& array, std::int64_t index, Cells& cells)
 }
 
 // Ticks since 1970, as ISO 8601 in UTC.
+void push_moment(std::int64_t ticks, std::int64_t per_day, Cells& cells) {
+  const std::int64_t of_day = (ticks % per_day + per_day) % per_day;
+  const std::chrono::days days(ticks / per_day - (ticks % per_day < 0 ? 1 : 0));
+  const std::chrono::year_month_day date{std::chrono::sys_days(days)};
+  std::string text =
+      fmt::format("{:04}-{:02}-{:02}", static_cast<int>(date.year()),
+                  static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()));
+  if (of_day != 0) {
+    const std::int64_t per_second = per_day / kSecondsInDay;
+    const std::int64_t second = of_day / per_second;
+    text += fmt::format(" {:02}:{:02}:{:02}", second / 3600, second / 60 % 60, second % 60);
+    const std::int64_t nanoseconds = of_day % per_second * (1'000'000'000 / per_second);
+    if (nanoseconds != 0) text += fmt::format(".{:09}", nanoseconds);
+  }
+  cells.push_word(text);
+}
+
 template <class T>
 Push moments(std::int64_t per_day) {
   return [=](const ArrowArray& array, std::int64_t index, Cells& cells) {
-    const std::int64_t ticks = load<T>(array.buffers[1], index);
-    const std::int64_t of_day = (ticks % per_day + per_day) % per_day;
-    const std::chrono::days days(ticks / per_day - (ticks % per_day < 0 ? 1 : 0));
-    const std::chrono::year_month_day date{std::chrono::sys_days(days)};
-    std::string text =
-        fmt::format("{:04}-{:02}-{:02}", static_cast<int>(date.year()),
-                    static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()));
-    if (of_day != 0) {
-      const std::int64_t per_second = per_day / kSecondsInDay;
-      const std::int64_t second = of_day / per_second;
-      text += fmt::format(" {:02}:{:02}:{:02}", second / 3600, second / 60 % 60, second % 60);
-      const std::int64_t nanoseconds = of_day % per_second * (1'000'000'000 / per_second);
-      if (nanoseconds != 0) text += fmt::format(".{:09}", nanoseconds);
-    }
-    cells.push_word(text);
+    push_moment(load<T>(array.buffers[1], index), per_day, cells);
+  };
+}
+
+// A period is the moment at which it starts.
+Push periods(const std::string& frequency) {
+  const std::optional<PeriodStart> start = period_start(frequency);
+  if (!start) return {};
+  return [start = *start](const ArrowArray& array, std::int64_t index, Cells& cells) {
+    push_moment(start.ticks(load<std::int64_t>(array.buffers[1], index)), start.per_day, cells);
   };
 }
 
@@ -153,16 +182,64 @@ Push temporal(char kind, char unit) {
   return kind == 't' || kind == 'D' ? quantities<std::int64_t>(divisor) : Push();
 }
 
+// The number `digits` / `divisor`, where the divisor is 10 to the power of `scale`.
+void push_decimal(__int128_t digits, int scale, double divisor, Cells& cells) {
+  const double value = static_cast<double>(digits) / divisor;
+  if (std::abs(value) < 1e15 || !std::isfinite(value)) return push_real(value, cells);
+  // A long id has more digits than a double.
+  std::string text = fmt::format("{}", digits);
+  if (scale <= 0) return push_text(text.append(-scale, '0'), cells);
+  text.insert(text.end() - scale, '.');
+  text.erase(text.find_last_not_of('0') + 1);
+  if (text.ends_with('.')) text.pop_back();
+  push_text(text, cells);
+}
+
 // `sizes` is "precision,scale" with an optional ",bits".
 Push decimals(std::string_view sizes) {
   const std::vector<std::string> parts = split(sizes, ',');
-  const double divisor = std::pow(10.0, std::stoi(parts.at(1)));
+  const int scale = std::stoi(parts.at(1));
+  const double divisor = std::pow(10.0, scale);
+  const auto narrow = [=]<class T>(T /*zero*/) -> Push {
+    return [=](const ArrowArray& array, std::int64_t index, Cells& cells) {
+      push_decimal(load<T>(array.buffers[1], index), scale, divisor, cells);
+    };
+  };
+  const auto wide = [=](const ArrowArray& array, std::int64_t index, Cells& cells) {
+    const auto low = load<__int128_t>(array.buffers[1], 2 * index);
+    const auto high = load<__int128_t>(array.buffers[1], (2 * index) + 1);
+    if (high == (low < 0 ? -1 : 0)) return push_decimal(low, scale, divisor, cells);
+    const double digits = std::ldexp(static_cast<double>(high), 128) +
+                          static_cast<double>(static_cast<__uint128_t>(low));
+    push_real(digits / divisor, cells);
+  };
   switch (parts.size() > 2 ? std::stoi(parts[2]) : 128) {
-    case 32: return quantities<std::int32_t>(divisor);
-    case 64: return quantities<std::int64_t>(divisor);
-    case 128: return quantities<__int128_t>(divisor);
+    case 32: return narrow(std::int32_t{});
+    case 64: return narrow(std::int64_t{});
+    case 128: return narrow(__int128_t{});
+    case 256: return wide;
     default: return {};
   }
+}
+
+Push push_for(const ArrowSchema& field);
+
+// Run-end encoding: the first child has the index at which each run ends, and the second its value.
+Push runs(const ArrowSchema& field) {
+  const Push push_value = push_for(*field.children[1]);
+  if (!push_value) return {};
+  return with_integer(field.children[0]->format, [&]<class T>(T /*zero*/) -> Push {
+    return [=](const ArrowArray& array, std::int64_t index, Cells& cells) {
+      const ArrowArray& ends = *array.children[0];
+      std::int64_t first = 0;
+      for (std::int64_t last = ends.length - 1; first < last;) {
+        const std::int64_t run = (first + last) / 2;
+        const auto end = static_cast<std::int64_t>(load<T>(ends.buffers[1], ends.offset + run));
+        end <= index ? first = run + 1 : last = run;
+      }
+      push_row(push_value, *array.children[1], first, cells);
+    };
+  });
 }
 
 // Empty for a type that has no cells.
@@ -177,8 +254,13 @@ Push push_for(const ArrowSchema& field) {
       };
     });
   }
+  if (format == "+r") return runs(field);
+  if (const auto frequency = period_frequency(field)) return periods(*frequency);
   if (format == "g") return quantities<double>();
-  if (format == "f") return quantities<float>();
+  if (format == "n")
+    return
+        [](const ArrowArray& /*array*/, std::int64_t /*index*/, Cells& cells) { cells.push({}); };
+  if (format == "f") return push_float;
   if (format == "e") return push_half;
   if (format == "b") return push_boolean;
   if (format == "u") return push_string<std::int32_t>;
@@ -189,13 +271,30 @@ Push push_for(const ArrowSchema& field) {
   return with_integer(format, []<class T>(T /*zero*/) -> Push { return push_integer<T>; });
 }
 
+Stored stored_as(const ArrowSchema& field) {
+  const std::string_view format = field.format;
+  if (field.dictionary != nullptr) return stored_as(*field.dictionary);
+  if (format == "+r") return stored_as(*field.children[1]);
+  if (format == "u" || format == "U" || format == "vu") return Stored::string;
+  if (format == "f") return Stored::float32;
+  if (format == "g") return Stored::float64;
+  if (format == "b") return Stored::boolean;
+  if (format.starts_with("tt")) return Stored::time_of_day;
+  // The name of the time zone follows "tsu:".
+  if (format.starts_with("ts") && format.size() > 4) return Stored::zoned_timestamp;
+  const bool whole =
+      format.size() == 1 && std::string_view("cCsSiIlL").find(format) != std::string_view::npos;
+  return whole && !period_frequency(field) ? Stored::integer : Stored::other;
+}
+
 Declared declared_by(const ArrowSchema& field, Declared given) {
   const std::string_view format = field.format;
-  if (format != "n" && !push_for(field)) return Declared::unreadable;
-  if (format.starts_with("td") || format.starts_with("ts")) return Declared::nothing;
+  if (!push_for(field)) return Declared::unreadable;
+  if (format.starts_with("td") || format.starts_with("ts") || period_frequency(field))
+    return Declared::nothing;
   if (field.dictionary != nullptr && given != Declared::labels) return Declared::categories;
   if (given != Declared::nothing) return given;
-  return format == "u" || format == "U" || format == "vu" ? Declared::strings : Declared::nothing;
+  return stored_as(field) == Stored::string ? Declared::strings : Declared::nothing;
 }
 
 }  // namespace
@@ -226,6 +325,7 @@ Table read_arrow(ArrowArrayStream& stream, const std::string& source, Declared d
     }
   }
 
+  const std::vector<std::string> index = index_columns(schema);
   std::vector<Column> columns;
   for (Cells& column : cells) {
     const ArrowSchema& field = *schema.children[columns.size()];
@@ -234,7 +334,9 @@ Table read_arrow(ArrowArrayStream& stream, const std::string& source, Declared d
       if (find_invalid_byte(column.words()[word]) == std::string_view::npos) continue;
       fail("{}, column {}: {} is not text", source, quote(name), quote(column.words()[word]));
     }
-    column.declared = declared_by(field, declared);
+    const bool is_index = std::ranges::find(index, name) != index.end();
+    column.declared = is_index ? Declared::index : declared_by(field, declared);
+    column.stored = stored_as(field);
     columns.emplace_back(name, std::move(column));
   }
   return Table(std::move(columns), source);

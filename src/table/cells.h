@@ -67,6 +67,19 @@ enum class Declared : std::uint8_t {
   feature,     // of an array: it has no name to go by, and is never an id or a date
   labels,      // classes, of which none is a gap or another's misspelling
   unreadable,  // of a type such as a list; its cells are gaps
+  index,       // the index of a pandas frame, which names its rows
+};
+
+// The type that a column had in its source, where the cells no longer show it.
+enum class Stored : std::uint8_t {
+  other,  // as in a file of text
+  string,
+  integer,
+  float32,  // each cell holds the shortest decimal that rounds to its float, as in a CSV file
+  float64,
+  boolean,
+  time_of_day,      // in seconds
+  zoned_timestamp,  // in UTC
 };
 
 // Compressed sparse rows.
@@ -99,6 +112,7 @@ class Cells {
   [[nodiscard]] std::string text(Cell cell) const;
 
   Declared declared = Declared::nothing;
+  Stored stored = Stored::other;
   std::shared_ptr<const SparseMatrix> matrix;  // if set, each cell is the number of one of its rows
 
  private:

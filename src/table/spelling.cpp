@@ -26,6 +26,37 @@ constexpr auto kCurrencies = std::to_array<std::string_view>(
     {"USD", "EUR", "GBP", "CHF", "JPY", "CNY", "RMB", "INR", "CAD", "AUD", "BRL", "SEK", "NOK",
      "DKK", "PLN", "Rs", "Rs.", "kr", "kr."});
 
+struct Multiplier {
+  // What must go with the letters for them to be a multiplier and not a unit.
+  enum class Needs { nothing, no_space, other_amounts, currency };
+
+  std::string_view letters;
+  int exponent;
+  Needs needs = Needs::nothing;
+};
+
+// Of two that start alike, the longer comes first.
+constexpr auto kMultipliers = std::to_array<Multiplier>({
+    {"K", 3, Multiplier::Needs::no_space},
+    {"k", 3, Multiplier::Needs::no_space},
+    {"MM", 6, Multiplier::Needs::currency},
+    {"M", 6, Multiplier::Needs::other_amounts},
+    {"mn", 6, Multiplier::Needs::currency},
+    {"m", 6, Multiplier::Needs::currency},
+    {"Bn", 9},
+    {"bn", 9},
+    {"B", 9, Multiplier::Needs::no_space},
+    {"b", 9, Multiplier::Needs::currency},
+    {"T", 12, Multiplier::Needs::other_amounts},
+    {"万亿", 12},
+    {"万", 4},
+    {"萬", 4},
+    {"百万", 6},
+    {"千万", 7},
+    {"亿", 8},
+    {"億", 8},
+});
+
 bool take(std::string_view& text, std::string_view prefix) {
   if (!text.starts_with(prefix)) return false;
   text.remove_prefix(prefix.size());
@@ -34,13 +65,6 @@ bool take(std::string_view& text, std::string_view prefix) {
 
 bool take_minus(std::string_view& text) {
   return take(text, "-") || take(text, "−") || take(text, "–");
-}
-
-bool is_currency(std::string_view unit) {
-  if (std::ranges::find(kCurrencies, unit) != kCurrencies.end()) return true;
-  // A sign, perhaps after a country's letters as in US$.
-  for (int i = 0; i < 2 && !unit.empty() && is_ascii_letter(unit[0]); ++i) unit.remove_prefix(1);
-  return !unit.empty() && is_currency_sign(take_character(unit)) && unit.empty();
 }
 
 // Takes the digits and marks from the front. Spaces and apostrophes between digits become '_'.
@@ -109,23 +133,26 @@ bool is_unit(std::string_view suffix) {
          !suffix.starts_with('-');
 }
 
-}  // namespace
+// A quantity taken apart.
+struct Parts {
+  std::string prefix, digits, suffix;
+  int exponent = 0;
+  bool negative = false;
+  bool spaced = false;  // between the digits and the suffix
 
-bool means_missing(std::string_view text) {
-  if (!text.empty() && is_digit(text[0])) return false;
-  return std::ranges::find(kMissing, text) != kMissing.end();
-}
+  [[nodiscard]] std::optional<Quantity> quantity() const {
+    const double sign = negative ? -1 : 1;
+    Quantity quantity{sign * value_of(digits, '.', exponent),
+                      sign * value_of(digits, ',', exponent), prefix + suffix};
+    if (std::isnan(quantity.with_point) && std::isnan(quantity.with_comma)) return std::nullopt;
+    return quantity;
+  }
+};
 
-bool is_money_or_percent(std::string_view unit) { return unit == "%" || is_currency(unit); }
-
-char Quantity::decimal() const {
-  return std::isnan(with_point) ? ',' : std::isnan(with_comma) ? '.' : '\0';
-}
-
-std::optional<Quantity> parse_quantity(std::string_view text) {
+std::optional<Parts> split_quantity(std::string_view text) {
   if (text.starts_with("\xEF\xBC") && text.size() <= kLongestQuantity) {  // full-width, as １２
     if (const std::string narrow = fold(text); !narrow.starts_with("\xEF\xBC")) {
-      return parse_quantity(narrow);
+      return split_quantity(narrow);
     }
   }
   if (text.size() > kLongestQuantity || std::ranges::none_of(text, is_digit)) return std::nullopt;
@@ -159,11 +186,65 @@ std::optional<Quantity> parse_quantity(std::string_view text) {
   if (!is_unit(suffix) || !(prefix.empty() || surrounds || is_currency(prefix)))
     return std::nullopt;
   if (suffix == "%") exponent -= 2;
-  const double sign = negative ? -1 : 1;
-  Quantity quantity{sign * value_of(digits, '.', exponent), sign * value_of(digits, ',', exponent),
-                    std::string(prefix) + std::string(suffix)};
-  if (std::isnan(quantity.with_point) && std::isnan(quantity.with_comma)) return std::nullopt;
-  return quantity;
+  return Parts{std::string(prefix),  digits, std::string(suffix), exponent, negative,
+               text.starts_with(' ')};
+}
+
+}  // namespace
+
+bool means_missing(std::string_view text) {
+  if (!text.empty() && is_digit(text[0])) return false;
+  return std::ranges::find(kMissing, text) != kMissing.end();
+}
+
+bool is_currency(std::string_view unit) {
+  if (std::ranges::find(kCurrencies, unit) != kCurrencies.end()) return true;
+  // A sign, perhaps after a country's letters as in US$.
+  for (int i = 0; i < 2 && !unit.empty() && is_ascii_letter(unit[0]); ++i) unit.remove_prefix(1);
+  return !unit.empty() && is_currency_sign(take_character(unit)) && unit.empty();
+}
+
+bool is_money_or_percent(std::string_view unit) { return unit == "%" || is_currency(unit); }
+
+char Quantity::decimal() const {
+  return std::isnan(with_point) ? ',' : std::isnan(with_comma) ? '.' : '\0';
+}
+
+std::optional<Quantity> parse_quantity(std::string_view text) {
+  const std::optional<Parts> parts = split_quantity(text);
+  return parts ? parts->quantity() : std::nullopt;
+}
+
+std::optional<Amount> parse_amount(std::string_view text) {
+  std::optional<Parts> parts = split_quantity(text);
+  if (!parts) return std::nullopt;
+  const auto* const multiplier = std::ranges::find_if(kMultipliers, [&](const Multiplier& each) {
+    return parts->suffix.starts_with(each.letters);
+  });
+  if (multiplier == kMultipliers.end()) return std::nullopt;
+  const std::string rest(trim(std::string_view(parts->suffix).substr(multiplier->letters.size())));
+  // The k of kg or kr is no multiplier, but any unit may follow 万.
+  const bool ends = rest.empty() || rest == "+" || is_currency(rest);
+  if (is_currency(parts->suffix) || (is_ascii(multiplier->letters[0]) && !ends)) {
+    return std::nullopt;
+  }
+  using Needs = Multiplier::Needs;
+  const bool money = is_currency(parts->prefix) || is_currency(rest);
+  if (multiplier->needs == Needs::currency && !money) return std::nullopt;
+  parts->suffix = rest;
+  parts->exponent += multiplier->exponent;
+  const std::optional<Quantity> quantity = parts->quantity();
+  if (!quantity) return std::nullopt;
+  return Amount{*quantity, money || multiplier->needs == Needs::nothing ||
+                               (multiplier->needs == Needs::no_space && !parts->spaced)};
+}
+
+std::optional<bool> parse_boolean(std::string_view text) {
+  const auto spells = [&](std::string_view word) {
+    return std::ranges::equal(text, word, [](char c, char lower) { return (c | 0x20) == lower; });
+  };
+  if (spells("true")) return true;
+  return spells("false") ? std::optional(false) : std::nullopt;
 }
 
 }  // namespace tabmlp

@@ -27,6 +27,17 @@ struct Quantity {
 // `text` is tidy. Too large a number is infinite.
 std::optional<Quantity> parse_quantity(std::string_view text);
 
+// An amount whose size is abbreviated, as in 850K, $18.50M or 335万.
+struct Amount {
+  Quantity quantity;  // at its full size, and with a unit that lacks the multiplier
+  bool certain;       // 5M may be five metres and 300 K a temperature, but $5M is five million
+};
+std::optional<Amount> parse_amount(std::string_view text);
+
+// True or false, in any letter case.
+std::optional<bool> parse_boolean(std::string_view text);
+
+bool is_currency(std::string_view unit);
 // Whether a unit is a currency or a percent sign, which no label would be mistaken for.
 bool is_money_or_percent(std::string_view unit);
 

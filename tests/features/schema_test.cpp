@@ -2,9 +2,7 @@
 
 #include <cmath>
 
-#include "features/open.h"
-#include "features/values.h"
-#include "support/scratch.h"
+#include "support/reading.h"
 
 namespace tabmlp {
 namespace {
@@ -14,55 +12,10 @@ using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsNan;
-using Strings = std::vector<std::string>;
-
-template <class Make>
-Strings generated(int rows, const Make& make) {
-  Strings cells;
-  for (int row = 0; row < rows; ++row) cells.push_back(make(row));
-  return cells;
-}
 
 Strings cycle(int low, int high) {
   return generated(100, [&](int row) { return std::to_string(low + (row % (high - low + 1))); });
 }
-
-class Reading : public testing::Test {
- protected:
-  Values values(const Table& table, const std::string& name = "x") {
-    const std::vector columns = {&schema.column(name)};
-    return read_values(table, schema, columns, 1, context)[0];
-  }
-  // Infers the schema of a lone column and reads it.
-  Values learn(const Strings& cells, const Options& options = {}, const std::string& name = "x") {
-    const Table table({{name, cells}});
-    schema = infer_schema(table, options, context);
-    return values(table, name);
-  }
-  Values learn_file(const std::string& text, const Options& options = {}) {
-    const Table table = read_table(scratch.write("t.csv", text), options);
-    schema = infer_schema(table, options, context);
-    return values(table, schema.columns[0].name);
-  }
-  Values apply(const Strings& cells) { return values(Table({{"x", cells}})); }
-  Table open(const std::string& text) {
-    return open_table(scratch.write("new.csv", text), schema, Purpose::predict, {}, context).rest();
-  }
-  std::string type_of(const std::string& name, const Strings& cells) {
-    learn(cells, {}, name);
-    return name_of(schema.columns[0].type);
-  }
-  std::string task_of(const Strings& cells, Options options = {}, const std::string& name = "x") {
-    options.target = {name};
-    learn(cells, options, name);
-    return name_of(schema.task);
-  }
-
-  Scratch scratch;
-  Schema schema;
-  Strings notices;
-  Context context{.on_notice = [this](const std::string& text) { notices.push_back(text); }};
-};
 
 TEST_F(Reading, NumbersAsPeopleWriteThem) {
   for (const Strings& cells : std::vector<Strings>{
@@ -90,11 +43,11 @@ TEST_F(Reading, AmbiguousMarksAreNeverSilent) {
               ElementsAre(1.234, 2.5));
   EXPECT_THAT(values(open("x;y\n1,500;1\n")).numbers, ElementsAre(1.5));
   EXPECT_THAT(learn_file("x;y\n1.234;1,5\n950;2\n").numbers, ElementsAre(1234, 950));
-  EXPECT_THAT(notices.back(), HasSubstr("--decimal ."));
+  EXPECT_THAT(warned(), ElementsAre(HasSubstr("--decimal .")));
   EXPECT_THAT(values(open("x;y\n2.500;1\n")).numbers, ElementsAre(2500));
   EXPECT_THAT(values(open("x,y\n2.5,1\n")).numbers, ElementsAre(2.5));
   EXPECT_THAT(learn_file("x,y\n\"1,234\",1\n950,2\n").numbers, ElementsAre(1234, 950));
-  EXPECT_THAT(notices.back(), HasSubstr("--decimal ,"));
+  EXPECT_THAT(warned(), ElementsAre(HasSubstr("--decimal ,")));
 }
 
 TEST_F(Reading, GapsAndStrays) {
@@ -102,27 +55,21 @@ TEST_F(Reading, GapsAndStrays) {
        {"", " ", "NA", "NaN", "n/a", "?", "null", "#DIV/0!", "inf", "1e999", "oops"}) {
     EXPECT_THAT(learn({"1", "2", gap, "3", "4"}).numbers, ElementsAre(1, 2, IsNan(), 3, 4)) << gap;
   }
-  EXPECT_THAT(notices.back(), HasSubstr("column 'x': 1 cell (row 3: 'oops') read as missing"));
+  EXPECT_THAT(warnings.back(), HasSubstr("column 'x': 1 cell (row 3: 'oops') read as missing"));
   EXPECT_THAT(learn({"1", "-999.0", "2"}, {.na_values = "-999"}).numbers,
               ElementsAre(1, IsNan(), 2));
   EXPECT_THAT(apply({"-999"}).numbers, ElementsAre(IsNan()));
   EXPECT_THAT(learn({"None", "NA", "Brick"}).codes, ElementsAre(1, -1, 0));
   learn({"1.5", "2", "oops", "3", "4"}, {.target = "x"});
-  EXPECT_THAT(notices.back(), AllOf(HasSubstr("'oops'"), HasSubstr("without a target")));
+  EXPECT_THAT(warnings.back(), AllOf(HasSubstr("'oops'"), HasSubstr("without a target")));
   learn({"1 kg", "2 kg"});
   EXPECT_THAT(apply({"3 lb", "4"}).numbers, ElementsAre(IsNan(), 4));
 }
 
 TEST_F(Reading, NoticesAddUpOverChunks) {
   learn({"1", "2"});
-  ValueNotices total;
-  for (int chunk = 0; chunk < 4; ++chunk) {
-    read_values(Table({{"x", Strings{"1", "bad"}}}), schema, schema.with_role(Role::feature), 1,
-                total);
-  }
-  notices.clear();
-  total.report(context);
-  EXPECT_THAT(notices, ElementsAre(HasSubstr("4 cells")));
+  stream(std::vector(4, Strings{"1", "bad"}));
+  EXPECT_THAT(warned(), ElementsAre(HasSubstr("4 cells")));
 }
 
 TEST_F(Reading, Dates) {

@@ -58,6 +58,32 @@ TEST(RowPredictor, GivesTheSameBitsAsATableDoes) {
   }
 }
 
+TEST(RowPredictor, KnowsTheSameGapsAndLevelsAsATableDoes) {
+  const auto note = [](int row) {
+    return std::string(row % 3 == 0 ? "void of use" : "it is fine");
+  };
+  const auto dose = [](int row) {
+    return std::string(row % 3 == 0 ? "1,125" : row % 3 == 1 ? "0,5" : "1.125,0");
+  };
+  const Table table(
+      {column_of("size", 60, [](int row) { return row; }),
+       column_of("flag", 60, [](int row) { return std::string(row % 2 == 0 ? "True" : "False"); }),
+       column_of("dose", 60, dose), column_of("note", 60, note),
+       column_of("y", 60, [](int row) { return row + (row % 2) + (row % 3); })});
+  const Model model = train(table, recipe("preset = 'fast'; epochs = 2; na_values = ['-999', "
+                                          "'void']; text = 'note'; categorical = 'dose'"));
+  RowPredictor predictor(model);
+  predictor.set(0, -999.0);
+  predictor.set(1, 1.0);
+  predictor.set(2, 1.125);
+  predictor.set(3, "void");
+  const Table row({{"size", std::vector{kNoValue}},
+                   {"flag", std::vector<std::string>{"True"}},
+                   {"dose", std::vector<std::string>{"1,125"}},
+                   {"note", std::vector<std::string>{""}}});
+  EXPECT_EQ(predictor.predict()[0], model.predict(row).values[0]);
+}
+
 TEST(RowPredictor, AllocatesNothing) {
   if (!kCountsAllocations) GTEST_SKIP() << "allocations are not counted under a sanitizer";
   for (const std::string options : {"epochs = 1", "preset = 'plain'; epochs = 1"}) {

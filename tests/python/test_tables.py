@@ -102,6 +102,9 @@ def moments(days):
         *[(kind, list, str) for kind in (pa.int8(), pa.uint16(), pa.int32(), pa.uint64())],
         (pa.float16(), lambda days: [np.float16(-day / 8) for day in days], float),
         (pa.decimal128(9, 2), lambda days: [decimal.Decimal(-day) / 100 for day in days], str),
+        (pa.decimal256(50, 2), lambda days: [decimal.Decimal(-day) / 100 for day in days], str),
+        (pa.float32(), lambda days: [day / 10 for day in days], str),
+        (pa.time64("us"), lambda days: [datetime.time(day % 24, 30) for day in days], str),
         (pa.date32(), lambda days: [moment.date() for moment in moments(days)], str),
         (pa.date64(), lambda days: [moment.date() for moment in moments(days)], str),
         *[(pa.timestamp(unit), moments, str) for unit in ("s", "ms", "us", "ns")],
@@ -175,8 +178,8 @@ def test_labels_are_never_gaps_or_misspellings():
     y = np.array(["NA", "None", "yes", "Yes"] * 30)
     x = np.arange(120).reshape(-1, 1) % 4
     assert tabmlp.Classifier(preset="fast").fit(x, y).predict(x).tolist() == y.tolist()
-    with pytest.raises(ValueError, match="spellings of one value"):
-        tabmlp.Classifier(**QUICK).fit(x, ["1", "1.0", "2", "2"] * 30)
+    with pytest.raises(ValueError, match="labels are blank"):
+        tabmlp.Classifier(**QUICK).fit(x, ["1", "", "2", "2"] * 30)
 
 
 @pytest.mark.parametrize("preset", ["fast", "plain", "perceptron"])
@@ -209,6 +212,8 @@ def test_the_installed_command_reads_other_formats(path, shop, installed, standa
     assert ours["validation"] == theirs["validation"]
     expected = standalone("predict", "model.tabmlp", "shop.csv").stdout
     assert installed("predict", "model.tabmlp", path).stdout == expected
+    model = tabmlp.Regressor(target="price", **QUICK).fit(Path(path))
+    assert_array_equal(model.predict(path), model.predict("shop.csv"))
     assert "pip install" in standalone("inspect", path, status=1).stderr
 
     Path(path).write_text("cut short")

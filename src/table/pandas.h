@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "table/arrow_abi.h"
+
+// What pandas records in the metadata of an Arrow schema.
+namespace tabmlp {
+
+// The names of the columns that hold a frame's index.
+std::vector<std::string> index_columns(const ArrowSchema& table);
+
+// The frequency of a column of periods, such as "M" or "Q-DEC"; nothing for any other column.
+std::optional<std::string> period_frequency(const ArrowSchema& field);
+
+// Turns the ordinal that stands for a period into the time at which the period starts.
+struct PeriodStart {
+  std::function<std::int64_t(std::int64_t ordinal)> ticks;  // since 1970
+  std::int64_t per_day = 1;
+};
+std::optional<PeriodStart> period_start(std::string_view frequency);
+
+}  // namespace tabmlp
