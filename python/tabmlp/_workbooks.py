@@ -6,6 +6,7 @@ sheet is loaded once for each type, and every cell is taken from the load that k
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -16,8 +17,7 @@ Cell: TypeAlias = str | int | float
 
 # A spreadsheet keeps a time of day as a moment of its day zero, and a duration as a later one.
 _EARLY_MOMENT = re.compile(r"(1899|190\d)-\d\d-\d\d \d\d:\d\d:\d\d")
-_DAY_ZERO = "1899-12-31 "
-_MIDNIGHT = re.compile(r"\d{4}-\d\d-\d\d 00:00:00")
+_MIDNIGHT = re.compile(r"(?!1899-12-31)\d{4}-\d\d-\d\d 00:00:00")
 
 
 def _load(book: fastexcel.ExcelReader, skip_rows: int = 0, **options: Any) -> Any:
@@ -32,32 +32,32 @@ def _cell(text: str | None, number: float | None, is_typed: bool) -> Cell:
         if text in ("true", "false"):
             return text.title()
         return int(number) if number.is_integer() else number
-    if _MIDNIGHT.fullmatch(text) and not text.startswith(_DAY_ZERO):
+    if _MIDNIGHT.fullmatch(text):
         return text[:10]
     # Without line breaks in cells, a line's number in a message is that of the sheet's row.
-    return text.removeprefix(_DAY_ZERO).replace("\r", " ").replace("\n", " ")
+    return text.replace("\r", " ").replace("\n", " ")
 
 
-def _seconds(book: fastexcel.ExcelReader, place: int, texts: list[str | None]) -> list[Any]:
-    """The seconds in each cell of a column of durations, or an empty list for another column."""
+def _holds_durations(book: fastexcel.ExcelReader, place: int, texts: list[str | None]) -> bool:
+    """Whether a column's first early moment is formatted as a duration."""
     rows = (row for row, text in enumerate(texts) if text and _EARLY_MOMENT.match(text))
     row = next(rows, None)
-    if row is None or not pa.types.is_duration(_load(book, skip_rows=row, n_rows=1)[place].type):
-        return []
-    durations = _load(book, dtypes="duration")[place].to_pylist()
-    return [None if duration is None else duration.total_seconds() for duration in durations]
+    return row is not None and pa.types.is_duration(_load(book, row, n_rows=1)[place].type)
 
 
 def sheet_rows(path: Path) -> Iterator[tuple[Cell, ...]]:
     """Every row of the first sheet from its very top, where those above the first cell are ()."""
     book = fastexcel.read_excel(path)
     loads = [_load(book, dtypes=kind).columns for kind in ("string", "float", "boolean")]
+    durations = cache(lambda: _load(book, dtypes="duration"))
     columns = []
     for place, (strings, floats, booleans) in enumerate(zip(*loads, strict=True)):
         texts = strings.to_pylist()
         cells = list(map(_cell, texts, floats.to_pylist(), booleans.is_valid().to_pylist()))
-        for row, seconds in enumerate(_seconds(book, place, texts)):
-            cells[row] = cells[row] if seconds is None else seconds
+        # OpenDocument has a type of its own for durations, which gives no text at all.
+        if path.suffix.lower() == ".ods" or _holds_durations(book, place, texts):
+            for row, duration in enumerate(durations()[place].to_pylist()):
+                cells[row] = cells[row] if duration is None else duration.total_seconds()
         columns.append(cells)
     started = False
     for cells_in_row in zip(*columns, strict=True):

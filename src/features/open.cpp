@@ -9,6 +9,7 @@ TableReader open_table(const std::string& path, const Schema& schema, Purpose pu
   for (const ColumnSchema& column : schema.columns) {
     expected.names.push_back(column.name);
     if (column.role == Role::target) expected.targets.push_back(column.name);
+    if (column.type == ColumnType::date) expected.dates.push_back(column.name);
   }
   return {path, options, context, expected};
 }

@@ -14,6 +14,7 @@ namespace tabmlp {
 namespace {
 
 constexpr int kMostInnerTitles = 5;
+constexpr std::string_view kDayZero = "1899-12-31 ";
 
 bool is_header(const Record& record, const FileLayout& layout) {
   if (layout.header.empty() || record.extent != layout.header.size()) return false;
@@ -78,13 +79,23 @@ std::optional<TextBlock::BadRow> TextBlock::fault_of(const Record& record, const
                 !note};
 }
 
-// A workbook's 1.234 is a fraction, whatever decimal mark the text cells around it use.
-void TextBlock::mark_sheet_numbers(const Record& record, std::string_view text) {
-  std::uint8_t* const styles = &grid.styles[(grid.rows - 1) * grid.width];
+// Gives the row just added what a workbook knows of its cells, and a file of text would not.
+void TextBlock::type_sheet_cells(const Record& record, std::string_view text,
+                                 const FileLayout& layout) {
+  const std::size_t first = (grid.rows - 1) * grid.width;
   for (std::size_t i = 0; i < grid.width; ++i) {
-    if (styles[i] == 0 || styles[i] == Style::kWord) continue;
-    const auto at = static_cast<std::size_t>(record.fields[i].data() - text.data());
-    if (at == 0 || text[at - 1] != '"') styles[i] = Style::kBinary;
+    std::uint8_t& style = grid.styles[first + i];
+    if (style == Style::kWord) {
+      // A time of day is a moment of day zero. Models of release 0.1 learned it as that date.
+      std::string_view& word = grid.words[static_cast<std::size_t>(grid.values[first + i])];
+      if (word.starts_with(kDayZero) && !layout.habits[i].known_as_dates) {
+        word.remove_prefix(kDayZero.size());
+      }
+    } else if (style != 0) {
+      // The number 1.234 is a fraction, whatever decimal mark the text cells around it use.
+      const auto at = static_cast<std::size_t>(record.fields[i].data() - text.data());
+      if (at == 0 || text[at - 1] != '"') style = Style::kBinary;
+    }
   }
 }
 
@@ -116,7 +127,7 @@ void TextBlock::parse(std::string_view text, std::size_t size, const FileLayout&
     } else {
       lines.push_back(record.line);
       grid.add_row(record.fields.data());
-      if (layout.is_sheet) mark_sheet_numbers(record, text);
+      if (layout.is_sheet) type_sheet_cells(record, text, layout);
     }
   }
 }

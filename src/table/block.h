@@ -43,7 +43,7 @@ class TextBlock {
   [[nodiscard]] bool is_totals(const Record& record, const FileLayout& layout) const;
   [[nodiscard]] std::optional<BadRow> fault_of(const Record& record, const FileLayout& layout,
                                                bool apart) const;
-  void mark_sheet_numbers(const Record& record, std::string_view text);
+  void type_sheet_cells(const Record& record, std::string_view text, const FileLayout& layout);
 
   Scanner scanner_{{}, ','};
 };

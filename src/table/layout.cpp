@@ -238,6 +238,9 @@ FileLayout find_layout(std::string_view text, const std::string& source, const O
     rows = rows.subspan(1);
   }
   learn_habits(rows, layout);
+  for (std::size_t i = 0; i < layout.names.size() && !expected.dates.empty(); ++i) {
+    layout.habits[i].known_as_dates = std::ranges::count(expected.dates, layout.names[i]) > 0;
+  }
   layout.decimal_seen = detect_decimal(sample, first);
   return layout;
 }

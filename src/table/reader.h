@@ -16,6 +16,7 @@ struct Expected {
   std::vector<std::string> names;    // in the training table's order
   std::vector<std::string> targets;  // those of them that the file may lack
   bool every_row = false;            // no row of data may be skipped, whatever the options say
+  std::vector<std::string> dates{};  // the names of columns of dates
 };
 
 // Reads delimited text a few megabytes at a time. The file's layout is settled on opening.

@@ -4,6 +4,7 @@ import datetime
 import gzip
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -80,10 +81,23 @@ def test_each_cell_of_a_workbook_keeps_its_type_and_digits():
         ],
     )
     assert _files.read_sheet(b"cells.xlsx").decode().splitlines()[1:] == [
-        '0.3333333333333333,"2024-01-31 08:30:00","08:30:00",7200.0',
-        '1e-12,"2024-01-31","00:00:00",172800.0',
+        '0.3333333333333333,"2024-01-31 08:30:00","1899-12-31 08:30:00",7200.0',
+        '1e-12,"2024-01-31","1899-12-31 00:00:00",172800.0',
         '"007","1.5",1234567890123,"True"',
     ]
+
+
+def test_an_opendocument_duration_is_its_seconds():
+    cells = [
+        '<table:table-cell office:value-type="string"><text:p>took</text:p></table:table-cell>',
+        '<table:table-cell office:value-type="time" office:time-value="PT08H30M00S"/>',
+    ]
+    rows = "".join(f"<table:table-row>{cell}</table:table-row>" for cell in cells)
+    with zipfile.ZipFile("took.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        book.writestr("content.xml", f'<table:table table:name="first">{rows}</table:table>')
+    assert _files.read_sheet(b"took.ods").split() == [b'"took"', b"30600.0"]
 
 
 def test_a_decimal_comma_in_text_does_not_change_a_workbooks_numbers(installed):

@@ -121,6 +121,13 @@ TEST_F(Reader, AnEmptyNameIsTheOneThatTheModelKnows) {
   EXPECT_EQ(show(reader.rest()), "__UNNAMED__0|b|c/1|2|3");
 }
 
+TEST_F(Reader, ASheetsTimeOfDayIsADateOnlyToAModelThatLearnedOne) {
+  context.read_sheet = [](const std::string&) { return "at,n\n\"1899-12-31 08:30:00\",1\n"; };
+  EXPECT_EQ(show(read_table("t.xlsx", {}, context)), "at|n/08:30:00|1");
+  TableReader reader("t.xlsx", {}, context, {.names = {"at", "n"}, .targets = {}, .dates = {"at"}});
+  EXPECT_EQ(show(reader.rest()), "at|n/1899-12-31 08:30:00|1");
+}
+
 TEST_F(Reader, AStrayCellDoesNotSetTheFilesDecimalMark) {
   const std::string rows = "8,876;2\n7,125;3\n6,250;4\n5,500;5\n";
   EXPECT_EQ(read("a;b\n" + rows + "4,750;1,5\n").origin().decimal_seen, 0);
