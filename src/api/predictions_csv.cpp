@@ -32,7 +32,7 @@ class PredictionsWriter {
         proba_(proba),
         interval_(interval) {
     for (const auto& [name, column] : schema_.ids_in(first)) {
-      writer_.add_column(name, column->cells().declared);
+      writer_.add_column_like(name, column->cells());
     }
     for (const std::string& name : targets_) {
       writer_.add_column(name, type_of_labels(classes_));

@@ -64,7 +64,7 @@ void run_embed(const Request& request, Console& console) {
 
   TableWriter writer(path, console.context());
   const auto ids = model.parts().schema.ids_in(table);
-  for (const auto& [name, column] : ids) writer.add_column(name, column->cells().declared);
+  for (const auto& [name, column] : ids) writer.add_column_like(name, column->cells());
   for (std::size_t j = 1; j <= embedding.width; ++j)
     writer.add_column(fmt::format("{}_{}", request.tsne ? "tsne" : "unit", j));
   writer.end_row();

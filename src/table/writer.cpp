@@ -41,6 +41,10 @@ void TableWriter::add_column(const std::string& name, Declared declared) {
   cells_.emplace_back().declared = declared;
 }
 
+void TableWriter::add_column_like(const std::string& name, const Cells& source) {
+  add_column(name, source.stored == Stored::string ? Declared::strings : Declared::nothing);
+}
+
 void TableWriter::start_cell() {
   if (column_++ > 0) pending_ += format_ == Format::tsv ? '\t' : ',';
 }

@@ -20,6 +20,7 @@ class TableWriter {
   // Each column is added once, and end_row() follows the last. Where a format has types, a column
   // declared as strings stays text even if all its cells are whole numbers.
   void add_column(const std::string& name, Declared declared = Declared::nothing);
+  void add_column_like(const std::string& name, const Cells& source);
 
   // In delimited text, a cell that a spreadsheet would run as a formula gets a leading apostrophe.
   void text(std::string_view cell);

@@ -159,6 +159,11 @@ def test_ids_in_parquet_stay_as_typed(installed):
     installed("predict", "model.tabmlp", "sales.csv", "-o", "p.parquet")
     assert list(pd.read_parquet("p.parquet").id) == ids
 
+    digits = [str(row) for row in range(40)]
+    pd.read_csv("sales.csv").assign(id=digits).set_index("id").to_parquet("sales.parquet")
+    installed("predict", "model.tabmlp", "sales.parquet", "-o", "p.parquet")
+    assert list(pd.read_parquet("p.parquet").id) == digits
+
 
 @pytest.fixture
 def fitted():
