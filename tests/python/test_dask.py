@@ -5,6 +5,9 @@ import os
 import pickle
 import signal
 import threading
+import time
+import warnings
+from contextlib import contextmanager
 
 import dask
 import dask.array as da
@@ -13,7 +16,8 @@ import numpy as np
 import pandas as pd
 import pytest
 import scipy.sparse
-from distributed import Client, LocalCluster, get_task_stream
+from distributed import Client, LocalCluster, Status, get_task_stream
+from distributed.comm import CommClosedError
 from sklearn.base import clone
 from sklearn.metrics import log_loss, root_mean_squared_error
 
@@ -23,7 +27,10 @@ from tabmlp.dask import DaskClassifier, DaskRegressor, _partitions
 
 def start(workers=2, threads=1):
     return LocalCluster(
-        workers, threads_per_worker=threads, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+        n_workers=workers,
+        threads_per_worker=threads,
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
     )
 
 
@@ -295,6 +302,96 @@ def test_an_estimator_clones_with_its_client_and_pickles_without(client, shop):
     copy = pickle.loads(pickle.dumps(model))
     assert copy.client is None
     np.testing.assert_array_equal(copy.predict(shop[0]), model.predict(shop[0]))
+
+
+@contextmanager
+def warnings_on_the_client(client):
+    """Gathers them, while a warning on a worker is an error there."""
+    client.run(warnings.simplefilter, "error", tabmlp.TabmlpWarning)
+    texts = []
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        yield texts
+        client.submit(time.sleep, 0.1, pure=False).result()  # events travel beside results
+    client.run(warnings.simplefilter, "default", tabmlp.TabmlpWarning)
+    texts += [str(each.message) for each in caught if each.category is tabmlp.TabmlpWarning]
+
+
+def test_the_shards_warnings_reach_the_client_once(client):
+    X, y = table(4000)
+    X["weight"] = [f"{row % 90} {'lb' if row % 10 == 0 else 'kg'}" for row in range(4000)]
+    model = DaskRegressor(client, preset="fast", epochs=2, numeric=["weight"])
+    with warnings_on_the_client(client) as texts:
+        model.fit(*in_parts(X, y))
+    assert len([text for text in texts if "weight" in text]) == 1
+    assert all(f"warning: {text}" in model.notices_ for text in texts)
+
+
+def test_a_lazy_predictions_warnings_reach_the_client_once(client):
+    X, y = table(1000)
+    model = DaskRegressor(client, preset="fast", epochs=2).fit(X, y)
+    damaged = in_parts(X.assign(a=[f"word {row}" for row in range(1000)]), parts=3)[0]
+    for compute in (lambda lazy: client.compute(lazy).result(), lambda lazy: lazy.compute()):
+        with warnings_on_the_client(client) as texts:
+            compute(model.predict(*in_parts(X)))
+        assert texts == []
+        with warnings_on_the_client(client) as texts:
+            compute(model.predict(damaged))
+        assert texts
+        with pytest.warns(tabmlp.TabmlpWarning) as local:
+            model.predict(damaged.compute())
+        assert len(texts) == len(local)
+
+
+@pytest.mark.xfail(reason="they come back as notices")
+def test_a_trials_warnings_reach_the_client(client):
+    X, y = table(300)
+    with warnings_on_the_client(client) as texts:
+        DaskRegressor(client, preset="plain", epochs=2).tune(X.assign(z=y), y, sweep={"lr": [1, 2]})
+    assert len([text for text in texts if "gives the target away" in text]) == 1
+
+
+def test_an_adaptive_cluster_starts_from_no_workers():
+    with start(0) as cluster, Client(cluster, set_as_default=False) as client:
+        cluster.adapt(minimum=0, maximum=1, interval="100ms", wait_count=5)
+        model = DaskRegressor(client, preset="fast", epochs=2).fit(*table(300))
+    local = tabmlp.Regressor(preset="fast", epochs=2).fit(*table(300))
+    assert bytes_of(model) == bytes_of(local)
+
+
+def test_a_worker_that_retires_as_the_table_arrives_does_no_harm(client, monkeypatch):
+    register = client.register_plugin
+
+    def fail_once(*arguments, **options):
+        monkeypatch.undo()
+        register(*arguments, **options)
+        raise CommClosedError
+
+    monkeypatch.setattr(client, "register_plugin", fail_once)
+    model = DaskRegressor(client, preset="fast", epochs=2).fit(*table(300))
+    assert bytes_of(model) == bytes_of(tabmlp.Regressor(preset="fast", epochs=2).fit(*table(300)))
+
+
+def set_status(status, dask_worker):
+    dask_worker.memory_manager.memory_pause_fraction = False  # or it would resume at once
+    dask_worker.status = status
+
+
+@pytest.mark.parametrize("partitioned", [False, True])
+def test_only_a_wholly_paused_cluster_is_out_of_memory(client, partitioned):
+    data = in_parts(*table(2000)) if partitioned else table(2000)
+    model = DaskRegressor(client, preset="fast", epochs=2)
+    expected = bytes_of(model.fit(*data))
+    try:
+        with dask.config.set({"distributed.comm.timeouts.connect": "2s"}):
+            client.run(set_status, Status.paused, workers=[min(client.nthreads())])
+            time.sleep(0.2)
+            assert bytes_of(model.fit(*data)) == expected
+            client.run(set_status, Status.paused)
+            with pytest.raises(tabmlp.Error, match="out of memory"):
+                model.fit(*data)
+    finally:
+        client.run(set_status, Status.running)
 
 
 def soon_after_the_first_check(act):

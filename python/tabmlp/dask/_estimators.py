@@ -21,6 +21,7 @@ from tabmlp._inputs import Data
 from tabmlp._monitor import Monitor
 from tabmlp._tabular import Job, Rows
 from tabmlp._tuning import Tunable, Tuned
+from tabmlp.dask._notices import TaskMonitor, WarningChannel, pass_on
 from tabmlp.dask._partitions import Partitions
 from tabmlp.dask._workers import WholeTable
 
@@ -65,8 +66,10 @@ class OnCluster(Tunable):
             sample, keys = parts.sample()
             job = self._job(sample, valid, monitor)
             fitted = _core.train_on(parts, *job.arguments(monitor), (keys, parts.rows))
+        for text in parts.notices:
+            monitor.notice(text)
+        pass_on(parts.warnings, monitor)
         self._adopt(fitted, job, monitor)
-        self.notices_ += parts.notices
         for name in [name for name in vars(self) if name.startswith("oof_")]:
             delattr(self, name)  # they would be of the sample alone
 
@@ -82,13 +85,26 @@ class OnCluster(Tunable):
         _require_local(X)
         return super()._table(X, monitor, source)
 
+    def _predict(self, X: Data, interval: float | None = None) -> _core.Predictions:
+        channel: WarningChannel | None = getattr(self, "_channel", None)
+        if channel is None:
+            return super()._predict(X, interval)
+        monitor = TaskMonitor()
+        table = self._table(X, monitor)
+        predictions = self._fitted().predict(table, interval, self._threads(), monitor.listener())
+        for text in monitor.warnings:
+            channel.send(text)
+        return predictions
+
     def _lazily(self, X: Data, predict: Callable[[Any, Any], Any], shape: Any) -> Any:
         """`predict(self, X)`, at once or for each partition. `shape` is an empty result."""
         if not dask.is_dask_collection(X):
             return predict(self, X)
         frame = _as_frame(X)
         shape = shape.set_axis(frame._meta.index)
-        estimator = delayed(copy.copy(self).set_params(threads=1, verbose=False), traverse=False)
+        on_worker = copy.copy(self).set_params(threads=1, verbose=False)
+        on_worker._channel = WarningChannel.to(self.client)
+        estimator = delayed(on_worker, traverse=False)
         return frame.map_partitions(_predict_part, estimator, predict, shape=shape, meta=shape)
 
 

@@ -16,8 +16,8 @@ from pandas.util import hash_array, hash_pandas_object
 
 from tabmlp import _core
 from tabmlp._inputs import Floats
-from tabmlp._monitor import Monitor
 from tabmlp._tabular import Rows, Tabular
+from tabmlp.dask._notices import TaskMonitor
 from tabmlp.dask._workers import Workers, release
 
 SAMPLE_ROWS = 50_000
@@ -98,12 +98,13 @@ def _sampled(frame: Any, share: float, label: str | None) -> Any:
 
 def _encode(
     frame: Any, joining: Joining, estimator: Tabular, coding: Packed
-) -> tuple[Packed, list[str]]:
+) -> tuple[Packed, tuple[list[str], list[str]]]:
     _return_memory()
     rows, keys = joining.split(frame)
-    monitor = Monitor(False)
+    monitor = TaskMonitor()
     table = copy.copy(estimator)._job(rows, Rows(), monitor).table
-    return _core.Coding(coding).encode(table, keys, monitor.listener()), monitor.notices
+    shard = _core.Coding(coding).encode(table, keys, monitor.listener())
+    return shard, (monitor.notices, monitor.warnings)
 
 
 def _travel(shard: Packed, state: bytes, leg: bytes) -> bytes:
@@ -149,16 +150,17 @@ class Partitions(Workers):
         )
         counts = [
             rows.X.index.size,
-            rows.X[targets].dropna().index.size if targets else rows.X.index.size,
+            rows.X[targets].dropna(how="all").index.size if targets else rows.X.index.size,
         ]
         all_rows, self.rows = map(int, self.gather(counts))
         if self.rows == 0:
             raise _core.Error("X has no rows with a target" if all_rows else "X has no rows")
         self.notices: list[str] = []
+        self.warnings: list[str] = []
         places = [f"X{list(rows.X.columns).index(name)}" for name in targets]
         if self.rows < all_rows:
             self.notices.append(f"X: left out {all_rows - self.rows} rows with no target")
-            self._frame = self._frame.dropna(subset=places)
+            self._frame = self._frame.dropna(how="all", subset=places)
         self._label = [*places, "y0"][0] if estimator._task == "classification" else None
         self.shards = max(1, min(rows.X.npartitions, self.rows // _FEWEST_ROWS_IN_A_SHARD))
         self._held: list[Future] = []
@@ -184,13 +186,16 @@ class Partitions(Workers):
         results = [delayed(_encode, nout=2)(part, *fixed) for part in dealt.to_delayed()]
         futures = self._submit([item for result in results for item in result])
         self._held = futures[::2]
-        self.notices += next(filter(None, self.gather(futures[1::2])), [])
+        said = self.gather(futures[1::2])
+        self.notices += next((notices for notices, _ in said if notices), [])
+        self.warnings += [text for _, warnings in said for text in warnings]
 
     def score(self, model: bytes) -> list[bytes]:
         shared = delayed(model)
         return self.gather([delayed(_score)(shard, shared) for shard in self._held])
 
     def close(self) -> None:
+        super().close()
         release(self._held)
 
     def _leg(self, shard: int, state: Any, leg: bytes) -> Any:

@@ -5,6 +5,7 @@ import time
 import uuid
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import CancelledError, wait
+from contextlib import suppress
 from typing import Any, TypeAlias
 
 import dask
@@ -19,11 +20,31 @@ from tabmlp import _core
 Journey: TypeAlias = tuple[bytes, list[list[tuple[int, bytes]]]]
 
 _SECONDS_BETWEEN_LOOKS = 1
+_MOST_ATTEMPTS = 3
 
 
 def _patience() -> float:
     """How long a cluster may be silent, or have no worker."""
     return float(dask.utils.parse_timedelta(dask.config.get("distributed.comm.timeouts.connect")))
+
+
+def _obstacle(workers: list[Any]) -> str | None:
+    """Why the cluster cannot go on, if it cannot. Dask pauses a worker that is short of memory."""
+
+    def has(worker: Any, *states: str) -> bool:
+        return any(worker["metrics"].get("task_counts", {}).get(state) for state in states)
+
+    if not workers:
+        return (
+            f"the cluster has had no workers for {_patience():g} seconds; if they take longer to "
+            "start, raise Dask's distributed.comm.timeouts.connect"
+        )
+    paused = [worker for worker in workers if worker["status"] == "paused"]
+    # A paused worker gets no new tasks, so it holds up only those that it already had.
+    stuck = len(paused) == len(workers) or any(has(w, "ready", "waiting") for w in paused)
+    if stuck and not any(has(worker, "executing") for worker in workers):
+        return "the workers are out of memory; use smaller partitions or raise their limit"
+    return None
 
 
 class Workers:
@@ -34,10 +55,16 @@ class Workers:
     def __init__(self, client: Client) -> None:
         self._client = client
         self._lost = False
-        self.slots = self._wait_for_slots()
+        # An adaptive cluster starts no worker until it has a task, and keeps one only while it
+        # has work or holds a result.
+        self._anchor = self._submit([delayed(int)()]) if client.status == "running" else []
+        if not self._running():
+            self.gather([delayed(int)(*self._anchor)])
+        self.slots = max(1, sum(worker["nthreads"] for worker in self._running()))
 
     def close(self) -> None:
         """Frees what the workers hold for this call."""
+        release(self._anchor)
 
     def share(self, packed: bytes) -> None:
         raise NotImplementedError
@@ -59,9 +86,14 @@ class Workers:
 
         # Dask would wait for workers for ever, also for those that die with a finished result.
         results = asyncio.run_coroutine_threadsafe(fetch(), self._client.loop.asyncio_loop)
+        last_able = time.monotonic()
         try:
             while not wait([results], _SECONDS_BETWEEN_LOOKS).done:
-                self._wait_for_slots()
+                obstacle = _obstacle(self._workers())
+                if obstacle is None:
+                    last_able = time.monotonic()
+                elif time.monotonic() > last_able + _patience():
+                    raise _core.Error(obstacle)
             return results.result()
         except CancelledError as error:
             self._workers()
@@ -78,24 +110,8 @@ class Workers:
         with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
             return list(self._client.compute(list(tasks)))
 
-    def _wait_for_slots(self) -> int:
-        """The workers' threads, once the cluster can go on."""
-        give_up = time.monotonic() + _patience()
-        while True:
-            workers = self._workers()
-            paused = any(worker["status"] == "paused" for worker in workers)
-            busy = any(
-                worker["metrics"].get("task_counts", {}).get("executing") for worker in workers
-            )
-            if workers and (busy or not paused):
-                return sum(worker["nthreads"] for worker in workers)
-            if time.monotonic() > give_up:
-                raise _core.Error(
-                    "the workers are out of memory; use smaller partitions or raise their limit"
-                    if workers
-                    else f"the cluster has had no workers for {_patience():g} seconds"
-                )
-            time.sleep(0.1)
+    def _running(self) -> list[Any]:
+        return [worker for worker in self._workers() if worker["status"] == "running"]
 
     def _workers(self) -> list[Any]:
         client = self._client
@@ -147,14 +163,22 @@ class WholeTable(Workers):
 
     def share(self, packed: bytes) -> None:
         self._name = f"tabmlp-{uuid.uuid4().hex}"
-        self._client.register_plugin(_Resident(self._kind, packed), name=self._name)
+        # Dask tells every worker, and fails if one of them retires or dies just then.
+        for _ in range(_MOST_ATTEMPTS):
+            with suppress(OSError):
+                self._client.register_plugin(_Resident(self._kind, packed), name=self._name)
+                return
+            self._workers()
+        raise _core.Error("workers keep leaving as the table reaches them; they may lack memory")
 
     def try_out(self, trials: list[bytes]) -> list[bytes]:
         return self.gather([self._task("trial", "try_out", trial) for trial in trials])
 
     def close(self) -> None:
+        super().close()
         if self._name is not None and not self._lost:
-            self._client.unregister_worker_plugin(self._name)
+            with suppress(OSError):  # a worker that has left holds nothing
+                self._client.unregister_worker_plugin(self._name)
 
     def _leg(self, shard: int, state: Any, leg: bytes) -> Any:
         return self._task("member", "travel", state, leg)
