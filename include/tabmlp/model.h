@@ -38,6 +38,12 @@ struct Curve {
   std::vector<CurvePoint> points;
 };
 
+// What a quick model that learned from the earlier rows scored on the later ones.
+struct ForwardScore {
+  std::string column;  // of the dates that put the rows in order
+  double score = 0;    // Model::metric()
+};
+
 // How the model is expected to do on new rows.
 struct Validation {
   std::string method;  // such as "5 folds" or "20% held out"
@@ -45,6 +51,8 @@ struct Validation {
   Scores scores;
   Scores constant;              // of predicting the training rows' mean or class shares
   std::vector<double> by_fold;  // Model::metric() on each fold; empty for a single split
+  // Set if later rows are clearly harder to predict than this split made them look.
+  std::optional<ForwardScore> forward{};
 };
 
 struct LayerSummary {
@@ -84,6 +92,8 @@ class Model {
   [[nodiscard]] const std::vector<Curve>& history() const;
   [[nodiscard]] const std::optional<Validation>& validation() const;
   [[nodiscard]] std::vector<SettingSummary> settings() const;
+  // What training warned of in the data and the score.
+  [[nodiscard]] const std::vector<std::string>& warnings() const;
 
   // The internals, for the library's own use.
   [[nodiscard]] const ModelParts& parts() const { return *parts_; }

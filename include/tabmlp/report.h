@@ -16,11 +16,13 @@ struct NamedModel {
 
 struct ReportOptions {
   std::optional<int> threads{};
-  std::vector<std::string> warnings{};  // from the run, to repeat in the verdict
+  std::vector<std::string> warnings{};  // from the run, to show beside the model's own
   std::vector<NamedModel> others{};     // models whose curves go on shared axes
+  std::optional<Evaluation> test{};     // a score on test rows, for training_report()
 };
 
-// A model's results on labelled rows.
+// A model's results on labelled rows. These may be its training rows, so its validation score leads
+// unless they score worse.
 std::string report(const Model& model, const Table& labelled, const ReportOptions& options = {},
                    const Context& context = {});
 

@@ -55,6 +55,8 @@ class Viewable(Tabular):
     def report(self, path: FilePath | None = None, X: Data = None, y: Data = None) -> Report:
         """Results on labelled rows or, without X, the model's own scores and curves."""
         model = self._fitted()
+        if path is not None:
+            _core.check_output(os.fspath(path), _core.Output.report)
         if self._sparse and X is not None:
             raise _core.UsageError("a sparse matrix has no columns to report on; leave X out")
         monitor = Monitor(self.verbose)
@@ -66,8 +68,10 @@ class Viewable(Tabular):
 
     def to_onnx(self, path: FilePath) -> None:
         """Writes one graph from raw columns to predictions."""
+        _core.check_output(os.fspath(path), _core.Output.onnx)
         _core.write_file(os.fspath(path), _core.to_onnx(self._fitted()))
 
     def to_npz(self, path: FilePath) -> None:
         """Writes a plain network's weights, as the state_dict of a torch.nn.Sequential."""
+        _core.check_output(os.fspath(path), _core.Output.npz)
         _core.write_file(os.fspath(path), _core.to_npz(self._fitted()))

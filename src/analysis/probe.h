@@ -6,14 +6,12 @@
 #include <vector>
 
 #include "base/team.h"
+#include "features/rows.h"
 #include "model/parts.h"
 #include "model/truth.h"
 #include "tabmlp/explain.h"
 
 namespace tabmlp {
-
-// The same columns with only some of their rows.
-std::vector<Values> select_rows(std::span<const Values> columns, RowSpan rows);
 
 // The member with the largest share, and words that name it.
 std::size_t leading_member(const ModelParts& parts);

@@ -24,19 +24,6 @@ struct Moments {
   }
 };
 
-// A long tail thins out by degrees, while a slip or a code for "unknown" stands alone.
-double stray_of(std::span<const double> distinct) {
-  constexpr std::size_t kFewest = 5;
-  constexpr double kRanges = 5;  // of all the other values, between them and the stray
-  if (distinct.size() < kFewest) return kNoValue;
-  const double min = distinct.front();
-  const double max = distinct.back();
-  const double second = distinct[1];
-  const double last_but_one = distinct[distinct.size() - 2];
-  if (second - min > kRanges * (max - second)) return min;
-  return max - last_but_one > kRanges * (last_but_one - min) ? max : kNoValue;
-}
-
 ColumnStatistics number_statistics(std::vector<double> numbers) {
   ColumnStatistics result;
   result.missing = std::erase_if(numbers, [](double number) { return std::isnan(number); });
@@ -51,7 +38,6 @@ ColumnStatistics number_statistics(std::vector<double> numbers) {
   result.max = numbers.back();
   numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
   result.distinct = numbers.size();
-  result.stray = stray_of(numbers);
   return result;
 }
 

@@ -25,7 +25,6 @@ struct ColumnStatistics {
   double min = kNoValue;
   double median = kNoValue;
   double max = kNoValue;
-  double stray = kNoValue;  // the min or max, if it lies alone far beyond all other values
 
   std::vector<LevelCount> commonest;  // of other columns: up to five values, in falling order
 };

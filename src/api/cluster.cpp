@@ -103,7 +103,7 @@ struct Reply {
   Predictions out_of_fold;
   std::string failure;
   double seconds = 0;
-  std::vector<std::string> notices;
+  std::vector<std::string> notices, warnings;
 };
 
 void fields(Archive& archive, Reply& reply) {
@@ -114,12 +114,14 @@ void fields(Archive& archive, Reply& reply) {
   archive("failure", reply.failure);
   archive("seconds", reply.seconds);
   archive("notices", reply.notices);
+  archive("warnings", reply.warnings);
 }
 
 std::string try_out(const TrialTables& tables, std::string_view packed_options) {
   Reply reply;
   const Context context{
-      .on_notice = [&](const std::string& text) { reply.notices.push_back(text); }};
+      .on_notice = [&](const std::string& text) { reply.notices.push_back(text); },
+      .on_warning = [&](const std::string& text) { reply.warnings.push_back(text); }};
   const TrialResult result = run_trial(tables.table, unpack<Options>(packed_options), context,
                                        tables.valid ? &*tables.valid : nullptr);
   reply.failure = result.failure;
@@ -151,6 +153,7 @@ Tuning tune_on(const Workers& workers, const Table& table, const Options& option
       for (const std::string& text : reply.notices) {
         if (results.empty()) each.notice(text);
       }
+      for (const std::string& text : reply.warnings) each.warn(text);
       TrialResult& result = results.emplace_back(TrialResult{{}, reply.failure, reply.seconds});
       if (!reply.parts) continue;
       result.model.emplace(std::make_shared<ModelParts>(std::move(*reply.parts)));

@@ -2,82 +2,21 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
+#include "api/linear_baseline.h"
 #include "base/machine.h"
 #include "model/parts.h"
 #include "options/resolve.h"
 #include "report/sections.h"
+#include "train/score_warnings.h"
 
 namespace tabmlp {
 namespace {
 
 using namespace html;
 
-constexpr std::size_t kBaselineSteps = 400;
-constexpr std::int64_t kBaselineBatch = 128;
-
-// A network with no hidden layer, on the model's columns and, unless `own_folds`, its splits.
-Options linear_options(const Model& model, const Sample& sample, bool own_folds) {
-  const Options& saved = model.options();
-  Options options;
-  for (const OptionInfo& info : all_options()) {
-    if (info.group == OptionGroup::goal || info.name == "na_values" || info.name == "date_format" ||
-        info.name == "target" || info.name == "seed") {
-      info.copy(saved, options);
-    }
-  }
-  for (const std::string& name : sample.table.names()) {
-    const auto column =
-        std::ranges::find(sample.schema.columns, sample.table.find(name),
-                          [&](const ColumnSchema& c) { return sample.table.find(c.name); });
-    const Role role = column == sample.schema.columns.end() ? Role::unused : column->role;
-    if (role == Role::weight) options.weight = name;
-    if (role == Role::id || role == Role::unused) options.ignore.push_back(name);
-    if (role == Role::feature && column->type == ColumnType::categorical)
-      options.categorical.push_back(name);
-    if (role == Role::feature && column->type == ColumnType::text) options.text.push_back(name);
-  }
-  options = merge(options, own_folds ? Options{.folds = 5}
-                                     : Options{.folds = saved.folds,
-                                               .holdout = saved.holdout,
-                                               .fold_column = saved.fold_column,
-                                               .group = saved.group,
-                                               .time = saved.time});
-  std::erase_if(options.ignore, [&](const std::string& name) {
-    return name == options.group || name == options.fold_column;
-  });
-  if (model.parts().target.logarithm) options.target_scaling = "log";
-  const std::size_t epochs = ceil_div<std::size_t>(
-      kBaselineSteps * kBaselineBatch, std::max<std::size_t>(sample.rows.size(), kBaselineBatch));
-  return merge(options, {.max_vocabulary = 10'000,
-                         .preset = "plain",
-                         .hidden = std::vector<int>{},
-                         .init = "normal",
-                         .init_std = 0,
-                         .lr = model.is_classifier() ? 0.05 : 0.01,
-                         .weight_decay = 1 / static_cast<double>(sample.rows.size()),
-                         .schedule = "cosine",
-                         .epochs = epochs,
-                         .batch_size = kBaselineBatch});
-}
-
-void add_linear_baseline(Verdict& verdict, const Model& model, const Sample& sample, bool own_folds,
-                         const Table* valid, int threads, const Context& context) {
-  try {
-    const TrainedModel linear =
-        train(sample.table, merge(linear_options(model, sample, own_folds), {.threads = threads}),
-              {.cancel = context.cancel}, valid);
-    if (!linear.validation()) return;
-    verdict.linear = linear.validation()->scores[model.metric()];
-    verdict.linear_method = linear.validation()->method;
-    if (own_folds || sample.rows.size() < sample.whole_rows)
-      verdict.linear_method += " of " + counted(sample.rows.size(), "row");
-  } catch (const Interrupted&) {
-    throw;
-  } catch (const Error&) {
-    // Too few rows or classes for a model of their own; the page does without.
-  }
-}
+constexpr const char* kUnseenRows = "rows that it did not train on";
 
 // `predicted` has a row for each of the sample's, or of the whole table's; NaN marks one that was
 // not predicted.
@@ -97,43 +36,54 @@ Results results_of(const Model& model, const Sample& sample, const std::vector<d
   return results;
 }
 
+// What is doubtful about these rows joins `warnings`.
 Results predict_sample(const Model& model, const Sample& sample, int threads,
-                       const Context& context) {
-  return results_of(
-      model, sample,
-      model.predict(sample.table, {.threads = threads}, {.cancel = context.cancel}).values, false);
+                       std::vector<std::string>& warnings, const Context& context) {
+  const Context collecting{.cancel = context.cancel, .on_warning = [&](const std::string& text) {
+                             warnings.push_back(text);
+                           }};
+  return results_of(model, sample,
+                    model.predict(sample.table, {.threads = threads}, collecting).values, false);
 }
 
 Verdict verdict_of(const Model& model, const Results& results, std::string scored_on) {
   const TargetCode& target = model.parts().target;
-  const std::vector<double> constant =
-      results.truth.constant(target, from_name<Metric>(model.metric()), results.rows.size());
   return {std::move(scored_on),
           {"on these rows",
            results.rows.size(),
            results.truth.scores(target, results.predicted),
-           results.truth.scores(target, constant),
+           results.truth.constant_scores(target, from_name<Metric>(model.metric())),
            {}}};
 }
 
-std::string full_page(const Model& model, const Verdict& verdict, const Sample& data,
-                      const Sample& scored, const Results& results, const ReportOptions& options,
-                      const Context& context) {
+// Those of `more` that the page does not show yet join the ones that it does.
+void add_new_warnings(Page& page, std::span<const std::string> more, std::set<std::string>& shown) {
+  std::vector<std::string> fresh;
+  std::ranges::copy_if(more, std::back_inserter(fresh),
+                       [&](const auto& text) { return shown.insert(text).second; });
+  add_warnings(page, fresh);
+}
+
+std::string full_page(const Model& model, const Verdict& verdict, const std::string& results_on,
+                      const Sample& data, const Sample& scored, const Results& results,
+                      const ReportOptions& options, const Context& context) {
   Team team(threads_or_default(options.threads));
   const Inspection inspection =
       inspect(data.table, data.schema, team.size(), {.cancel = context.cancel});
   Page page(fmt::format("Predicting {}", join(model.targets(), ", ")));
   add_verdict(page, model, verdict);
-  add_warnings(page, options.warnings);
+  std::set<std::string> shown;
+  add_new_warnings(page, model.warnings(), shown);
+  add_new_warnings(page, options.warnings, shown);
   if (!options.others.empty()) add_comparison(page, options.others);
   if (!results.rows.empty()) {
     page.section("Results");
-    page.paragraph(fmt::format("On {}.", verdict.scored_on), "note");
+    page.paragraph(fmt::format("On {}.", results_on), "note");
     model.is_classifier() ? add_classification(page, model, results)
                           : add_regression(page, model, scored, results);
   }
   const std::vector<std::size_t> ranked = add_data(page, data, inspection, &model);
-  add_warnings(page, inspection.warnings);
+  add_new_warnings(page, inspection.warnings, shown);
   page.section("Network");
   add_network(page, model);
   add_training(page, model);
@@ -143,36 +93,62 @@ std::string full_page(const Model& model, const Verdict& verdict, const Sample& 
 
 }  // namespace
 
-std::string report(const Model& model, const Table& labelled, const ReportOptions& options,
+std::string report(const Model& model, const Table& labelled, const ReportOptions& given,
                    const Context& context) {
+  ReportOptions options = given;
   const int threads = threads_or_default(options.threads);
   const Sample sample(labelled, model.parts().schema);
-  const Results results = predict_sample(model, sample, threads, context);
-  Verdict verdict = verdict_of(
-      model, results, fmt::format("{} of {}", counted(results.rows.size(), "row"), sample.name));
+  const Results results = predict_sample(model, sample, threads, options.warnings, context);
+  const std::string rows =
+      fmt::format("{} of {}", counted(results.rows.size(), "row"), sample.name);
+  Verdict verdict = verdict_of(model, results, rows);
+  if (auto warning = evaluation_warning(model, verdict.validation))
+    options.warnings.push_back(std::move(*warning));
+  // Only what the rows' own prediction raised is news to the caller.
+  for (const std::string& text : std::span(options.warnings).subspan(given.warnings.size())) {
+    if (std::ranges::count(given.warnings, text) == 0) context.warn(text);
+  }
+
+  const auto metric = from_name<Metric>(model.metric());
+  const double score = verdict.validation.scores[model.metric()];
+  std::string results_on = rows + ", which flatter the model if it trained on them";
+  if (const auto& validation = model.validation(); !validation) {
+    verdict.scored_on = results_on;
+  } else if (const double validated = validation->scores[model.metric()];
+             as_error(metric, score) > as_error(metric, validated)) {
+    verdict.others = {{"In validation", validated, validation->method}};
+    results_on = rows;
+  } else {
+    verdict = {kUnseenRows, *validation};
+    verdict.others = {{"On the given rows", score, results_on}};
+  }
   add_linear_baseline(verdict, model, sample, true, nullptr, threads, context);
-  return full_page(model, verdict, sample, sample, results, options, context);
+  return full_page(model, verdict, results_on, sample, sample, results, options, context);
 }
 
 std::string training_report(const TrainedModel& model, const Table& table,
-                            const ReportOptions& options, const Context& context,
+                            const ReportOptions& given, const Context& context,
                             const Table* valid) {
+  ReportOptions options = given;
   const int threads = threads_or_default(options.threads);
   const Sample data(table, model.parts().schema);
   const Sample scored = valid != nullptr ? Sample(*valid, model.parts().schema) : data;
   const Results results = model.validation() && valid == nullptr
                               ? results_of(model, data, model.out_of_fold.values, true)
-                              : predict_sample(model, scored, threads, context);
-  if (!model.validation()) {
-    const Verdict verdict = verdict_of(
-        model, results, "its own training rows, which flatter it, as nothing was held out");
-    return full_page(model, verdict, data, scored, results, options, context);
+                              : predict_sample(model, scored, threads, options.warnings, context);
+  Verdict verdict =
+      model.validation()
+          ? Verdict{kUnseenRows, *model.validation(), model.training[model.metric()]}
+          : verdict_of(model, results,
+                       "its own training rows, which flatter it, as nothing was held out");
+  if (const auto& test = options.test)
+    verdict.others = {
+        {"On the test rows", test->scores[model.metric()], counted(test->rows, "row")}};
+  if (model.validation()) {
+    add_linear_baseline(verdict, model, data, false, valid != nullptr ? &scored.table : nullptr,
+                        threads, context);
   }
-  Verdict verdict{"rows that it did not train on", *model.validation(),
-                  model.training[model.metric()]};
-  add_linear_baseline(verdict, model, data, false, valid != nullptr ? &scored.table : nullptr,
-                      threads, context);
-  return full_page(model, verdict, data, scored, results, options, context);
+  return full_page(model, verdict, verdict.scored_on, data, scored, results, options, context);
 }
 
 std::string data_report(const Table& table, const Options& options, const Context& context) {
@@ -190,7 +166,8 @@ std::string models_report(const std::vector<NamedModel>& models) {
   if (models.size() > 1) add_comparison(page, models);
   for (const auto& [name, model] : models) {
     if (models.size() == 1 && model.validation())
-      add_verdict(page, model, {"rows that it did not train on", *model.validation()});
+      add_verdict(page, model, {kUnseenRows, *model.validation()});
+    add_warnings(page, model.warnings());
     page.section(models.size() == 1 ? "Network" : name);
     add_network(page, model);
     if (models.size() == 1) add_training(page, model);

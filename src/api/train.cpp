@@ -9,6 +9,7 @@
 #include "options/resolve.h"
 #include "train/assemble.h"
 #include "train/loop.h"
+#include "train/score_warnings.h"
 
 namespace tabmlp {
 namespace {
@@ -20,15 +21,6 @@ constexpr std::size_t kTunedScoredRows = 5'000;
 // Of the time that is left when training starts, for blending, scoring and saving.
 constexpr double kFinishingShare = 0.07;
 
-void report_perceptron(const TrainedModel& model, const Context& context) {
-  const double wrong = 1 - model.training["accuracy"];
-  if (wrong == 0) return;
-  context.notice(fmt::format(
-      "the perceptron did not converge: it misclassifies {:.3g}% of its training rows, whose "
-      "classes may not be linearly separable. --preset plain adds hidden layers",
-      100 * wrong));
-}
-
 }  // namespace
 
 TrainedModel train(const Table& table, const Options& options, const Context& context,
@@ -38,6 +30,7 @@ TrainedModel train(const Table& table, const Options& options, const Context& co
 
 TrainedModel train_at(const Venue& venue, const Table& table, const Options& options,
                       const Context& context, const Table* valid) {
+  check_training_files(options, context);
   const Clock::time_point started = context.started.value_or(Clock::now());
   const Family family = family_of(resolve(options));
   Team team(threads_or_default(options.threads));
@@ -62,8 +55,7 @@ TrainedModel train_at(const Venue& venue, const Table& table, const Options& opt
                                       sample ? kTunedScoredRows : table.rows(), team, context);
   model.loop_seconds = loop_time.count();
 
-  if (family == Family::perceptron) report_perceptron(model, context);
-  write_training_files(model, table, options);
+  write_training_files(model, table, options, context);
   return model;
 }
 
@@ -83,8 +75,10 @@ Evaluation score_predictions(const Model& model, const Table& table, const Predi
   const std::size_t width = parts.target.width();
   const auto unknown = std::ranges::count(truth.actual.values, static_cast<double>(width));
   if (model.is_classifier() && unknown > 0) {
-    context.notice(fmt::format("{} of a class that the model never saw, counted as wrong",
-                               counted(unknown, "row")));
+    context.warn(
+        fmt::format("{} of a class that the model never saw, counted as wrong; check the labels' "
+                    "spelling, or train on such rows",
+                    counted(unknown, "row")));
   }
 
   std::vector<double> predicted;
@@ -92,7 +86,13 @@ Evaluation score_predictions(const Model& model, const Table& table, const Predi
     const double* first = &predictions.values[row * width];
     predicted.insert(predicted.end(), first, first + width);
   }
-  return {labels.rows.size(), truth.scores(parts.target, predicted)};
+  const Validation result{"",
+                          labels.rows.size(),
+                          truth.scores(parts.target, predicted),
+                          truth.constant_scores(parts.target, from_name<Metric>(model.metric())),
+                          {}};
+  if (const auto warning = evaluation_warning(model, result)) context.warn(*warning);
+  return {result.rows, result.scores};
 }
 
 }  // namespace tabmlp

@@ -87,6 +87,7 @@ class Tuner {
     if (!best_) throw Error(trials_[0].dropped);
     std::ranges::stable_sort(
         trials_, {}, [&](const Trial& t) { return std::pair(!t.dropped.empty(), error_of(t)); });
+    for (const std::string& text : best_->warnings()) context_.warn(text);
     return {std::move(trials_), std::move(*best_)};
   }
 
@@ -109,7 +110,10 @@ class Tuner {
 
   std::vector<TrialResult> run(std::span<const Options> batch, const Options& overrides = {}) {
     Context context{.cancel = context_.cancel, .started = start_};
-    if (trials_.empty()) context.on_notice = context_.on_notice;  // the rest would repeat them
+    // Later trials would repeat what the first says of the table.
+    std::vector<std::string> warnings;
+    context.on_warning = [&](const std::string& text) { warnings.push_back(text); };
+    if (trials_.empty()) context.on_notice = context_.on_notice;
     if (context_.on_progress) {
       context.on_progress = [&](Progress progress) {
         progress.fraction = fraction_;
@@ -119,7 +123,36 @@ class Tuner {
     std::vector<Options> whole;
     for (const Options& changes : batch)
       whole.push_back(merge(merge(options_, changes), overrides));
-    return runner_.run(whole, context);
+    std::vector<TrialResult> results = runner_.run(whole, context);
+    if (trials_.empty()) warn_of_reading(warnings, results);
+    return results;
+  }
+
+  // Passes on the warnings that no model keeps. Of those that they keep, only the winner's count.
+  void warn_of_reading(std::span<const std::string> warnings,
+                       std::span<const TrialResult> results) const {
+    std::set<std::string> said;
+    for (const TrialResult& result : results) {
+      if (result.model)
+        said.insert(result.model->warnings().begin(), result.model->warnings().end());
+    }
+    for (const std::string& text : warnings) {
+      if (said.insert(text).second) context_.warn(text);
+    }
+  }
+
+  void check_same_rows(const TrainedModel& model, const Options& changes) {
+    const Predictions& predictions = model.out_of_fold;
+    std::vector<bool> scored(predictions.rows);
+    for (std::size_t row = 0; row < scored.size(); ++row)
+      scored[row] =
+          !std::isnan(predictions.values[row * (predictions.values.size() / scored.size())]);
+    if (scored_rows_.empty()) scored_rows_ = scored;
+    if (scored == scored_rows_) return;
+    fail<UsageError>(
+        "the trial with {} is scored on other rows than the first, so they cannot be ranked; "
+        "score all trials on the same rows with --folds or --valid, or drop that --sweep",
+        join(split(trim(recipe_text(changes)), '\n'), ", "));
   }
 
   Trial judge(const Options& changes, const TrialResult& result) {
@@ -127,6 +160,7 @@ class Tuner {
     if (const auto& model = result.model) {
       if (!model->validation())
         fail<UsageError>("tune ranks trials on validation rows, and there are none");
+      check_same_rows(*model, changes);
       sign_ = higher_is_better(from_name<Metric>(model->metric())) ? -1 : 1;
       trial.score = model->validation()->scores[model->metric()];
     }
@@ -152,6 +186,7 @@ class Tuner {
   Clock::time_point start_ = context_.started.value_or(Clock::now());
   Random random_{static_cast<std::uint64_t>(options_.seed.value_or(0))};
   std::set<std::string> tried_ = {""};
+  std::vector<bool> scored_rows_;  // of the table, by every trial
   double fraction_ = 0;
   double sign_ = 1;
   std::vector<Trial> trials_;
@@ -188,6 +223,7 @@ Tuning tune(const Table& table, const Options& options, const std::vector<std::s
 Tuning tune_with(const TrialRunner& runner, const Table& table, const Options& options,
                  const std::vector<std::string>& sweeps, const Context& context) {
   if (options.checkpoint) fail<UsageError>("--checkpoint resumes one training, and tune runs many");
+  check_training_files(options, context);
   Tuner tuner(runner, options, context);
   if (sweeps.empty()) {
     tuner.search();
@@ -195,7 +231,7 @@ Tuning tune_with(const TrialRunner& runner, const Table& table, const Options& o
     tuner.sweep(expand_sweeps(sweeps));
   }
   Tuning tuning = std::move(tuner).finish();
-  write_training_files(tuning.best, table, options);
+  write_training_files(tuning.best, table, options, context);
   return tuning;
 }
 

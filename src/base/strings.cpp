@@ -45,6 +45,13 @@ std::string join(std::span<const std::string> items, std::string_view separator)
   return text;
 }
 
+std::string join_some(std::span<const std::string> items) {
+  constexpr std::size_t kMostListed = 5;
+  if (items.size() <= kMostListed) return join(items, ", ");
+  return join(items.first(kMostListed), ", ") + " and " +
+         std::to_string(items.size() - kMostListed) + " more";
+}
+
 std::string_view trim(std::string_view text) {
   constexpr std::string_view kBlanks = " \t\r\n";
   text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));

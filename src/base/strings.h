@@ -10,6 +10,8 @@ namespace tabmlp {
 
 std::vector<std::string> split(std::string_view text, char separator);
 std::string join(std::span<const std::string> items, std::string_view separator);
+// The first few items, as "a, b, c, d, e and 3 more".
+std::string join_some(std::span<const std::string> items);
 std::string_view trim(std::string_view text);
 
 // "1 row", "2 rows".

@@ -14,7 +14,7 @@ namespace tabmlp {
 // A team lives for one call of the library, so that nothing is left running across a fork.
 class Team {
  public:
-  explicit Team(int threads) : size_(threads) {}
+  explicit Team(int threads) : size_(threads > 1 ? threads : 1) {}
   ~Team();
   Team(const Team&) = delete;
   Team& operator=(const Team&) = delete;

@@ -37,13 +37,16 @@ Json overview_of(const Model& model) {
   Json json = {{"task", name_of(task_of(model))},
                {"target", model.targets()},
                {"metric", model.metric()},
-               {"validation", nullptr}};
+               {"validation", nullptr},
+               {"warnings", model.warnings()}};
   if (const auto& validation = model.validation()) {
     json["validation"] = metrics_of(validation->scores);
     json["validation_method"] = validation->method;
     json["validation_rows"] = validation->rows;
     json["folds"] = validation->by_fold;
     json["constant"] = metrics_of(validation->constant);
+    if (const auto& forward = validation->forward)
+      json["forward"] = {{"column", forward->column}, {"score", forward->score}};
     add_classes(validation->scores, json);
   }
   return json;

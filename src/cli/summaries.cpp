@@ -63,9 +63,14 @@ std::string verdict_on(const Model& model) {
     const double deviation = statistics_of({validation->by_fold, {}, {}, {}}).deviation;
     spread = " ± " + number_text(deviation);
   }
-  return fmt::format("Validation {}: {}{} ({}); a constant prediction scores {}.\n", metric,
+  const auto& forward = validation->forward;
+  const std::string later =
+      forward ? fmt::format("On rows of a later {}, expect about {}; --time validates on those.\n",
+                            quote(forward->column), number_text(forward->score))
+              : "";
+  return fmt::format("Validation {}: {}{} ({}); a constant prediction scores {}.\n{}", metric,
                      number_text(validation->scores[metric]), spread, printable(validation->method),
-                     number_text(validation->constant[metric]));
+                     number_text(validation->constant[metric]), later);
 }
 
 std::string layers_of(const SettingSummary& setting) {

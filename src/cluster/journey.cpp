@@ -52,9 +52,10 @@ Route choose_route(std::span<const Learner> learners, std::size_t member, std::s
 
 Traveller travel(Traveller traveller, const Shard& shard, const Leg& leg) {
   Learner& learner = traveller.learner;
-  learner.features.shared = &shard.inputs;
+  const std::size_t preprocessor = std::min(traveller.split, shard.inputs.size() - 1);
+  learner.features.shared = &shard.inputs[preprocessor];
   if (!shard.own.empty()) learner.features.own = shard.own[traveller.member];
-  learner.targets = &shard.targets;
+  learner.targets = &shard.targets[preprocessor];
   learner.rows = shard.splits[traveller.split].train;
   learner.visit = leg.visit;
   learner.until = leg.until;

@@ -42,6 +42,7 @@ void split_rows(Shard& shard, const Coding& coding, const Rows& rows,
 ModelParts fold_of(const ModelParts& parts, std::size_t fold, std::size_t folds) {
   ModelParts part;
   part.target = parts.target;
+  part.calibration = parts.calibration;
   part.smoothing = parts.smoothing;
   for (std::size_t index = fold; index < parts.members.size(); index += folds) {
     part.members.push_back(parts.members[index]);
@@ -51,12 +52,26 @@ ModelParts fold_of(const ModelParts& parts, std::size_t fold, std::size_t folds)
   return part;
 }
 
+// An encoder is checked against its schema as it is loaded.
+struct PreprocessorFields {
+  Preprocessor& preprocessor;
+  const Schema& schema;
+};
+
+void fields(Archive& archive, PreprocessorFields& listed) {
+  archive_encoder(archive, listed.preprocessor.encoder, listed.schema);
+  archive("target", listed.preprocessor.target);
+  archive("loss_factors", listed.preprocessor.loss_factors);
+}
+
 }  // namespace
 
 Shard whole_shard(const Problem& problem, const Plan& plan) {
   Shard shard;
-  shard.inputs = problem.inputs;
-  shard.targets = problem.targets;
+  for (std::size_t split = 0; split <= problem.forward_folds.size(); ++split) {
+    shard.inputs.push_back(problem.encoded(split).inputs);
+    shard.targets.push_back(problem.encoded(split).targets);
+  }
   for (const Split& split : problem.splits) shard.splits.push_back({split.train, {}});
   for (const Learner& learner : plan.learners) shard.own.push_back(learner.features.own);
   return shard;
@@ -65,11 +80,11 @@ Shard whole_shard(const Problem& problem, const Plan& plan) {
 Coding coding_of(const Problem& sample, std::span<const double> keys) {
   Coding coding{without_run_options(sample.options),
                 sample.schema,
-                sample.encoder,
-                sample.target,
-                loss_factors(sample),
+                {sample.forward_folds.begin(), sample.forward_folds.end()},
+                sample.group_columns,
                 {},
                 {keys.begin(), keys.end()}};
+  coding.preprocessors.push_back(sample);
   std::ranges::sort(coding.sampled);
   const std::vector<double>& places = places_of(sample.splitter);
   const auto start_of = [&](const Rows& rows) {
@@ -91,20 +106,23 @@ Shard encode_shard(const Coding& coding, const Table& rows, std::span<const doub
   const Table table(rows.columns(), "a shuffled shard of " + rows.source());
   Problem problem;
   problem.options = coding.options;
+  problem.group_columns = coding.group_columns;
   const Schema& schema = problem.schema = coding.schema;
-  Labels labels = read_labels(table, schema, 1, context, true);
+  Labels labels = read_labels(table, schema, 1, context, LabelUse::shard);
   // Rows arrive in any order, and a shard that is lost and made again must be the same.
   std::ranges::sort(labels.rows, {}, [&](std::uint32_t row) { return keys[row]; });
   check_target_range(table, labels, problem);
 
   Shard shard;
-  const Splitter splitter = make_splitter(table, labels, keys, problem, context);
+  const Splitter splitter = make_splitter(table, labels, keys, problem);
   split_rows(shard, coding, labels.rows, places_of(splitter), keys);
-  shard.truth = {coding.target.actual(labels.targets), labels.weights};
-  shard.targets = make_loss_targets(shard.truth, coding.target, coding.factors);
+  shard.truth = {coding.preprocessors.back().target.actual(labels.targets), labels.weights};
+  const auto features = read_values(table, schema, schema.with_role(Role::feature), 1, context);
   Team team(1);
-  coding.encoder.append(read_values(table, schema, schema.with_role(Role::feature), 1, context),
-                        shard.inputs, team);
+  for (const auto& [encoder, target, factors] : coding.preprocessors) {
+    encoder.append(features, shard.inputs.emplace_back(), team);
+    shard.targets.push_back(make_loss_targets(shard.truth, target, factors));
+  }
   return shard;
 }
 
@@ -117,7 +135,7 @@ bool scores_shards(const Model& model) {
 std::vector<Tally> score_shard(const Shard& shard, const Model& model) {
   const auto tally = [&](const ModelParts& parts, const Rows& rows) {
     Team team(1);
-    std::vector<double> predicted = parts.estimate(shard.inputs, rows, team, {});
+    std::vector<double> predicted = parts.estimate(shard.inputs.back(), rows, team, {});
     parts.target.finish(predicted);
     return shard.truth.select(rows).tally(parts.target, predicted);
   };
@@ -142,9 +160,14 @@ void fields(Archive& archive, Shard& shard) {
 void fields(Archive& archive, Coding& coding) {
   archive("options", coding.options);
   archive("schema", coding.schema);
-  archive_encoder(archive, coding.encoder, coding.schema);
-  archive("target", coding.target);
-  archive("factors", coding.factors);
+  std::size_t count = coding.preprocessors.size();
+  archive("preprocessors", count);
+  coding.preprocessors.resize(count);
+  for (std::size_t index = 0; index < count; ++index) {
+    PreprocessorFields listed{coding.preprocessors[index], coding.schema};
+    archive(fmt::format("preprocessor{}", index), listed);
+  }
+  archive("group_columns", coding.group_columns);
   archive("starts", coding.starts);
   archive("sampled", coding.sampled);
 }

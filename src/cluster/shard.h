@@ -11,8 +11,9 @@ namespace tabmlp::cluster {
 
 // Encoded rows that a worker holds: a whole table, or a uniform sample of one.
 struct Shard {
-  Inputs inputs;
-  Targets targets;
+  // Under each preprocessor: those of any forward folds, and last the model's own.
+  std::vector<Inputs> inputs;
+  std::vector<Targets> targets;
   std::vector<Split> splits;       // as the problem's; here, valid rows are those left to score
   std::vector<Matrix<float>> own;  // each member's own columns, if any has some
 
@@ -24,9 +25,8 @@ struct Shard {
 struct Coding {
   Options options;
   Schema schema;
-  Encoder encoder;
-  TargetCode target;
-  std::vector<double> factors;  // of the loss
+  std::vector<Preprocessor> preprocessors;  // those of any forward folds, and last the model's own
+  std::vector<std::string> group_columns;
   // Lots or times: split s validates those from starts[s] to starts[s + 1], and those from the last
   // value on are held out.
   std::vector<double> starts;

@@ -78,8 +78,9 @@ HWY_INLINE Floats row_losses(const Losses& job, View outputs, ConstView targets)
   for (int j = 0; j < job.width; ++j) {
     const Floats y = by_class ? select(label == static_cast<float>(j), 1.F, 0.F) : load(targets[j]);
     const Sloped<Floats> out = output_loss(job.objective, load(outputs[j]), y);
-    loss = loss + out.value;
-    store(out.slope, outputs[j]);
+    const auto known = y == y;  // NOLINT(misc-redundant-expression): a missing target is NaN
+    loss = loss + select(known, out.value, 0.F);
+    store(select(known, out.slope, 0.F), outputs[j]);
   }
   return loss;
 }

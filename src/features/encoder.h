@@ -21,6 +21,10 @@ namespace tabmlp {
 // centred one-hot, and leave more to an embedding.
 TABMLP_NAMED_ENUM(CategoryForm, sparse, dense, embedded)
 
+// A tuned model stores a level, a term or a statistic only if this many rows stand behind it, so
+// that its file gives no single row away.
+inline constexpr int kFewestRowsToStore = 2;
+
 // What the robust scale and smooth clip make of a rare 0/1 column, roughly.
 inline constexpr float kOneHot = 1.3F;
 
@@ -57,6 +61,8 @@ struct InputShape {
   int sparse = 0;
   std::vector<int> knots;
   std::vector<LevelColumn> level_columns;
+
+  [[nodiscard]] bool empty() const { return dense + sparse == 0 && level_columns.empty(); }
 };
 
 // What was odd in a feature column's cells, counted over every call that is given it.

@@ -4,6 +4,7 @@
 #include "base/fail.h"
 #include "base/statistics.h"
 #include "features/encoder.h"
+#include "features/rows.h"
 #include "options/resolve.h"
 
 namespace tabmlp {
@@ -13,9 +14,7 @@ constexpr int kMostOneHotLevels = 8;
 constexpr std::size_t kRowsForQuantiles = 100'000;
 
 bool has_gap(const Values& column, RowSpan rows) {
-  return std::ranges::any_of(rows, [&](std::uint32_t row) {
-    return column.codes.empty() ? std::isnan(column.numbers[row]) : column.codes[row] < 0;
-  });
+  return std::ranges::any_of(rows, [&](std::uint32_t row) { return is_gap(column, row); });
 }
 
 std::vector<double> aspects_of(const Values& column, Aspect aspect, RowSpan rows) {
@@ -35,17 +34,22 @@ bool varies(const Values& column, Aspect aspect, RowSpan rows) {
   });
 }
 
+// Tuned presets store no level or term of a single row. Textbook ones follow scikit-learn.
+int fewest_rows(const Options& options) {
+  return family_of(options) == Family::tuned ? kFewestRowsToStore : 1;
+}
+
 void fit_category(CategoryCode& code, const Values& column, RowSpan rows, const Options& options) {
-  std::vector<std::size_t> counts(column.keys.size() + 1);  // gaps first
-  for (const std::uint32_t row : rows) ++counts[column.codes[row] + 1];
+  const std::vector<std::size_t> counts = count_levels(column, rows);
+  const std::size_t fewest = fewest_rows(options);
   const auto key_at = [&](std::size_t i) { return i == 0 ? std::string() : column.keys[i - 1]; };
   for (std::size_t i = options.missing_level == false ? 1 : 0; i < counts.size(); ++i) {
-    if (counts[i] > 0) code.keys.push_back(key_at(i));
+    if (counts[i] >= fewest) code.keys.push_back(key_at(i));
   }
   std::ranges::sort(code.keys);
   code.labels.resize(code.keys.size());
   for (std::size_t i = 0; i < column.keys.size(); ++i) {
-    if (counts[i + 1] > 0) code.labels[code.level_of(column.keys[i])] = column.labels[i];
+    if (counts[i + 1] >= fewest) code.labels[code.level_of(column.keys[i])] = column.labels[i];
   }
   if (family_of(options) != Family::tuned) return;
   code.form = code.levels() <= kMostOneHotLevels ? CategoryForm::dense : CategoryForm::embedded;
@@ -59,8 +63,6 @@ Tfidf fit_text(const Values& column, RowSpan rows, const Options& options) {
   for (std::size_t i = 0; i < rows.size(); ++i) {
     if (column.codes[rows[i]] >= 0) texts[i] = column.keys[column.codes[rows[i]]];
   }
-  // Most terms occur in a single text. Only a small table gains enough from them to pay their size.
-  const bool prune = family_of(options) == Family::tuned && rows.size() >= 5000;
   return {texts,
           {.lowercase = *options.lowercase,
            .english_stop_words = options.stop_words == "english",
@@ -68,7 +70,7 @@ Tfidf fit_text(const Values& column, RowSpan rows, const Options& options) {
            .ngrams = static_cast<int>(*options.ngrams),
            .sublinear = *options.sublinear_tf,
            .max_terms = static_cast<std::size_t>(*options.max_vocabulary),
-           .min_texts = prune ? 2 : 1}};
+           .min_texts = fewest_rows(options)}};
 }
 
 // An encoder with a code for each input, all still to be fitted.
@@ -85,7 +87,8 @@ Encoder list_codes(const Schema& schema, std::span<const Values> columns, RowSpa
       encoder.categories.push_back({.source = source});
     } else if (feature->type == ColumnType::sparse) {
       if (encoder.matrix) fail("a table can hold only one sparse matrix; stack them side by side");
-      encoder.matrix = fit_sparse(source, column, rows, options.scaling != "none");
+      encoder.matrix =
+          fit_sparse(source, column, rows, options.scaling != "none", fewest_rows(options));
     } else if (feature->type == ColumnType::text) {
       encoder.texts.push_back({.source = source});
     } else {
@@ -101,6 +104,33 @@ Encoder list_codes(const Schema& schema, std::span<const Values> columns, RowSpa
                                join(dropped, ", ")));
   }
   return encoder;
+}
+
+// Orders two columns by the first row in which they differ.
+bool has_smaller_cells(const Values& a, const Values& b, RowSpan rows) {
+  const auto cell = [](const Values& column, std::uint32_t row) {
+    const bool level = !column.codes.empty() && !is_gap(column, row);
+    return std::pair(level ? 0 : sort_key(column, row),
+                     level ? std::string_view(column.keys[column.codes[row]]) : "");
+  };
+  for (const std::uint32_t row : rows) {
+    if (cell(a, row) != cell(b, row)) return cell(a, row) < cell(b, row);
+  }
+  return false;
+}
+
+// An input's place decides which random weights it starts with. Taking the order from the cells
+// gives the same model whatever the order and the names of the columns. Categories of more levels
+// come first, since target statistics may have room for the pairs of only a few.
+void sort_by_contents(Encoder& encoder, std::span<const Values> columns, RowSpan rows) {
+  const auto by_cells = [&](const auto& a, const auto& b) {
+    return a.source != b.source && has_smaller_cells(columns[a.source], columns[b.source], rows);
+  };
+  std::ranges::stable_sort(encoder.numerics, by_cells);
+  std::ranges::stable_sort(encoder.texts, by_cells);
+  std::ranges::stable_sort(encoder.categories, [&](const CategoryCode& a, const CategoryCode& b) {
+    return a.levels() != b.levels() ? a.levels() > b.levels() : by_cells(a, b);
+  });
 }
 
 }  // namespace
@@ -128,10 +158,7 @@ Encoder fit_encoder(const Schema& schema, std::span<const Values> columns, RowSp
     code.tfidf = fit_text(columns[code.source], rows, options);
   });
 
-  const InputShape shape = encoder.shape();
-  if (shape.dense + shape.sparse == 0 && shape.level_columns.empty()) {
-    fail("no column is left to learn from; `tabmlp inspect` shows how each one is read");
-  }
+  if (family_of(options) == Family::tuned) sort_by_contents(encoder, columns, rows);
   return encoder;
 }
 

@@ -275,12 +275,8 @@ void check_format_is_used(const Table& table, const Schema& schema, const std::v
 }
 
 std::string some_of(std::vector<std::string> names) {
-  constexpr std::size_t kMostNamed = 5;
-  const std::size_t count = names.size();
-  names.resize(std::min(count, kMostNamed));
   std::ranges::transform(names, names.begin(), quote);
-  return join(names, ", ") +
-         (count > kMostNamed ? fmt::format(" and {} more", count - kMostNamed) : "");
+  return join_some(names);
 }
 
 void describe(const Table& table, const Schema& schema, const std::vector<Plan>& plans,

@@ -42,6 +42,19 @@ void sort_unique(std::vector<double>& values) {
   values.erase(std::unique(values.begin(), values.end()), values.end());
 }
 
+// Where there are so few that the model would list them all, those of a single row are left out,
+// except for the two extremes.
+std::vector<double> distinct_values(const std::vector<double>& sorted) {
+  std::vector<double> distinct;
+  std::ranges::unique_copy(sorted, std::back_inserter(distinct));
+  if (distinct.size() > kMostKnots) return distinct;
+  std::erase_if(distinct, [&](double value) {
+    return value != sorted.front() && value != sorted.back() &&
+           std::ranges::equal_range(sorted, value).size() == 1;
+  });
+  return distinct;
+}
+
 // Quantiles of the rows follow the bulk; those of the distinct values resolve what a spike hides.
 std::vector<double> choose_knots(const std::vector<double>& sorted,
                                  const std::vector<double>& distinct) {
@@ -55,6 +68,7 @@ std::vector<double> choose_knots(const std::vector<double>& sorted,
 
 std::vector<double> choose_stops(const std::vector<double>& sorted,
                                  const std::vector<double>& distinct, std::vector<double> stops) {
+  if (distinct.size() <= kMostKnots) return distinct;
   add_quantiles(sorted, 33, stops);
   add_quantiles(distinct, 31, stops);
   for (std::size_t tail = sorted.size() / 64; tail > 0; tail /= 2) {
@@ -160,8 +174,7 @@ void fit_tuned(NumericCode& code, std::vector<double> values) {
   code.scale = inverse_or(quantile(values, 0.75) - quantile(values, 0.25),
                           2 * inverse_or(values.back() - values.front(), 0));
 
-  std::vector<double> distinct;
-  std::ranges::unique_copy(values, std::back_inserter(distinct));
+  const std::vector<double> distinct = distinct_values(values);
   const std::vector<double> knots = choose_knots(values, distinct);
   code.stops = choose_stops(values, distinct, knots);
   if (distinct.size() > kMostKnots && code.aspect == Aspect::value) {

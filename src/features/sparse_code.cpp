@@ -28,16 +28,23 @@ void SparseCode::encode(const Values& column, std::size_t row, std::uint32_t bas
          factors.size());
   }
   for_each_entry(column, row, [&](std::uint32_t index, float value) {
-    rows.entries.push_back({base + index, value * factors[index]});
+    if (factors[index] != 0) rows.entries.push_back({base + index, value * factors[index]});
   });
 }
 
-SparseCode fit_sparse(int source, const Values& column, RowSpan rows, bool shrink) {
+SparseCode fit_sparse(int source, const Values& column, RowSpan rows, bool shrink,
+                      int fewest_rows) {
   SparseCode code{source, std::vector<float>(column.matrix->width, 1)};
-  for (const std::uint32_t row : shrink ? rows : RowSpan()) {
+  std::vector<int> counts(code.factors.size());
+  for (const std::uint32_t row : rows) {
     for_each_entry(column, row, [&](std::uint32_t index, float value) {
-      code.factors[index] = std::min(code.factors[index], 1 / std::max(1.F, std::abs(value)));
+      if (value != 0) ++counts[index];
+      if (shrink)
+        code.factors[index] = std::min(code.factors[index], 1 / std::max(1.F, std::abs(value)));
     });
+  }
+  for (std::size_t index = 0; index < counts.size(); ++index) {
+    if (counts[index] < fewest_rows) code.factors[index] = 0;
   }
   return code;
 }

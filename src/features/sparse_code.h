@@ -20,7 +20,8 @@ struct SparseCode {
 };
 
 // `shrink` brings each column within -1 to 1, which leaves one-hots and TF-IDF as they are.
-SparseCode fit_sparse(int source, const Values& column, RowSpan rows, bool shrink);
+// A column that is zero in all but fewer than `fewest_rows` rows is left out.
+SparseCode fit_sparse(int source, const Values& column, RowSpan rows, bool shrink, int fewest_rows);
 
 void fields(Archive& archive, SparseCode& code);
 

@@ -42,12 +42,8 @@ void fit_classes(TargetCode& code, const std::string& name, const Values& column
   }
 }
 
-TargetScale fit_scale(const Values& column, RowSpan rows, bool logarithm, bool standardise) {
-  std::vector<double> values;
-  values.reserve(rows.size());
-  for (const std::uint32_t row : rows) {
-    values.push_back(logarithm ? std::log1p(column.numbers[row]) : column.numbers[row]);
-  }
+TargetScale fit_scale(const std::vector<double>& values, bool standardise) {
+  if (values.empty()) return {};
   const auto [low, high] = std::ranges::minmax(values);
   const Spread spread = !standardise ? Spread{0, 1}
                         : low < high ? spread_of(values)
@@ -130,8 +126,19 @@ void TargetCode::finish(std::span<double> estimates) const {
   }
 }
 
-TargetCode fit_target_code(const Schema& schema, std::span<const Values> columns, RowSpan labelled,
-                           RowSpan training, const Options& options) {
+void TargetCode::fit_scales(const Matrix<double>& actual, RowSpan rows, const Options& options) {
+  for (std::size_t target = 0; target < scales.size(); ++target) {
+    std::vector<double> values;
+    for (const std::uint32_t row : rows) {
+      const double y = actual[row][target];
+      if (!std::isnan(y)) values.push_back(logarithm ? std::log1p(y) : y);
+    }
+    scales[target] = fit_scale(values, loss != Loss::poisson && options.target_scaling != "none");
+  }
+}
+
+TargetCode make_target_code(const Schema& schema, std::span<const Values> columns, RowSpan labelled,
+                            const Options& options) {
   TargetCode code;
   code.loss = loss_for(schema, options);
   if (schema.task == Task::classification) {
@@ -141,10 +148,7 @@ TargetCode fit_target_code(const Schema& schema, std::span<const Values> columns
   const bool tuned = family_of(options) == Family::tuned;
   code.clip = tuned;
   code.logarithm = tuned ? options.metric == "rmsle" : options.target_scaling == "log";
-  const bool standardise = code.loss != Loss::poisson && options.target_scaling != "none";
-  for (const Values& column : columns) {
-    code.scales.push_back(fit_scale(column, training, code.logarithm, standardise));
-  }
+  code.scales.resize(columns.size());
   return code;
 }
 

@@ -45,6 +45,9 @@ struct TargetCode {
 
   // Target columns as numbers or class indices: NaN for a gap, and width() for an unknown label.
   [[nodiscard]] Matrix<double> actual(std::span<const Values> columns) const;
+  // Learns each regression target's scale and range from those of `rows` that have it.
+  void fit_scales(const Matrix<double>& actual, RowSpan rows, const Options& options);
+
   [[nodiscard]] double scaled(double value, std::size_t target) const;
   [[nodiscard]] double unscaled(double estimate, std::size_t target) const;
 
@@ -55,9 +58,10 @@ struct TargetCode {
   void finish(std::span<double> estimates) const;
 };
 
-// Takes the classes from `labelled` rows, and scales from `training` rows. `options` are resolved.
-TargetCode fit_target_code(const Schema& schema, std::span<const Values> columns, RowSpan labelled,
-                           RowSpan training, const Options& options);
+// Takes the classes from `labelled` rows, and leaves the scales to be fitted. `options` are
+// resolved.
+TargetCode make_target_code(const Schema& schema, std::span<const Values> columns, RowSpan labelled,
+                            const Options& options);
 
 void fields(Archive& archive, TargetScale& scale);
 void fields(Archive& archive, TargetCode& code);

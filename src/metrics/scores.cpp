@@ -74,15 +74,30 @@ void add_metric(Scores& scores, Metric metric, const Outcomes& outcomes) {
   scores.metrics.emplace_back(name_of(metric), score(metric, outcomes));
 }
 
+bool has_values(const Outcomes& o, std::size_t target) {
+  for (std::size_t at = target; at < o.actual.size(); at += o.width) {
+    if (!std::isnan(o.actual[at])) return true;
+  }
+  return false;
+}
+
 double ratio_or_zero(double part, double whole) { return whole > 0 ? part / whole : 0; }
 
 }  // namespace
 
 double target_score(Metric metric, const Outcomes& o, std::size_t target) {
+  double first = kNoValue;
   const auto mean = [&](const auto& term) {
-    return mean_over_rows(o, [&](std::size_t row) {
-      return term(o.actual[row * o.width + target], o.predicted[row * o.width + target]);
-    });
+    double sum = 0;
+    double total = 0;
+    for (std::size_t row = 0, rows = row_count(o); row < rows; ++row) {
+      const double y = o.actual[row * o.width + target];
+      if (std::isnan(y)) continue;
+      if (total == 0) first = y;
+      sum += weight_of(o, row) * term(y, o.predicted[row * o.width + target]);
+      total += weight_of(o, row);
+    }
+    return sum / total;
   };
   if (metric == Metric::mae) return mean([](double y, double p) { return std::abs(y - p); });
   if (metric == Metric::rmsle) {
@@ -93,7 +108,6 @@ double target_score(Metric metric, const Outcomes& o, std::size_t target) {
   const double error = mean([](double y, double p) { return square(y - p); });
   if (metric == Metric::rmse) return std::sqrt(error);
   // Measured from the first value, a constant target's variance is exactly zero.
-  const double first = o.actual[target];
   const double centre = mean([&](double y, double /*p*/) { return y - first; });
   const double variance = mean([&](double y, double /*p*/) { return square(y - first - centre); });
   return variance > 0 ? 1 - error / variance : kNoValue;
@@ -150,10 +164,13 @@ double score(Metric metric, const Outcomes& outcomes) {
     });
   }
   double sum = 0;
+  double scored = 0;
   for (std::size_t target = 0; target < outcomes.width; ++target) {
+    if (!has_values(outcomes, target)) continue;
     sum += target_score(metric, outcomes, target);
+    ++scored;
   }
-  return sum / static_cast<double>(outcomes.width);
+  return sum / scored;
 }
 
 Scores regression_scores(const Outcomes& outcomes) {

@@ -17,9 +17,14 @@ constexpr bool higher_is_better(Metric metric) {
   return metric == Metric::r2 || metric == Metric::accuracy || metric == Metric::auc;
 }
 
+// What is left to get right, which is 0 for a perfect model, so that any metric compares by ratios.
+constexpr double as_error(Metric metric, double score) {
+  return higher_is_better(metric) ? 1 - score : score;
+}
+
 // Predictions beside the truth. Regression: both are [row][width]. Classification: `actual` is each
 // row's class index (`width` for a label that the model never saw), and `predicted` is [row][width]
-// probabilities.
+// probabilities. Each of several targets is scored on the rows where it is not NaN.
 struct Outcomes {
   std::size_t width = 1;
   std::span<const double> actual;

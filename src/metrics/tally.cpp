@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::array kVectors = {&Tally::squared, &Tally::absolute, &Tally::log_squared,
                                  &Tally::total,   &Tally::spread,   &Tally::confusion,
-                                 &Tally::areas,   &Tally::evidence};
+                                 &Tally::areas,   &Tally::evidence, &Tally::known};
 
 template <class Term>
 double mean_of(std::size_t count, const Term& term) {
@@ -25,26 +25,31 @@ void add_target(Tally& tally, const Outcomes& o, std::size_t target) {
   const auto sum = [&](const auto& term) {
     double result = 0;
     for (std::size_t row = 0; row < tally.rows; ++row) {
-      result += (o.weights.empty() ? 1 : o.weights[row]) * term(o.actual[row * o.width + target]);
+      const double y = o.actual[row * o.width + target];
+      if (!std::isnan(y)) result += (o.weights.empty() ? 1 : o.weights[row]) * term(y);
     }
     return result;
   };
-  tally.squared.push_back(tally.weight * std::pow(target_score(Metric::rmse, o, target), 2));
-  tally.absolute.push_back(tally.weight * target_score(Metric::mae, o, target));
-  tally.log_squared.push_back(tally.weight * std::pow(target_score(Metric::rmsle, o, target), 2));
-  const double mean = tally.total.emplace_back(sum([](double y) { return y; })) / tally.weight;
+  const double known = tally.known.emplace_back(sum([](double /*y*/) { return 1; }));
+  const auto summed = [&](Metric metric, int power) {
+    return known > 0 ? known * std::pow(target_score(metric, o, target), power) : 0;
+  };
+  tally.squared.push_back(summed(Metric::rmse, 2));
+  tally.absolute.push_back(summed(Metric::mae, 1));
+  tally.log_squared.push_back(summed(Metric::rmsle, 2));
+  const double mean = tally.total.emplace_back(sum([](double y) { return y; })) / known;
   tally.spread.push_back(sum([&](double y) { return (y - mean) * (y - mean); }));
 }
 
 Scores regression_scores_of(const Tally& t) {
   const std::size_t targets = t.total.size();
   const auto root_mean = [&](const std::vector<double>& sums) {
-    return mean_of(targets, [&](std::size_t j) { return std::sqrt(sums[j] / t.weight); });
+    return mean_of(targets, [&](std::size_t j) { return std::sqrt(sums[j] / t.known[j]); });
   };
   Scores scores;
   scores.metrics = {
       {"rmse", root_mean(t.squared)},
-      {"mae", mean_of(targets, [&](std::size_t j) { return t.absolute[j] / t.weight; })},
+      {"mae", mean_of(targets, [&](std::size_t j) { return t.absolute[j] / t.known[j]; })},
       {"r2", mean_of(targets, [&](std::size_t j) {
          return t.spread[j] > 0 ? 1 - t.squared[j] / t.spread[j] : kNoValue;
        })}};
@@ -60,8 +65,9 @@ Tally& Tally::operator+=(const Tally& other) {
   if (other.rows == 0) return *this;
   // The parts' means differ, which adds to the spread.
   for (std::size_t j = 0; j < spread.size(); ++j) {
-    const double gap = total[j] / weight - other.total[j] / other.weight;
-    spread[j] += gap * gap * weight * other.weight / (weight + other.weight);
+    if (known[j] == 0 || other.known[j] == 0) continue;
+    const double gap = total[j] / known[j] - other.total[j] / other.known[j];
+    spread[j] += gap * gap * known[j] * other.known[j] / (known[j] + other.known[j]);
   }
   for (const auto sums : kVectors) {
     std::ranges::transform(this->*sums, other.*sums, (this->*sums).begin(), std::plus());

@@ -16,6 +16,7 @@ struct Tally {
 
   // For each target: of its errors, of its values, and of their squared distances from their mean.
   std::vector<double> squared, absolute, log_squared, total, spread;
+  std::vector<double> known;  // for each target, the weight of the rows that have it
 
   double log_loss = 0;
   std::vector<double> confusion;

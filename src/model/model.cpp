@@ -64,6 +64,8 @@ const Options& Model::options() const { return parts_->options; }
 const std::vector<Curve>& Model::history() const { return parts_->history; }
 const std::optional<Validation>& Model::validation() const { return parts_->validation; }
 
+const std::vector<std::string>& Model::warnings() const { return parts_->warnings; }
+
 std::vector<SettingSummary> Model::settings() const {
   std::vector<SettingSummary> settings;
   for (const Member& member : parts_->members) {

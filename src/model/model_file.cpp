@@ -1,10 +1,11 @@
-// The model file. docs/model-file.md describes what it holds.
+// The model file. docs/shipping.md describes what it holds.
 
 #include <algorithm>
 
 #include "base/archive.h"
 #include "base/fail.h"
 #include "base/files.h"
+#include "base/formats.h"
 #include "metrics/scores.h"
 #include "model/history.h"
 #include "model/parts.h"
@@ -37,12 +38,18 @@ bool fits(const Member& member, const InputShape& shape, const TargetCode& targe
 
 }  // namespace
 
+void fields(Archive& archive, ForwardScore& forward) {
+  archive("column", forward.column);
+  archive("score", forward.score);
+}
+
 void fields(Archive& archive, Validation& validation) {
   archive("method", validation.method);
   archive("rows", validation.rows);
   archive("scores", validation.scores);
   archive("constant", validation.constant);
   archive("by_fold", validation.by_fold);
+  archive("forward", validation.forward);
 }
 
 void fields(Archive& archive, Member& member) {
@@ -66,6 +73,10 @@ void fields(Archive& archive, ModelParts& parts) {
   archive("residuals", parts.residuals);
   archive("history", parts.history);
   archive("validation", parts.validation);
+  archive.since_version_2("averages_outputs", parts.averages_outputs);
+  archive.since_version_2("calibration", parts.calibration);
+  archive.since_version_2("profiles", parts.profiles);
+  archive("warnings", parts.warnings);
   if (!archive.loading()) return;
 
   parts.options = parse_recipe(recipe, "its recipe");
@@ -78,6 +89,11 @@ void fields(Archive& archive, ModelParts& parts) {
                       parts.residuals.size() % target.width() == 0 && parts.smoothing >= 0 &&
                       parts.smoothing < 1,
                   "target");
+  const std::size_t factors = parts.calibration.factors.size();
+  archive.require(factors == 0 || factors == target.class_keys.size(), "calibration");
+  const std::size_t features = parts.schema.with_role(Role::feature).size();
+  if (parts.profiles.empty()) parts.profiles = profiles_of_version_1(parts.encoder, parts.schema);
+  archive.require(parts.profiles.size() == features, "profiles");
   const InputShape shape = parts.encoder.shape();
   archive.require(!parts.members.empty() &&
                       std::ranges::all_of(parts.members,
@@ -93,7 +109,10 @@ std::string Model::to_bytes() const {
   });
 }
 
-void Model::save(const std::string& path) const { write_file(path, to_bytes()); }
+void Model::save(const std::string& path) const {
+  check_output_name(path, Output::model);
+  write_file(path, to_bytes());
+}
 
 namespace {
 

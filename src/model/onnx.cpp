@@ -95,15 +95,17 @@ class MemberWriter {
   Tensor statistics(const LevelTable& table) {
     const Tensor shifted =
         g_("Mul", {inputs_.levels[table.first], g_.scalar(std::int64_t{1} << 32)});
-    Integers slots(table.keys.size());
+    // The operator needs at least one key. No row has the key -1, which gets the unseen levels'
+    // slot.
+    Integers keys(table.keys.begin(), table.keys.end());
+    keys.push_back(-1);
+    Integers slots(keys.size());
     std::iota(slots.begin(), slots.end(), 0);
-    const Tensor slot = g_("LabelEncoder", {g_("Add", {shifted, inputs_.levels[table.second]})},
-                           {{"keys_int64s", Integers(table.keys.begin(), table.keys.end())},
-                            {"values_int64s", slots},
-                            {"default_int64", std::ssize(slots)}});
-    return g_(
-        "Gather",
-        {g_.constant(table.values, {std::ssize(slots) + 1, member_.statistics.per_table}), slot});
+    const Tensor slot =
+        g_("LabelEncoder", {g_("Add", {shifted, inputs_.levels[table.second]})},
+           {{"keys_int64s", keys}, {"values_int64s", slots}, {"default_int64", slots.back()}});
+    return g_("Gather",
+              {g_.constant(table.values, {std::ssize(slots), member_.statistics.per_table}), slot});
   }
 
   Tensor input_row() {
@@ -152,11 +154,20 @@ Tensor estimate(Graph& g, const TargetCode& target, const Tensor& outputs, doubl
   return g.cast(g("Softmax", {logits}), Type::float64);
 }
 
+// Calibration::apply's.
+Tensor calibrated(Graph& g, const Calibration& calibration, const Tensor& probabilities) {
+  if (calibration.factors.empty()) return probabilities;
+  const Tensor powers = g("Pow", {probabilities, g.scalar(calibration.exponent)});
+  const Tensor weights = g("Mul", {powers, g.constant(calibration.factors)});
+  return g("Div", {weights, g("ReduceSum", {weights, g.scalar<std::int64_t>(1)})});
+}
+
 void add_outputs(Graph& g, const ModelParts& parts, const Tensor& blend) {
   const TargetCode& target = parts.target;
   const auto width = static_cast<std::int64_t>(target.width());
   if (target.is_classes()) {
-    const Tensor kept = g("Mul", {blend, g.scalar(1 - parts.smoothing)});
+    const Tensor kept =
+        g("Mul", {calibrated(g, parts.calibration, blend), g.scalar(1 - parts.smoothing)});
     const Tensor probabilities =
         g("Add", {kept, g.scalar(parts.smoothing / static_cast<double>(width))});
     const Tensor likeliest = g("ArgMax", {probabilities}, {{"axis", 1}, {"keepdims", 0}});
@@ -192,7 +203,7 @@ std::string to_onnx(const Model& model) {
   std::set<std::string> taken = {kPrediction, kProbabilities};
   for (const ColumnSchema* feature : features) taken.insert(names.emplace_back(feature->name));
   for (std::string& name : names) {
-    if (name != kPrediction && name != kProbabilities) continue;
+    if (!name.empty() && name != kPrediction && name != kProbabilities) continue;
     while (!taken.insert(name += "_input").second) continue;
   }
 
@@ -203,11 +214,11 @@ std::string to_onnx(const Model& model) {
   }
   const EncodedInputs inputs = encode_inputs(g, parts.encoder, names);
   std::vector<Tensor> shares;
-  std::vector<Tensor> outputs;  // of one setting
+  std::vector<Tensor> outputs;  // that are averaged into one estimate
   for (std::size_t index = 0; index < parts.members.size(); ++index) {
     const Member& member = parts.members[index];
     outputs.push_back(MemberWriter(g, inputs, member, parts.passes[index]).outputs());
-    if (!parts.ends_setting(index)) continue;
+    if (!parts.ends_estimate(index)) continue;
     const Tensor share = g.scalar(member.share * static_cast<double>(outputs.size()));
     shares.push_back(
         g("Mul", {estimate(g, parts.target, g("Mean", outputs), member.temperature), share}));

@@ -178,6 +178,8 @@ class InputWriter {
         first += code.levels();
       } else if (code.form == CategoryForm::embedded) {
         out_.levels.push_back(level_of(code, 1, 0));
+      } else if (code.levels() == 0) {
+        g_.input(names_[code.source], Type::string);  // no level recurred, so nothing is read
       } else {
         Matrix<float> table(code.levels() + 1, code.dense_width());
         for (int level = -1; level < code.levels(); ++level)

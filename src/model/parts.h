@@ -11,6 +11,8 @@
 #include "features/schema.h"
 #include "features/target_code.h"
 #include "features/target_statistics.h"
+#include "model/calibration.h"
+#include "model/drift.h"
 #include "net/network.h"
 #include "tabmlp/model.h"
 
@@ -32,31 +34,44 @@ struct ModelParts {
   Encoder encoder;
   TargetCode target;
   std::vector<Member> members;
+  // In a version 1 model, the members of a setting average their outputs before the link. That
+  // understates rare classes, so in later ones every member gives an estimate of its own.
+  bool averages_outputs = true;
+  Calibration calibration;
   double smoothing = 0;  // the share of probability that is spread evenly over the classes
   // [target][evenly spaced quantile] of validation rows' residuals, on the scale of estimates.
   std::vector<double> residuals;
   std::vector<Curve> history;
   std::optional<Validation> validation;
+  std::vector<ColumnProfile> profiles;  // for each feature column
+  std::vector<std::string> warnings;    // that training gave about the data and the score
 
   std::vector<cpu::Pass> passes;  // over the members' parameters, which must then stay in place
   void prepare_passes();
 
-  // A setting's members are neighbours, and average their outputs: averaging their probabilities,
-  // each calibrated already, would leave the whole too timid. Settings then mix their estimates.
-  [[nodiscard]] bool ends_setting(std::size_t member) const {
-    return member + 1 == members.size() || members[member + 1].setting != members[member].setting;
+  // Whether this is the last of the neighbouring members that give one estimate together.
+  [[nodiscard]] bool ends_estimate(std::size_t member) const {
+    return !averages_outputs || member + 1 == members.size() ||
+           members[member + 1].setting != members[member].setting;
   }
   // Moves one row's outputs, summed over `count` members, into its estimate.
-  void add_setting(const Member& last, double count, double share, float* sums,
+  void add_average(const Member& last, double count, double share, float* sums,
                    double* estimate) const;
 
   // The blend's estimates [row][width] for `rows` of the inputs, or one member's.
   [[nodiscard]] std::vector<double> estimate(const Inputs& inputs, RowSpan rows, Team& team,
                                              const Context& context,
                                              std::optional<std::size_t> only = {}) const;
-  // Spreads the smoothing over summed estimates.
+  // The same before calibration and smoothing.
+  [[nodiscard]] std::vector<double> raw_estimate(const Inputs& inputs, RowSpan rows, Team& team,
+                                                 const Context& context,
+                                                 std::optional<std::size_t> only = {}) const;
+  // Applies the calibration and then the smoothing to raw estimates.
+  void calibrate(std::span<double> estimates) const;
   void smooth(std::span<double> estimates) const;
-  [[nodiscard]] Predictions to_predictions(std::vector<double> estimates) const;
+
+  // Adds labels to finished values [row][width].
+  [[nodiscard]] Predictions to_predictions(std::vector<double> values) const;
 };
 
 void fields(Archive& archive, ModelParts& parts);

@@ -38,8 +38,9 @@ void refuse_class_interval() {
 Predictor::Predictor(Model model, const PredictOptions& options)
     : model_(std::move(model)),
       options_(options),
-      team_(std::max(1, threads_or_default(options.threads))),
-      oddities_(model_.parts().schema.with_role(Role::feature).size()) {
+      team_(threads_or_default(options.threads)),
+      oddities_(model_.parts().schema.with_role(Role::feature).size()),
+      drift_(model_.parts().profiles) {
   if (!options.interval) return;
   if (!(*options.interval > 0 && *options.interval < 1)) {
     fail<UsageError>("--interval must be between 0 and 1, not {}", *options.interval);
@@ -53,15 +54,19 @@ Predictor::Predictor(Model model, const PredictOptions& options)
 Predictions Predictor::predict(const Table& table, const Context& context) {
   const ModelParts& parts = model_.parts();
   Inputs inputs;
-  parts.encoder.append(read_values(table, parts.schema, parts.schema.with_role(Role::feature),
-                                   team_.size(), notices_),
-                       inputs, team_, oddities_, context);
+  {
+    const auto features = read_values(table, parts.schema, parts.schema.with_role(Role::feature),
+                                      team_.size(), notices_);
+    drift_.add(features);
+    parts.encoder.append(features, inputs, team_, oddities_, context);
+  }
   std::vector<std::uint32_t> rows(inputs.rows);
   std::iota(rows.begin(), rows.end(), 0);
-  std::vector<double> estimates = parts.estimate(inputs, rows, team_, context);
-  if (!options_.interval) return parts.to_predictions(std::move(estimates));
-  Predictions predictions = parts.to_predictions(estimates);
-  add_intervals(predictions, estimates);
+  const std::vector<double> estimates = parts.estimate(inputs, rows, team_, context);
+  std::vector<double> values = estimates;
+  parts.target.finish(values);
+  Predictions predictions = parts.to_predictions(std::move(values));
+  if (options_.interval) add_intervals(predictions, estimates);
   return predictions;
 }
 
@@ -100,7 +105,8 @@ void Predictor::report(const Context& context) const {
     context.notice(fmt::format("{} {}: {}", counted(total, noun), fate, list_counts(counts)));
   };
   tell(&Oddities::gaps, "missing value", "filled in");
-  tell(&Oddities::unseen, "cell", "with a level unseen in training, taken as unknown");
+  tell(&Oddities::unseen, "cell", "with a level rare or unseen in training, taken as unknown");
+  drift_.report(model_.parts().schema, oddities_, context);
 }
 
 }  // namespace tabmlp

@@ -4,6 +4,7 @@
 
 #include "base/team.h"
 #include "features/encoder.h"
+#include "model/drift.h"
 #include "tabmlp/model.h"
 
 namespace tabmlp {
@@ -17,7 +18,7 @@ class Predictor {
 
   Predictions predict(const Table& table, const Context& context = {});
 
-  // Says how many gaps and unseen levels there were, and where.
+  // Says how many gaps and unseen levels there were and where, and warns of drift.
   void report(const Context& context) const;
 
  private:
@@ -28,6 +29,7 @@ class Predictor {
   Team team_;
   ValueNotices notices_;
   std::vector<Oddities> oddities_;  // for each feature column
+  DriftMonitor drift_;
 };
 
 }  // namespace tabmlp

@@ -135,11 +135,11 @@ std::span<const double> RowPredictor::predict() {
     parts.passes[index].predict(features, kRow, activations, s.outputs.data());
     std::ranges::transform(s.outputs, s.sums, s.sums.begin(), std::plus());
     ++count;
-    if (!parts.ends_setting(index)) continue;
-    parts.add_setting(member, count, count * member.share, s.sums.data(), s.estimate.data());
+    if (!parts.ends_estimate(index)) continue;
+    parts.add_average(member, count, count * member.share, s.sums.data(), s.estimate.data());
     count = 0;
   }
-  parts.smooth(s.estimate);
+  parts.calibrate(s.estimate);
   parts.target.finish(s.estimate);
   return s.estimate;
 }

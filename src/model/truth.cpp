@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/fail.h"
+#include "features/rows.h"
 
 namespace tabmlp {
 namespace {
@@ -39,16 +40,24 @@ std::vector<double> Truth::constant(const TargetCode& target, Metric metric,
                                     std::size_t count) const {
   const bool logarithm = metric == Metric::rmsle;
   std::vector<double> means(target.width() + 1);  // with room for a class that is not the model's
-  double total = 0;
+  std::vector<double> totals(actual.width);
   for (std::size_t row = 0; row * actual.width < actual.values.size(); ++row) {
     const double weight = weights.empty() ? 1 : weights[row];
-    total += weight;
-    if (target.is_classes()) means[static_cast<std::size_t>(*actual[row])] += weight;
-    for (std::size_t j = 0; j < target.scales.size(); ++j) {
-      means[j] += weight * (logarithm ? std::log1p(actual[row][j]) : actual[row][j]);
+    for (std::size_t j = 0; j < actual.width; ++j) {
+      const double y = actual[row][j];
+      if (std::isnan(y)) continue;
+      totals[j] += weight;
+      if (target.is_classes()) {
+        means[static_cast<std::size_t>(y)] += weight;
+      } else {
+        means[j] += weight * (logarithm ? std::log1p(y) : y);
+      }
     }
   }
-  for (double& mean : means) mean = logarithm ? std::expm1(mean / total) : mean / total;
+  for (std::size_t j = 0; j < target.width(); ++j) {
+    means[j] /= totals[target.is_classes() ? 0 : j];
+    if (logarithm) means[j] = std::expm1(means[j]);
+  }
   std::vector<double> predicted(count * target.width());
   for (std::size_t i = 0; i < predicted.size(); ++i) predicted[i] = means[i % target.width()];
   return predicted;
@@ -60,25 +69,29 @@ Scores Truth::scores(const TargetCode& target, std::span<const double> predicted
                              : regression_scores(outcomes);
 }
 
+bool has_target(std::span<const Values> targets, std::size_t row) {
+  return std::ranges::any_of(targets, [&](const Values& target) { return !is_gap(target, row); });
+}
+
 Labels read_labels(const Table& table, const Schema& schema, int threads, const Context& context,
-                   bool may_be_none) {
+                   LabelUse use) {
   Labels labels{read_values(table, schema, schema.with_role(Role::target), threads, context),
                 read_weights(table, schema, context),
                 {}};
   std::size_t unlabelled = 0;
   for (std::uint32_t row = 0; row < table.rows(); ++row) {
-    const bool has_gap = std::ranges::any_of(labels.targets, [&](const Values& target) {
-      return target.codes.empty() ? std::isnan(target.numbers[row]) : target.codes[row] < 0;
-    });
-    unlabelled += has_gap ? 1 : 0;
-    if (!has_gap && (labels.weights.empty() || labels.weights[row] > 0)) labels.rows.push_back(row);
+    if (!has_target(labels.targets, row)) {
+      ++unlabelled;
+    } else if (labels.weights.empty() || labels.weights[row] > 0) {
+      labels.rows.push_back(row);
+    }
   }
-  if (labels.rows.empty() && !may_be_none) {
+  if (labels.rows.empty() && use != LabelUse::shard) {
     fail("{} has no row with a value for the target '{}'{}", table.source(),
          schema.with_role(Role::target)[0]->name,
          unlabelled < table.rows() ? " and a weight above zero" : "");
   }
-  if (unlabelled > 0) {
+  if (unlabelled > 0 && use != LabelUse::training) {
     context.notice(
         fmt::format("{}: left out {} with no target", table.source(), counted(unlabelled, "row")));
   }

@@ -16,6 +16,7 @@ struct Truth {
   Matrix<double> actual;        // as TargetCode::actual gives them
   std::vector<double> weights;  // empty if all are equal
 
+  [[nodiscard]] std::size_t rows() const { return actual.values.size() / actual.width; }
   [[nodiscard]] Truth select(RowSpan rows) const;
 
   // These rows' mean or class shares, as predictions for `count` rows. RMSLE takes the mean
@@ -25,6 +26,9 @@ struct Truth {
 
   // `predicted` is [row][target.width()], for every row.
   [[nodiscard]] Scores scores(const TargetCode& target, std::span<const double> predicted) const;
+  [[nodiscard]] Scores constant_scores(const TargetCode& target, Metric metric) const {
+    return scores(target, constant(target, metric, rows()));
+  }
   [[nodiscard]] Tally tally(const TargetCode& target, std::span<const double> predicted) const {
     return tally_of({target.width(), actual.values, predicted, weights}, target.class_labels);
   }
@@ -41,8 +45,14 @@ struct Labels {
   std::vector<std::uint32_t> rows;
 };
 
-// Says how many rows do not count. Unless `may_be_none`, throws if none does.
+// Whether the row has a value for any of the targets. It then counts for those that it has.
+bool has_target(std::span<const Values> targets, std::size_t row);
+
+// Rows without a target get a notice, except in training, whose own checks warn of them. It is an
+// error if no row counts, except in a shard, which is only part of a table.
+enum class LabelUse { scoring, training, shard };
+
 Labels read_labels(const Table& table, const Schema& schema, int threads, const Context& context,
-                   bool may_be_none = false);
+                   LabelUse use = LabelUse::scoring);
 
 }  // namespace tabmlp

@@ -43,6 +43,11 @@ struct Inputs {
   Matrix<float> positions;      // each numeric column's place among its knots, as 3.25
   Matrix<std::int32_t> levels;  // of embedded categories; 0 is a level not seen in training
   SparseRows sparse;            // TF-IDF and one-hot values; has rows only if a network needs them
+
+  [[nodiscard]] std::size_t bytes() const {
+    return std::span(dense.values).size_bytes() + std::span(positions.values).size_bytes() +
+           std::span(levels.values).size_bytes() + std::span(sparse.entries).size_bytes();
+  }
 };
 
 // What one member reads.
@@ -53,8 +58,13 @@ struct Features {
 
 struct Targets {
   // One value for each output or, where there are more outputs than that, a class index.
+  // NaN is a missing target, which adds nothing to the loss.
   Matrix<float> values;
   std::vector<float> weights;  // with mean 1; empty if all are equal
+
+  [[nodiscard]] float weight_of(std::size_t row) const {
+    return weights.empty() ? 1 : weights[row];
+  }
 };
 
 }  // namespace tabmlp

@@ -147,9 +147,11 @@ void add_regression(Page& page, const Model& model, const Sample& sample, const 
   for (std::size_t j = 0; j < std::min(targets.size(), kMostTargets); ++j) {
     std::vector<Outcome> outcomes;
     for (std::size_t i = 0; i < results.rows.size(); ++i) {
+      if (std::isnan(results.truth.actual[i][j])) continue;
       outcomes.push_back(
           {results.rows[i], results.truth.actual[i][j], results.predicted[i * targets.size() + j]});
     }
+    if (outcomes.empty()) continue;
     page.charts(regression_charts(targets[j], sample, outcomes));
 
     std::ranges::stable_sort(outcomes, std::greater(),

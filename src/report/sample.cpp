@@ -4,6 +4,8 @@
 
 #include "base/statistics.h"
 #include "report/sections.h"
+#include "table/cells.h"
+#include "table/origin.h"
 
 namespace tabmlp::html {
 namespace {
@@ -25,14 +27,20 @@ Sample::Sample(const Table& whole, const Schema& full_schema)
   rows = sample_rows(rows,
                      std::clamp<std::size_t>(kMostCells / whole.columns().size(), 200, kMostRows));
   if (rows.size() == whole_rows) return;
+  // The cells keep their spelling and the table its reading options, so that they read as before.
   std::vector<Column> columns;
   for (const Column& column : whole.columns()) {
-    std::vector<std::string> cells;
-    cells.reserve(rows.size());
-    for (const std::uint32_t row : rows) cells.push_back(column.text(row));
-    columns.emplace_back(column.name(), cells);
+    const Cells& all = column.cells();
+    Cells cells;
+    cells.declared = all.declared;
+    for (const std::uint32_t row : rows) {
+      all[row].is_word() ? cells.push_word(all.words()[all[row].word()]) : cells.push(all[row]);
+    }
+    columns.emplace_back(column.name(), std::move(cells));
   }
-  table = Table(columns, whole.source());
+  auto origin = std::make_shared<Origin>(whole.origin());
+  origin->runs.clear();
+  table = Table(std::move(columns), std::move(origin));
 }
 
 std::string Sample::row_name(std::size_t row) const {

@@ -38,12 +38,20 @@ struct Results {
   std::vector<double> predicted;  // [row][width]
 };
 
+// The model's metric on other rows than those that lead the verdict.
+struct OtherScore {
+  std::string title;
+  double score;
+  std::string rows;
+};
+
 struct Verdict {
   std::string scored_on;
   Validation validation;
   double training = kNoValue;  // the model's metric on its own rows
   double linear = kNoValue;    // a linear model's
   std::string linear_method{};
+  std::vector<OtherScore> others{};
 };
 
 void add_verdict(Page& page, const Model& model, const Verdict& verdict);

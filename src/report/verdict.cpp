@@ -8,34 +8,27 @@
 namespace tabmlp::html {
 namespace {
 
-constexpr std::size_t kMostWarnings = 8;
+constexpr std::size_t kMostSentences = 30;
 constexpr std::size_t kFewRows = 100;
 
-// What is left to get right, so that every metric compares by ratios.
-double shortfall(Metric metric, double score) {
-  return higher_is_better(metric) ? 1 - score : score;
-}
-
 std::string against(Metric metric, double score, double other, std::string_view name) {
-  const double ratio = shortfall(metric, score) / shortfall(metric, other);
+  const double ratio = as_error(metric, score) / as_error(metric, other);
   if (!std::isfinite(ratio) || std::abs(ratio - 1) < 0.01)
     return fmt::format("about the same as {}", name);
   return fmt::format("{:.0f}% {} than {}", 100 * std::abs(1 - ratio), ratio < 1 ? "less" : "more",
                      name);
 }
 
-std::vector<std::string> doubts(const Model& model, const Verdict& verdict, double spread) {
+// Hints on how to read the score or better it. What makes it wrong is a warning from training.
+std::vector<std::string> hints(const Model& model, const Verdict& verdict, double spread) {
   const auto metric = from_name<Metric>(model.metric());
   const Validation& validation = verdict.validation;
-  const double error = shortfall(metric, validation.scores[model.metric()]);
+  const double error = as_error(metric, validation.scores[model.metric()]);
   std::vector<std::string> found;
-  if (error > 0.98 * shortfall(metric, validation.constant[model.metric()])) {
-    found.emplace_back(
-        "the model does no better than a constant: these columns may not predict the target");
-  } else if (error > 1.02 * shortfall(metric, verdict.linear)) {
+  if (error > 1.02 * as_error(metric, verdict.linear)) {
     found.emplace_back("a linear model does better, and may be all that this table needs");
   }
-  if (shortfall(metric, verdict.training) < error / 4) {
+  if (as_error(metric, verdict.training) < error / 4) {
     found.push_back(fmt::format(
         "it scores {} on its own training rows, far better than on new ones: more rows or "
         "more dropout may help",
@@ -56,6 +49,18 @@ std::vector<std::string> doubts(const Model& model, const Verdict& verdict, doub
   return found;
 }
 
+void add_sentences(Page& page, std::span<const std::string> sentences, const char* style) {
+  for (std::string sentence : sentences.first(std::min(sentences.size(), kMostSentences))) {
+    if (sentence[0] >= 'a' && sentence[0] <= 'z')
+      sentence[0] = static_cast<char>(sentence[0] - 'a' + 'A');
+    page.paragraph(sentence + '.', style);
+  }
+  if (sentences.size() > kMostSentences) {
+    page.paragraph(fmt::format("And {} more like these.", sentences.size() - kMostSentences),
+                   "note");
+  }
+}
+
 }  // namespace
 
 void add_verdict(Page& page, const Model& model, const Verdict& verdict) {
@@ -70,6 +75,11 @@ void add_verdict(Page& page, const Model& model, const Verdict& verdict) {
       {"This model's " + name,
        number_text(score) + (std::isnan(spread) ? "" : " ± " + number_text(spread, 2)),
        validation.method}};
+  for (const auto& [title, other_score, rows] : verdict.others)
+    tiles.push_back({title, number_text(other_score), rows});
+  if (const auto& forward = validation.forward)
+    tiles.push_back({"On later rows", number_text(forward->score),
+                     "a quick model's, forward in " + forward->column});
   if (has_linear)
     tiles.push_back({"A linear model's", number_text(verdict.linear), verdict.linear_method});
   tiles.push_back(
@@ -87,18 +97,11 @@ void add_verdict(Page& page, const Model& model, const Verdict& verdict) {
       against(metric, score, validation.constant[name], "a constant's"),
       has_linear ? " and " + against(metric, score, verdict.linear, "a linear model's") : "",
       higher_is_better(metric) ? "Higher" : "Lower", name));
-  add_warnings(page, doubts(model, verdict, spread));
+  add_sentences(page, hints(model, verdict, spread), "note");
 }
 
 void add_warnings(Page& page, std::span<const std::string> warnings) {
-  for (std::string warning : warnings.first(std::min(warnings.size(), kMostWarnings))) {
-    if (warning[0] >= 'a' && warning[0] <= 'z')
-      warning[0] = static_cast<char>(warning[0] - 'a' + 'A');
-    page.paragraph(warning + '.', "warning");
-  }
-  if (warnings.size() > kMostWarnings) {
-    page.paragraph(fmt::format("And {} more like these.", warnings.size() - kMostWarnings), "note");
-  }
+  add_sentences(page, warnings, "warning");
 }
 
 }  // namespace tabmlp::html

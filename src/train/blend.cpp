@@ -5,8 +5,10 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/statistics.h"
 #include "cpu/pass.h"
 #include "options/resolve.h"
+#include "train/calibration.h"
 
 namespace tabmlp {
 namespace {
@@ -15,12 +17,10 @@ namespace {
 constexpr int kTemperatures = 13;
 double temperature_at(double step) { return std::exp2(step / 3 - 1); }
 
-// Temperatures are fitted to single members, and their mean is right more often than one of them.
-constexpr double kBagTemperature = 0.93;
+constexpr std::size_t kMostRowsPerFold = 20'000;           // for choosing shares
+constexpr std::size_t kMostProbabilitiesPerFold = 40'000;  // for fitting the calibration
 
-constexpr std::size_t kNoFold = -1;
-constexpr std::size_t kMostRowsPerFold = 20'000;  // for choosing shares
-
+using Folds = std::span<const std::size_t>;  // places among the problem's splits
 using Outputs = std::vector<float> Watch::*;
 
 class Blender {
@@ -36,9 +36,9 @@ class Blender {
     team.run(watches.size(), [&](std::size_t index, int /*thread*/) {
       const Rows& valid = problem.splits[index % splits_].valid;
       for (int step = 0; !valid.empty() && step < kTemperatures; ++step) {
-        const double loss =
-            cpu::mean_loss({problem.target.loss}, (watches[index].*outputs).data(),
-                           problem.target.outputs(), valid, problem.targets, temperature_at(step));
+        const double loss = cpu::mean_loss(
+            {problem.target.loss}, (watches[index].*outputs).data(), problem.target.outputs(),
+            valid, problem.encoded(index % splits_).targets, temperature_at(step));
         if (!std::isnan(loss)) losses_[index][step] = loss * static_cast<double>(valid.size());
       }
     });
@@ -48,40 +48,79 @@ class Blender {
     return problem_.target.is_classes() && family_of(problem_.options) == Family::tuned;
   }
 
-  // Chooses on every fold but one.
-  [[nodiscard]] Blend fit(std::size_t left_out) const {
+  // Chooses on the valid rows of these folds. With none, all settings count the same.
+  [[nodiscard]] Blend fit(Folds folds) const {
     Blend blend;
     for (std::size_t setting = 0; setting < settings_; ++setting) {
-      blend.temperatures.push_back(fit_temperature(setting, left_out));
+      blend.temperatures.push_back(fit_temperature(setting, folds));
     }
-    blend.shares = settings_ == 1 ? std::vector{1.0} : fit_shares(blend.temperatures, left_out);
+    blend.shares = settings_ == 1 ? std::vector{1.0} : fit_shares(blend.temperatures, folds);
+    if (calibrates()) blend.calibration = calibration_of(blend, folds);
     return blend;
   }
 
+  // Of all of a split's valid rows, [row][width].
   [[nodiscard]] std::vector<double> estimate(const Blend& blend, std::size_t split) const {
-    const TargetCode& target = problem_.target;
-    const std::size_t rows = problem_.splits[split].valid.size();
-    std::vector<double> estimates(rows * target.width());
-    for (std::size_t setting = 0; setting < settings_; ++setting) {
-      for (std::size_t row = 0; blend.shares[setting] > 0 && row < rows; ++row) {
-        target.add_estimate(outputs_of(setting, split, row), blend.temperatures[setting],
-                            blend.shares[setting], &estimates[row * target.width()]);
-      }
+    Matrix<double> estimates(problem_.splits[split].valid.size(), problem_.target.width());
+    for (std::size_t row = 0; row < problem_.splits[split].valid.size(); ++row) {
+      add_estimate(blend, split, row, estimates[row]);
     }
-    return estimates;
+    blend.calibration.apply(estimates.values);
+    return std::move(estimates.values);
   }
 
  private:
+  void add_estimate(const Blend& blend, std::size_t split, std::size_t row,
+                    double* estimate) const {
+    for (std::size_t setting = 0; setting < settings_; ++setting) {
+      if (blend.shares[setting] == 0) continue;
+      problem_.encoded(split).target.add_estimate(outputs_of(setting, split, row),
+                                                  blend.temperatures[setting],
+                                                  blend.shares[setting], estimate);
+    }
+  }
+
+  // A large fold is thinned class by class, so that a rare class keeps all its rows. A row that is
+  // kept takes the weight of those that it stands for.
+  [[nodiscard]] Calibration calibration_of(const Blend& blend, Folds folds) const {
+    const std::size_t classes = problem_.target.width();
+    const std::size_t quota = 1 + kMostProbabilitiesPerFold / (classes * classes);
+    Matrix<float> probabilities(0, classes);
+    std::vector<std::int32_t> labels;
+    std::vector<float> weights;
+    std::vector<double> estimate(classes);
+    for (const std::size_t split : folds) {
+      const Rows& valid = problem_.splits[split].valid;
+      const Targets& targets = problem_.encoded(split).targets;
+      std::vector<Rows> by_class(classes);
+      for (std::uint32_t row = 0; row < valid.size(); ++row) {
+        by_class[static_cast<std::size_t>(*targets.values[valid[row]])].push_back(row);
+      }
+      for (std::size_t k = 0; k < classes; ++k) {
+        const Rows kept = sample_rows(by_class[k], quota);
+        for (const std::uint32_t row : kept) {
+          std::ranges::fill(estimate, 0);
+          add_estimate(blend, split, row, estimate.data());
+          probabilities.values.insert(probabilities.values.end(), estimate.begin(), estimate.end());
+          labels.push_back(static_cast<std::int32_t>(k));
+          weights.push_back(targets.weight_of(valid[row]) * static_cast<float>(by_class[k].size()) /
+                            static_cast<float>(kept.size()));
+        }
+      }
+    }
+    return fit_calibration(probabilities, labels, weights);
+  }
+
   [[nodiscard]] const float* outputs_of(std::size_t setting, std::size_t split,
                                         std::size_t row) const {
     return &(watches_[setting * splits_ + split].*outputs_)[row * problem_.target.outputs()];
   }
 
   // The lowest point of a parabola through the best tabulated loss and its neighbours.
-  [[nodiscard]] double fit_temperature(std::size_t setting, std::size_t left_out) const {
+  [[nodiscard]] double fit_temperature(std::size_t setting, Folds folds) const {
     std::array<double, kTemperatures> losses{};
-    for (std::size_t split = 0; split < splits_; ++split) {
-      for (int step = 0; split != left_out && step < kTemperatures; ++step) {
+    for (const std::size_t split : folds) {
+      for (int step = 0; step < kTemperatures; ++step) {
         losses[step] += losses_[setting * splits_ + split][step];
       }
     }
@@ -98,15 +137,15 @@ class Blender {
     Matrix<float> values;
     std::vector<float> weights;
   };
-  [[nodiscard]] Terms terms(std::span<const double> temperatures, std::size_t left_out) const {
-    const TargetCode& target = problem_.target;
-    const Targets& targets = problem_.targets;
+  [[nodiscard]] Terms terms(std::span<const double> temperatures, Folds folds) const {
     Terms terms{{0, settings_}, {}};
-    Matrix<double> estimates(settings_, target.width());
-    for (std::size_t split = 0; split < splits_; ++split) {
+    Matrix<double> estimates(settings_, problem_.target.width());
+    for (const std::size_t split : folds) {
+      const TargetCode& target = problem_.encoded(split).target;
+      const Targets& targets = problem_.encoded(split).targets;
       const Rows& valid = problem_.splits[split].valid;
       const std::size_t stride = 1 + valid.size() / kMostRowsPerFold;
-      for (std::size_t row = 0; split != left_out && row < valid.size(); row += stride) {
+      for (std::size_t row = 0; row < valid.size(); row += stride) {
         std::ranges::fill(estimates.values, 0);
         for (std::size_t setting = 0; setting < settings_; ++setting) {
           target.add_estimate(outputs_of(setting, split, row), temperatures[setting], 1,
@@ -114,7 +153,8 @@ class Blender {
         }
         const float* actual = targets.values[valid[row]];
         for (std::size_t j = 0; j < targets.values.width; ++j) {
-          terms.weights.push_back(targets.weights.empty() ? 1 : targets.weights[valid[row]]);
+          if (std::isnan(actual[j])) continue;
+          terms.weights.push_back(targets.weight_of(valid[row]));
           for (std::size_t setting = 0; setting < settings_; ++setting) {
             terms.values.values.push_back(static_cast<float>(
                 target.is_classes() ? estimates[setting][static_cast<std::size_t>(*actual)]
@@ -134,8 +174,8 @@ class Blender {
   // Greedy selection with replacement (Caruana and others, 2004). Every setting starts with half a
   // vote, which steadies small tables, and loses it if it trails far behind.
   [[nodiscard]] std::vector<double> fit_shares(std::span<const double> temperatures,
-                                               std::size_t left_out) const {
-    const Terms all = terms(temperatures, left_out);
+                                               Folds folds) const {
+    const Terms all = terms(temperatures, folds);
     const std::size_t count = all.weights.size();
     std::vector<double> votes(settings_, count == 0 ? 1 : 0);
     std::vector<float> sums(count);
@@ -190,12 +230,10 @@ Blending blend_settings(const Problem& problem, std::span<const Watch> watches, 
   blending.out_of_fold.resize(problem.splits.size());
   team.run(problem.splits.size() + 1, [&](std::size_t split, int /*thread*/) {
     if (split == problem.splits.size()) {
-      blending.blend = kept.fit(kNoFold);
-      if (kept.calibrates()) {
-        for (double& temperature : blending.blend.temperatures) temperature *= kBagTemperature;
-      }
+      blending.blend = kept.fit(problem.deciding_folds(split));
     } else if (!problem.splits[split].valid.empty()) {
-      blending.out_of_fold[split] = unbiased.estimate(unbiased.fit(split), split);
+      blending.out_of_fold[split] =
+          unbiased.estimate(unbiased.fit(problem.deciding_folds(split)), split);
     }
   });
   return blending;

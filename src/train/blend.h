@@ -4,25 +4,28 @@
 #include <vector>
 
 #include "base/team.h"
+#include "model/calibration.h"
 #include "train/problem.h"
 #include "train/watch.h"
 
 namespace tabmlp {
 
-// How settings are combined: one temperature and one share for each.
+// How settings are combined: one temperature and one share for each, and then a calibration.
 struct Blend {
   std::vector<double> temperatures;
   std::vector<double> shares;
+  Calibration calibration;
 };
 
 struct Blending {
   Blend blend;  // chosen by all folds
   // For each split, its valid rows' estimates [row][width] under the epochs and the blend that the
-  // other folds chose, and so free of any choice that fits those rows.
+  // deciding folds chose, and so free of any choice that fits those rows.
   std::vector<std::vector<double>> out_of_fold;
 };
 
-// `watches` are setting after setting, split after split. Only tuned presets get a temperature.
+// `watches` are setting after setting, split after split. Only tuned classifiers get temperatures
+// and a calibration.
 Blending blend_settings(const Problem& problem, std::span<const Watch> watches, Team& team);
 
 }  // namespace tabmlp

@@ -63,7 +63,8 @@ void Checkpoint::save() {
 void Checkpoint::transfer(Archive& archive) {
   std::string fingerprint = fingerprint_;
   archive("fingerprint", fingerprint);
-  if (fingerprint != fingerprint_) fail("it is from a run with other data or options");
+  if (fingerprint != fingerprint_)
+    fail("it is from a run with other data or options, or one whose time limit left settings out");
   for (std::size_t index = 0; index < watches_.size(); ++index) {
     LearnerState& state = plan_.learners[index].state;
     const std::size_t size = state.weights.size();

@@ -30,6 +30,7 @@ class Loop {
       planned_steps_.push_back(learner.state.total_steps);
     if (problem.options.checkpoint) {
       checkpoint_.emplace(*problem.options.checkpoint, problem, plan, watches_);
+      restore_schedules();
     }
     backend_ = make_backend(problem, plan, team);
     flops_at_start_ = flops([](const Learner& learner) { return learner.state.step; });
@@ -55,13 +56,28 @@ class Loop {
   }
 
  private:
+  // A time limit shortens the schedules of its own run only, so a resumed one has them back.
+  void restore_schedules() {
+    bool restored = false;
+    for (std::size_t index = 0; index < watches_.size(); ++index) {
+      LearnerState& state = plan_.learners[index].state;
+      Watch& watch = watches_[index];
+      const bool stopped_early = watch.finished && state.step < state.total_steps;
+      if (stopped_early || state.total_steps == planned_steps_[index]) continue;
+      state.total_steps = planned_steps_[index];
+      watch.finished = false;
+      restored = true;
+    }
+    if (restored) context_.notice("training goes on from a checkpoint that a time limit cut short");
+  }
+
   void aim() {
     for (std::size_t index = 0; index < watches_.size(); ++index) {
       Learner& learner = plan_.learners[index];
       const CheckPolicy& policy = plan_.candidates[index].checks;
       const std::int64_t total = learner.state.total_steps;
       const std::int64_t last = watches_[index].checked_step();
-      std::int64_t next = last + policy.every;
+      std::int64_t next = policy.every > 0 ? (last / policy.every + 1) * policy.every : total;
       if (policy.spread > 0 && total > 0) {
         // A schedule that was cut short gets fewer checks, but at least one for each epoch.
         const std::int64_t checks =
@@ -89,22 +105,28 @@ class Loop {
       check_member(problem_, candidate, truths_[candidate.split], plan_.learners[checked[task]],
                    watches_[checked[task]]);
     });
-    for (const std::size_t index : checked) keep_if_best(index);
+    // All verdicts are taken first, so that no member's depends on which ones stop at this check.
+    std::vector<std::optional<Verdict>> verdicts;
+    verdicts.reserve(checked.size());
+    for (const std::size_t index : checked) verdicts.push_back(verdict_of_folds(index));
+    for (std::size_t task = 0; task < checked.size(); ++task) {
+      keep_if_best(checked[task], verdicts[task]);
+      stop_or_go_on(checked[task], verdicts[task]);
+    }
   }
 
-  // The mean error of a member's setting over its folds, or over the others than its own.
-  // Also whether those have all finished; nothing if there are none.
+  // The mean error of a member's setting over the folds that decide for it, and whether those have
+  // all finished.
   struct Verdict {
     double error;
     bool finished;
   };
-  [[nodiscard]] std::optional<Verdict> verdict_of_folds(std::size_t index, bool with_own) const {
+  [[nodiscard]] std::optional<Verdict> verdict_of_folds(std::size_t index) const {
     const std::size_t own = plan_.candidates[index].split;
     Verdict verdict{0, true};
     double rows = 0;
-    for (std::size_t split = 0; split < problem_.splits.size(); ++split) {
+    for (const std::size_t split : problem_.deciding_folds(own)) {
       const auto count = static_cast<double>(problem_.splits[split].valid.size());
-      if (count == 0 || (split == own && !with_own)) continue;
       const Watch& watch = watches_[index - own + split];
       verdict = {verdict.error + count * watch.error, verdict.finished && watch.finished};
       rows += count;
@@ -113,15 +135,32 @@ class Loop {
     return Verdict{verdict.error / rows, verdict.finished};
   }
 
-  void keep_if_best(std::size_t index) {
-    Watch& watch = watches_[index];
-    const CheckPolicy& policy = plan_.candidates[index].checks;
-    const std::optional<Verdict> others = verdict_of_folds(index, false);
-    const bool refit = watch.outputs.empty() && others;
-    if (refit && policy.patience > 0 && others->finished) watch.finished = true;
-    if (!policy.keep_best) return;
+  // The rows that score a fold choose nothing for it. Only a single split, which has no other rows
+  // to go by, and the inner fold, which is not scored, decide for themselves.
+  [[nodiscard]] bool may_decide_alone(std::size_t index) const {
+    return problem_.forward_folds.empty() ||
+           plan_.candidates[index].split < problem_.first_scored_split();
+  }
 
+  void stop_or_go_on(std::size_t index, const std::optional<Verdict>& others) {
+    Watch& watch = watches_[index];
+    LearnerState& state = plan_.learners[index].state;
+    const CheckPolicy& policy = plan_.candidates[index].checks;
+    if (policy.referee) return;
+    if (policy.monitor == Monitor::training_loss || (!others && may_decide_alone(index))) {
+      apply_patience(policy, watch.error, state, watch);
+    } else if (others && !others->finished) {
+      apply_patience(policy, others->error, state, watch);
+    } else if (others && policy.patience > 0) {
+      watch.finished = true;
+    }
+  }
+
+  void keep_if_best(std::size_t index, const std::optional<Verdict>& others) {
+    if (!plan_.candidates[index].checks.keep_best) return;
+    Watch& watch = watches_[index];
     const bool first = watch.points.size() == 1;
+    const bool refit = watch.outputs.empty() && others;
     const double error = refit ? others->error : watch.error;
     if (first || error < watch.kept_error) {
       backend_->fetch(index, false);
@@ -132,6 +171,8 @@ class Loop {
     }
     if (others && (first || others->error < watch.others_error)) {
       watch.others_error = others->error;
+      watch.unbiased_outputs = watch.outputs;
+    } else if (!others && !may_decide_alone(index)) {
       watch.unbiased_outputs = watch.outputs;
     }
   }

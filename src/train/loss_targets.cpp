@@ -22,18 +22,18 @@ double loss_weight(const Truth& truth, const TargetCode& target, std::span<const
 }
 
 // As scikit-learn's: every class then weighs the same in all.
-std::vector<double> balanced_weights(const Problem& problem) {
+std::vector<double> balanced_weights(const Problem& problem, RowSpan rows) {
   std::vector<double> weights(problem.target.width());
-  for (const std::uint32_t row : problem.training) {
+  for (const std::uint32_t row : rows) {
     weights[static_cast<std::size_t>(*problem.truth.actual[row])] += row_weight(problem.truth, row);
   }
   for (double& weight : weights) weight = weight > 0 ? 1 / weight : 0;
   return weights;
 }
 
-std::vector<double> class_weights(const Problem& problem) {
+std::vector<double> class_weights(const Problem& problem, RowSpan rows) {
   const option::Names& items = problem.options.class_weight;
-  if (items.size() == 1 && items[0] == "balanced") return balanced_weights(problem);
+  if (items.size() == 1 && items[0] == "balanced") return balanced_weights(problem, rows);
   const TargetCode& target = problem.target;
   std::vector<double> weights(target.width(), 1);
   for (const std::string_view item : items) {
@@ -68,21 +68,20 @@ void check_target_range(const Table& table, const Labels& labels, const Problem&
   const auto columns = problem.schema.with_role(Role::target);
   for (std::size_t target = 0; needs != nullptr && target < columns.size(); ++target) {
     for (const std::uint32_t row : labels.rows) {
-      if (labels.targets[target].numbers[row] >= 0) continue;
+      if (!(labels.targets[target].numbers[row] < 0)) continue;
       fail("{}, {}, column '{}': {} needs targets of 0 or more; choose another, or fix the row",
            table.source(), table.place(row), columns[target]->name, needs);
     }
   }
 }
 
-std::vector<double> loss_factors(const Problem& problem) {
+std::vector<double> loss_factors(const Problem& problem, RowSpan rows) {
   const Truth& truth = problem.truth;
   if (truth.weights.empty() && problem.options.class_weight.empty()) return {};
-  std::vector<double> factors = class_weights(problem);
+  std::vector<double> factors = class_weights(problem, rows);
   double mean = 0;
-  for (const std::uint32_t row : problem.training) {
-    mean += loss_weight(truth, problem.target, factors, row) /
-            static_cast<double>(problem.training.size());
+  for (const std::uint32_t row : rows) {
+    mean += loss_weight(truth, problem.target, factors, row) / static_cast<double>(rows.size());
   }
   if (mean == 0) fail<UsageError>("--class-weight leaves no row with any weight");
   for (double& factor : factors) factor /= mean;
@@ -91,7 +90,7 @@ std::vector<double> loss_factors(const Problem& problem) {
 
 Targets make_loss_targets(const Truth& truth, const TargetCode& target,
                           std::span<const double> factors) {
-  const std::size_t rows = truth.actual.values.size() / truth.actual.width;
+  const std::size_t rows = truth.rows();
   Targets targets{Matrix<float>(rows, truth.actual.width), {}};
   for (std::size_t row = 0; row < rows; ++row) {
     for (std::size_t j = 0; j < truth.actual.width; ++j) {

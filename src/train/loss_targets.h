@@ -7,9 +7,9 @@
 
 namespace tabmlp {
 
-// What multiplies a row's weight in the loss, by class, so that the training rows' mean is 1.
+// What multiplies a row's weight in the loss, by class, so that the mean over `rows` is 1.
 // Empty if all rows weigh the same.
-std::vector<double> loss_factors(const Problem& problem);
+std::vector<double> loss_factors(const Problem& problem, RowSpan rows);
 
 // What the loss sees of each row: its target on the network's scale, and its weight.
 Targets make_loss_targets(const Truth& truth, const TargetCode& target,

@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "base/fail.h"
-#include "base/machine.h"
 #include "base/random.h"
 
 namespace tabmlp {
@@ -14,8 +13,8 @@ void Plan::add_setting(const std::string& name, const Problem& problem) {
     candidates.push_back({.setting = name, .split = split, .checks = {}});
     Learner& learner = learners.emplace_back();
     learner.seed = derive_seed(problem.splitter.seed, learners.size());
-    learner.features.shared = &problem.inputs;
-    learner.targets = &problem.targets;
+    learner.features.shared = &problem.encoded(split).inputs;
+    learner.targets = &problem.encoded(split).targets;
     learner.rows = problem.splits[split].train;
     learner.visit.all_rows =
         std::llround(problem.stands_for.value_or(0) * static_cast<double>(learner.rows.size()));
@@ -24,7 +23,7 @@ void Plan::add_setting(const std::string& name, const Problem& problem) {
   }
 }
 
-void Plan::check_size() const {
+void Plan::check_size(double available) const {
   double floats = 0;
   for (const Learner& learner : learners) {
     const Network& network = learner.network;
@@ -40,13 +39,15 @@ void Plan::check_size() const {
                                          static_cast<double>(network.inputs() + network.outputs));
     floats +=
         5 * static_cast<double>(parameters) + 3 * units * static_cast<double>(learner.batch_rows());
+    // Target statistics are the member's own inputs, for every row of the table.
+    floats += static_cast<double>(learner.features.shared->rows) * network.own;
   }
   const double bytes = floats * sizeof(float);
-  if (bytes > available_bytes()) {
+  if (bytes > available) {
     fail(
         "training would need {:.1f} GB of memory and there are {:.1f}; use a smaller "
         "--batch-size, narrower --hidden layers, fewer --folds or --preset fast",
-        bytes / 1e9, available_bytes() / 1e9);
+        bytes / 1e9, available / 1e9);
   }
 }
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/machine.h"
 #include "base/named.h"
 #include "base/team.h"
 #include "features/target_statistics.h"
@@ -48,8 +49,8 @@ struct Plan {
 
   // Adds a candidate for each split. Their learners have data and seeds, and nothing else yet.
   void add_setting(const std::string& name, const Problem& problem);
-  // Refuses networks that are past the limits or would not fit in memory.
-  void check_size() const;
+  // Refuses networks that are past the limits or would not fit in this many bytes of memory.
+  void check_size(double available = available_bytes()) const;
 };
 
 Plan plan_textbook(const Problem& problem, Team& team);

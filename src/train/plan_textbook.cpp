@@ -49,11 +49,11 @@ void describe_perceptron(Learner& learner, const Problem& problem) {
 
 Plan plan_textbook(const Problem& problem, Team& team) {
   const Options& options = problem.options;
-  const InputShape shape = problem.encoder.shape();
   Plan plan;
   plan.add_setting(*options.preset, problem);
   for (std::size_t index = 0; index < plan.learners.size(); ++index) {
     Learner& learner = plan.learners[index];
+    const InputShape shape = problem.encoded(index).encoder.shape();
     learner.network.dense = shape.dense;
     learner.network.sparse = shape.sparse;
     if (family_of(options) == Family::plain) {

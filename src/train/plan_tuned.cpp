@@ -103,14 +103,15 @@ void describe_training(Learner& learner, CheckPolicy& checks, const Setting& set
             .keep_best = true};
 }
 
-void add_statistics(Learner& learner, Candidate& candidate, const Problem& problem,
-                    const InputShape& shape) {
-  std::vector<int> columns;
-  for (std::size_t column = 0; column < shape.level_columns.size(); ++column) {
-    columns.push_back(static_cast<int>(column));
-  }
-  StatisticsJob job{problem.inputs, problem.targets, problem.target.class_keys.size(), columns,
-                    learner.rows};
+void add_statistics(Learner& learner, Candidate& candidate, const Problem& problem) {
+  // Folds forward in time are not kept, and must not see later rows.
+  const bool forward = candidate.split < problem.forward_folds.size();
+  StatisticsJob job{*learner.features.shared,
+                    *learner.targets,
+                    problem.target.class_keys.size(),
+                    learner.rows,
+                    problem.splits[candidate.split].valid,
+                    forward ? learner.rows : problem.training};
   Splitter splitter = problem.splitter;
   splitter.seed = learner.seed;
   // Folds with the same class shares would make a row's statistics mirror its own class.
@@ -125,10 +126,7 @@ void add_statistics(Learner& learner, Candidate& candidate, const Problem& probl
     job.sources.emplace_back(split.train);
     job.described.emplace_back(split.valid);
   }
-  candidate.statistics = fit_target_statistics(job, learner.features.own);
-  candidate.statistics.apply(problem.inputs, problem.splits[candidate.split].valid,
-                             learner.features.own);
-  learner.network.own = candidate.statistics.width();
+  fit_target_statistics(candidate.statistics, job, learner.features.own);
 }
 
 // The user's own shape and dropout apply to every member.
@@ -141,15 +139,21 @@ std::vector<Setting> with_overrides(std::vector<Setting> settings, const Options
   return settings;
 }
 
-Plan describe_members(const Problem& problem, const std::vector<Setting>& settings,
-                      const InputShape& shape) {
+Plan describe_members(const Problem& problem, const std::vector<Setting>& settings) {
+  const std::size_t means = problem.target.width() - (problem.target.is_classes() ? 1 : 0);
   Plan plan;
   for (const Setting& setting : settings) {
     plan.add_setting(setting.name, problem);
     for (std::size_t index = plan.learners.size() - problem.splits.size();
          index < plan.learners.size(); ++index) {
-      describe_network(plan.learners[index], setting, shape);
-      describe_training(plan.learners[index], plan.candidates[index].checks, setting, problem);
+      Learner& learner = plan.learners[index];
+      Candidate& candidate = plan.candidates[index];
+      const InputShape shape = problem.encoded(candidate.split).encoder.shape();
+      describe_network(learner, setting, shape);
+      describe_training(learner, candidate.checks, setting, problem);
+      if (!setting.target_statistics) continue;
+      candidate.statistics = plan_target_statistics(shape.level_columns.size(), means);
+      learner.network.own = candidate.statistics.width();
     }
   }
   return plan;
@@ -177,7 +181,7 @@ Plan plan_tuned(const Problem& problem, std::optional<double> core_seconds, Team
   auto settings = with_overrides(choose_settings(*options.preset, shape), options);
   // A sample's statistics would hand its own rows their targets.
   if (problem.stands_for) std::erase_if(settings, std::mem_fn(&Setting::target_statistics));
-  Plan plan = describe_members(problem, settings, shape);
+  Plan plan = describe_members(problem, settings);
   const std::size_t affordable =
       core_seconds ? affordable_settings(plan, splits, *core_seconds * kFlopsPerSecond)
                    : settings.size();
@@ -188,7 +192,7 @@ Plan plan_tuned(const Problem& problem, std::optional<double> core_seconds, Team
                                      affordable, settings.size()));
     settings.resize(affordable);
     if (affordable == 0) settings = with_overrides(choose_settings("fast", shape), options);
-    plan = describe_members(problem, settings, shape);
+    plan = describe_members(problem, settings);
   }
   plan.check_size();
 
@@ -196,7 +200,7 @@ Plan plan_tuned(const Problem& problem, std::optional<double> core_seconds, Team
     context.throw_if_cancelled();
     const Setting& setting = settings[index / splits];
     Learner& learner = plan.learners[index];
-    if (setting.target_statistics) add_statistics(learner, plan.candidates[index], problem, shape);
+    if (setting.target_statistics) add_statistics(learner, plan.candidates[index], problem);
     learner.regimen.factors = block_factors(learner.network, setting);
     initialise_tuned(learner, setting.wiggle);
   });

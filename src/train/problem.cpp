@@ -5,12 +5,15 @@
 #include <numeric>
 
 #include "base/fail.h"
+#include "base/machine.h"
 #include "features/open.h"
 #include "options/resolve.h"
+#include "train/data_warnings.h"
+#include "train/duplicates.h"
+#include "train/forward_check.h"
 #include "train/loss_targets.h"
 #include "train/row_filter.h"
 #include "train/validation_plan.h"
-#include "train/warnings.h"
 
 namespace tabmlp {
 namespace {
@@ -36,13 +39,14 @@ Options complete_options(Options options, const Schema& schema) {
   return options;
 }
 
-void add_validation_table(Problem& problem, const Table& valid, Team& team,
-                          const Context& context) {
+// Adds the table's labels to the problem's, and returns its features.
+std::vector<Values> add_validation_table(Problem& problem, const Table& valid, Team& team,
+                                         const Context& context) {
   const Schema& schema = problem.schema;
   const Labels labels = read_labels(valid, schema, team.size(), context);
   check_target_range(valid, labels, problem);
   const Matrix<double> actual = problem.target.actual(labels.targets);
-  const auto offset = static_cast<std::uint32_t>(problem.inputs.rows);
+  const auto offset = static_cast<std::uint32_t>(problem.truth.rows());
   for (const std::uint32_t row : labels.rows) {
     if (problem.target.is_classes() &&
         *actual[row] == static_cast<double>(problem.target.width())) {
@@ -52,17 +56,53 @@ void add_validation_table(Problem& problem, const Table& valid, Team& team,
     }
     problem.held_out.push_back(offset + row);
   }
-  problem.encoder.append(
-      read_values(valid, schema, schema.with_role(Role::feature), team.size(), context),
-      problem.inputs, team);
-
   Truth& truth = problem.truth;
   truth.actual.values.insert(truth.actual.values.end(), actual.values.begin(), actual.values.end());
   truth.weights.insert(truth.weights.end(), labels.weights.begin(), labels.weights.end());
-  if (!truth.weights.empty()) truth.weights.resize(problem.inputs.rows, 1);
+  if (!truth.weights.empty()) truth.weights.resize(truth.rows(), 1);
+  return read_values(valid, schema, schema.with_role(Role::feature), team.size(), context);
+}
+
+void encode_forward_folds(Problem& problem, std::span<const Values> features, Team& team,
+                          const Context& context) {
+  const auto folds = static_cast<std::size_t>(
+      std::ranges::count_if(problem.splits, [](const Split& s) { return !s.valid.empty(); }));
+  const double bytes = static_cast<double>((folds + 1) * problem.inputs.bytes());
+  if (bytes > available_bytes()) {
+    fail(
+        "folds forward in time would need {:.1f} GB of memory and there are {:.1f}; use fewer "
+        "--folds, "
+        "or a sample of the rows",
+        bytes / 1e9, available_bytes() / 1e9);
+  }
+  for (std::size_t fold = 0; fold < folds; ++fold) {
+    problem.forward_folds.push_back(
+        encode(problem, features, problem.splits[fold].train, team, {.cancel = context.cancel}));
+  }
 }
 
 }  // namespace
+
+std::vector<std::size_t> Problem::deciding_folds(std::size_t split) const {
+  const std::size_t end = forward_folds.empty() ? splits.size() : split;
+  std::vector<std::size_t> folds;
+  for (std::size_t other = 0; other < end; ++other) {
+    if (other != split && !splits[other].valid.empty()) folds.push_back(other);
+  }
+  return folds;
+}
+
+Encoded encode(const Problem& problem, std::span<const Values> features, const Rows& rows,
+               Team& team, const Context& context) {
+  Encoded encoded;
+  encoded.encoder = fit_encoder(problem.schema, features, rows, problem.options, team, context);
+  encoded.encoder.append(features, encoded.inputs, team, {}, context);
+  encoded.target = problem.target;
+  encoded.target.fit_scales(problem.truth.actual, rows, problem.options);
+  encoded.loss_factors = loss_factors(problem, rows);
+  encoded.targets = make_loss_targets(problem.truth, encoded.target, encoded.loss_factors);
+  return encoded;
+}
 
 Problem prepare_problem(const Table& table, const Table* valid, const Options& given, Team& team,
                         const Context& context, const std::optional<Sampling>& sampling) {
@@ -76,7 +116,7 @@ Problem prepare_problem(const Table& table, const Table* valid, const Options& g
   const auto valid_file = valid == nullptr ? read_validation(schema, given, context) : std::nullopt;
   if (valid_file) valid = &*valid_file;
 
-  const Labels labels = read_labels(table, schema, team.size(), context);
+  const Labels labels = read_labels(table, schema, team.size(), context, LabelUse::training);
   check_target_range(table, labels, problem);
   problem.usable = labels.rows.size();
   if (problem.usable < 2) fail("{} has only one row to learn from", table.source());
@@ -85,8 +125,9 @@ Problem prepare_problem(const Table& table, const Table* valid, const Options& g
     problem.stands_for =
         static_cast<double>(sampling->all_rows) / static_cast<double>(table.rows());
   }
-  problem.splitter =
-      make_splitter(table, labels, sampling.value_or(Sampling{}).keys, problem, context);
+  problem.group_columns =
+      choose_group_columns(table, schema, problem.options, valid != nullptr, context);
+  problem.splitter = make_splitter(table, labels, sampling.value_or(Sampling{}).keys, problem);
   const Rows candidates = hold_out(problem, labels.rows, valid != nullptr, context);
   const std::vector<bool> dropped =
       rows_to_drop(table, schema, candidates, problem.options, context);
@@ -95,23 +136,38 @@ Problem prepare_problem(const Table& table, const Table* valid, const Options& g
   if (problem.training.empty())
     fail("no row is left to train on; loosen --drop-rows or --drop-outliers");
 
-  problem.target =
-      fit_target_code(schema, labels.targets, labels.rows, problem.training, problem.options);
+  problem.target = make_target_code(schema, labels.targets, labels.rows, problem.options);
   problem.truth = {problem.target.actual(labels.targets), labels.weights};
-  {
-    const auto features = schema.with_role(Role::feature);
-    const auto columns = read_values(table, schema, features, team.size(), context);
-    problem.encoder =
-        fit_encoder(schema, columns, problem.training, problem.options, team, context);
-    problem.encoder.append(columns, problem.inputs, team, {}, context);
-    warn_of_leaks(problem, columns, team, context);
+  const auto features =
+      read_values(table, schema, schema.with_role(Role::feature), team.size(), context);
+  const auto valid_features = valid != nullptr
+                                  ? add_validation_table(problem, *valid, team, context)
+                                  : std::vector<Values>();
+  static_cast<Encoded&>(problem) = encode(problem, features, problem.training, team, context);
+  if (problem.encoder.shape().empty()) {
+    fail("no column is left to learn from; `tabmlp inspect` shows how each one is read");
   }
-  if (valid != nullptr) add_validation_table(problem, *valid, team, context);
-  problem.targets = make_loss_targets(problem.truth, problem.target, loss_factors(problem));
+  if (valid != nullptr) problem.encoder.append(valid_features, problem.inputs, team);
+  problem.profiles =
+      profile_columns(schema, problem.encoder, features, problem.training, problem.options, team);
 
   plan_splits(problem, table, candidates, dropped, context);
+  if (problem.options.time && !problem.options.fold_column && problem.refits())
+    encode_forward_folds(problem, features, team, context);
   context.throw_if_cancelled();
-  warn_of_duplicates(problem, context);
+
+  problem.warnings = data_warnings(schema, labels.targets, features, team);
+  if (auto warning = duplicates_warning(problem, features, valid_features))
+    problem.warnings.push_back(std::move(*warning));
+  for (const std::string& warning : problem.warnings) context.warn(warning);
+  if (!problem.options.class_weight.empty()) {
+    context.notice(
+        "under --class-weight, probabilities are no longer frequencies: they overstate the classes "
+        "of "
+        "more weight");
+  }
+  if (valid == nullptr)
+    problem.forward_score = check_forward(problem, features, labels, team, context);
   return problem;
 }
 

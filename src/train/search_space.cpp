@@ -45,8 +45,10 @@ Sweep parse_sweep(std::string_view text) {
   }
   const OptionInfo& info = find_option(trim(text.substr(0, equals)));
   // Trials are ranked against each other, so they must be scored on the same rows in the same way.
+  constexpr auto kShared = std::to_array<std::string_view>(
+      {"target", "id", "weight", "task", "metric", "holdout", "fold_column", "group", "time"});
   if (info.group == OptionGroup::reading || info.group == OptionGroup::run ||
-      info.name == "target" || info.name == "task" || info.name == "metric") {
+      std::ranges::count(kShared, info.name) > 0) {
     fail<UsageError>("{} cannot be swept, since all trials must share it", info.flag());
   }
   return {&info, split(text.substr(equals + 1), '/')};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numeric>
 #include <utility>
 
@@ -182,6 +183,28 @@ Parts cut_ranges(const SplitRules& rules, std::span<const double> shares) {
   return parts;
 }
 
+// Takes the validated groups' past out of a forward split's training rows. Where groups span the
+// whole period, as several series do, that would leave too little. The split then validates only a
+// third of its groups, which take turns from one `fold` to the next.
+void separate_groups(const SplitRules& rules, int fold, Split& split) {
+  std::vector<std::int32_t> validated;
+  for (const std::uint32_t row : split.valid) validated.push_back(rules.groups[row]);
+  std::ranges::sort(validated);
+  validated.erase(std::unique(validated.begin(), validated.end()), validated.end());
+  const auto is_validated = [&](auto row) {
+    return std::ranges::binary_search(validated, rules.groups[row]);
+  };
+  if (2 * std::ranges::count_if(split.train, is_validated) > std::ssize(split.train)) {
+    const std::size_t turns = std::min<std::size_t>(3, validated.size());
+    std::vector<std::int32_t> chosen;
+    for (std::size_t i = fold % turns; i < validated.size(); i += turns)
+      chosen.push_back(validated[i]);
+    validated = std::move(chosen);
+    std::erase_if(split.valid, std::not_fn(is_validated));
+  }
+  std::erase_if(split.train, is_validated);
+}
+
 Split split_at(const SplitRules& rules, std::span<const int> parts, int valid) {
   Split split;
   for (std::uint32_t row = 0; row < parts.size(); ++row) {
@@ -191,12 +214,7 @@ Split split_at(const SplitRules& rules, std::span<const int> parts, int valid) {
       split.train.push_back(row);
     }
   }
-  if (rules.times.empty() || rules.groups.empty()) return split;
-  std::vector<std::int32_t> validated;
-  for (const std::uint32_t row : split.valid) validated.push_back(rules.groups[row]);
-  std::ranges::sort(validated);
-  std::erase_if(split.train,
-                [&](auto row) { return std::ranges::binary_search(validated, rules.groups[row]); });
+  if (!rules.times.empty() && !rules.groups.empty()) separate_groups(rules, valid, split);
   return split;
 }
 

@@ -7,6 +7,8 @@
 #include "base/fail.h"
 #include "base/random.h"
 #include "options/resolve.h"
+#include "table/unicode.h"
+#include "train/repeated_ids.h"
 
 namespace tabmlp {
 namespace {
@@ -17,6 +19,7 @@ constexpr double kDefaultHoldout = 0.2;
 constexpr std::size_t kFewestRowsToValidate = 10;
 // Tuned members on all rows, which regain some of what averaging over folds gives.
 constexpr int kRefits = 3;
+constexpr double kInnerFoldShare = 0.25;
 
 template <class T>
 std::vector<T> pick(const std::vector<T>& values, const Rows& rows) {
@@ -64,16 +67,35 @@ std::vector<Split> make_member_folds(const Problem& problem, const Table& table,
   return folds;
 }
 
-std::string describe(const Options& options, std::size_t folds) {
+std::string describe(const Problem& problem, std::size_t folds) {
+  const Options& options = problem.options;
   std::string method = options.fold_column
                            ? fmt::format("{} from {}", counted(folds, "fold"), *options.fold_column)
                        : options.folds   ? counted(folds, "fold")
                        : options.holdout ? fmt::format("{:g}% held out", 100 * *options.holdout)
                                          : "validation file";
   if (!options.folds && !options.holdout) return method;
-  if (options.group) method += fmt::format(", grouped by {}", *options.group);
+  if (!problem.group_columns.empty())
+    method += ", grouped by " + join(problem.group_columns, " and ");
   if (options.time) method += fmt::format(", forward in {}", *options.time);
   return method;
+}
+
+// Whether validation rows choose an epoch, a rate or a blend.
+bool validation_decides(const Options& options) {
+  if (family_of(options) == Family::tuned) return true;
+  return options.monitor != "training_loss" &&
+         (options.patience || *options.restore_best || options.schedule == "plateau");
+}
+
+void add_inner_fold(Problem& problem) {
+  try {
+    Split inner = problem.splitter.holdout(problem.splits[0].train, kInnerFoldShare);
+    problem.splits.insert(problem.splits.begin(), std::move(inner));
+    problem.has_inner_fold = true;
+  } catch (const Error&) {
+    // Rows of one moment cannot be split, and the first fold then trains to its last epoch.
+  }
 }
 
 }  // namespace
@@ -89,19 +111,32 @@ Split Splitter::holdout(const Rows& rows, double share) const {
   })[0];
 }
 
+std::vector<std::string> choose_group_columns(const Table& table, const Schema& schema,
+                                              const Options& options, bool has_valid_table,
+                                              const Context& context) {
+  if (options.group) return {*options.group};
+  const auto repeated = has_valid_table ? std::nullopt : find_repeated_ids(table, schema, options);
+  if (!repeated) return {};
+  context.notice(repeated->message);
+  return repeated->columns;
+}
+
 Splitter make_splitter(const Table& table, const Labels& labels, std::span<const double> keys,
-                       const Problem& problem, const Context& context) {
+                       const Problem& problem) {
   const Options& options = problem.options;
   const Values& target = labels.targets[0];
   Splitter splitter;
   splitter.seed = static_cast<std::uint64_t>(*options.seed);
   splitter.strata = target.numbers;
   splitter.strata.insert(splitter.strata.end(), target.codes.begin(), target.codes.end());
+  // Rows that have only some other target make a stratum of their own.
+  std::ranges::replace_if(
+      splitter.strata, [](double y) { return std::isnan(y); }, -HUGE_VAL);
   // A sample is of the least keys, so a key cannot be its own lot.
   for (const double key : keys)
     splitter.lots.push_back(Random(std::bit_cast<std::uint64_t>(key)).uniform());
-  if (options.group) {
-    Values groups = read_column(table, problem.schema, *options.group, context);
+  if (!problem.group_columns.empty()) {
+    Values groups = read_groups(table, problem.schema, problem.group_columns);
     for (std::size_t row = 0; row < keys.size(); ++row) {
       if (groups.codes[row] < 0) continue;
       const std::uint64_t hash = std::hash<std::string>()(groups.keys[groups.codes[row]]);
@@ -157,16 +192,25 @@ void plan_splits(Problem& problem, const Table& table, const Rows& candidates,
       (tuned && candidates.size() >= kFewestRowsToValidate)) {
     splits = make_member_folds(problem, table, candidates, context);
   }
-  if (!unvalidated) problem.method = describe(options, splits.size());
+  if (options.time && options.group) {
+    context.notice(
+        fmt::format("with --time and --group, later rows are scored by networks that saw no row of "
+                    "their {}; to "
+                    "score the future of known series, drop --group",
+                    quote(*options.group)));
+  }
+  if (!unvalidated) problem.method = describe(problem, splits.size());
 
   for (Split& split : splits) {
     std::erase_if(split.train, [&](std::uint32_t row) { return dropped[row]; });
     if (split.train.empty())
       fail("a fold has no row left to train on; use fewer folds or more rows");
   }
+  const bool forward = options.time && !options.fold_column;
+  if (forward && !splits.empty() && validation_decides(options)) add_inner_fold(problem);
   if (splits.empty() && !tuned) {
     splits.push_back({problem.training, problem.held_out});
-  } else if (splits.empty() || unvalidated || (options.time && !options.fold_column)) {
+  } else if (splits.empty() || unvalidated || forward) {
     // No fold forward in time trains on the latest rows, which matter most.
     splits.insert(splits.end(), tuned ? kRefits : 1, {problem.training, {}});
   }

@@ -10,13 +10,13 @@
 namespace tabmlp {
 namespace {
 
-double metric_of(const Problem& problem, const Truth& truth, std::span<const float> outputs) {
-  const TargetCode& target = problem.target;
+double metric_of(Metric metric, const TargetCode& target, const Truth& truth,
+                 std::span<const float> outputs) {
   const std::size_t width = target.width();
   const std::size_t stride = target.outputs();
   const std::size_t rows = outputs.size() / stride;
   std::vector<double> predicted(rows * width);
-  if (problem.metric == Metric::accuracy) {
+  if (metric == Metric::accuracy) {
     // Logits rank classes as probabilities do, and a tiny network's epoch is quicker than their
     // exp.
     for (std::size_t j = 0; j < stride; ++j) {
@@ -30,7 +30,7 @@ double metric_of(const Problem& problem, const Truth& truth, std::span<const flo
     }
     target.finish(predicted);
   }
-  return truth.score(problem.metric, target, predicted);
+  return truth.score(metric, target, predicted);
 }
 
 double monitored_error(Monitor monitor, Metric metric, const CurvePoint& point, bool validated) {
@@ -43,28 +43,16 @@ double monitored_error(Monitor monitor, Metric metric, const CurvePoint& point, 
   return on_validation ? point.validation_loss : point.training_loss;
 }
 
-// A gain is counted as scikit-learn does: against the best value so far, however that came.
-void apply_patience(const CheckPolicy& policy, LearnerState& state, Watch& watch) {
-  const bool gained = watch.error < watch.least_error - policy.min_delta;
-  watch.least_error = std::min(watch.least_error, watch.error);
-  watch.checks_without_gain = gained ? 0 : watch.checks_without_gain + 1;
-  watch.checks_on_plateau = gained ? 0 : watch.checks_on_plateau + 1;
-  if (watch.checks_on_plateau > policy.plateau_patience) {
-    state.rate_scale *= policy.plateau_factor;
-    watch.checks_on_plateau = 0;
-  }
-  if (policy.patience > 0 && watch.checks_without_gain >= policy.patience) watch.finished = true;
-}
-
 }  // namespace
 
 void check_member(const Problem& problem, const Candidate& candidate, const Truth& valid_truth,
                   Learner& learner, Watch& watch) {
   LearnerState& state = learner.state;
   const Rows& valid = problem.splits[candidate.split].valid;
+  const Encoded& encoded = problem.encoded(candidate.split);
   const auto loss_at = [&](double temperature) {
     return cpu::mean_loss(learner.regimen.objective, watch.outputs.data(), learner.network.outputs,
-                          valid, problem.targets, temperature);
+                          valid, encoded.targets, temperature);
   };
   CurvePoint& point = watch.points.emplace_back();
   point.step = static_cast<double>(state.step);
@@ -79,14 +67,14 @@ void check_member(const Problem& problem, const Candidate& candidate, const Trut
 
   if (diverged) fail_diverged(problem, point.epoch);
   if (!state.seen_rows.empty()) {
-    point.training_metric =
-        metric_of(problem, problem.truth.select(state.seen_rows), state.seen_outputs);
+    point.training_metric = metric_of(problem.metric, encoded.target,
+                                      problem.truth.select(state.seen_rows), state.seen_outputs);
   }
   state.seen_rows.clear();
   state.seen_outputs.clear();
   if (!valid.empty()) {
     point.validation_loss = loss_at(1);
-    point.validation_metric = metric_of(problem, valid_truth, watch.outputs);
+    point.validation_metric = metric_of(problem.metric, encoded.target, valid_truth, watch.outputs);
   }
 
   watch.error = monitored_error(policy.monitor, problem.metric, point, !valid.empty());
@@ -95,8 +83,19 @@ void check_member(const Problem& problem, const Candidate& candidate, const Trut
       watch.error = std::min(watch.error, loss_at(temperature));
     }
   }
-  // A refitted member follows the folds; it is judged by its own loss only when there are none.
-  if (!valid.empty() || problem.splits[0].valid.empty()) apply_patience(policy, state, watch);
+}
+
+// A gain is counted as scikit-learn does: against the best value so far, however that came.
+void apply_patience(const CheckPolicy& policy, double error, LearnerState& state, Watch& watch) {
+  const bool gained = error < watch.least_error - policy.min_delta;
+  watch.least_error = std::min(watch.least_error, error);
+  watch.checks_without_gain = gained ? 0 : watch.checks_without_gain + 1;
+  watch.checks_on_plateau = gained ? 0 : watch.checks_on_plateau + 1;
+  if (watch.checks_on_plateau > policy.plateau_patience) {
+    state.rate_scale *= policy.plateau_factor;
+    watch.checks_on_plateau = 0;
+  }
+  if (policy.patience > 0 && watch.checks_without_gain >= policy.patience) watch.finished = true;
 }
 
 void fail_diverged(const Problem& problem, double epoch) {

@@ -32,7 +32,7 @@ struct Watch {
   Buffer kept_weights;
   std::vector<float> kept_outputs;
 
-  // The check that the setting's other folds would choose, which is the one to report on.
+  // The check that the setting's deciding folds would choose, which is the one to report on.
   double others_error = kWorst;
   std::vector<float> unbiased_outputs;
 
@@ -41,10 +41,13 @@ struct Watch {
   }
 };
 
-// Adds a point to the member's curve from its batches since the last one and from `watch.outputs`,
-// and applies the stopping rule and the plateau schedule. Throws if training has diverged.
+// Adds a point to the member's curve from its batches since the last one and from `watch.outputs`.
+// Throws if training has diverged.
 void check_member(const Problem& problem, const Candidate& candidate, const Truth& valid_truth,
                   Learner& learner, Watch& watch);
+
+// Applies the stopping rule and the plateau schedule to the error that decides for this member.
+void apply_patience(const CheckPolicy& policy, double error, LearnerState& state, Watch& watch);
 
 class Diverged : public Error {
  public:

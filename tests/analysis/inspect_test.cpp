@@ -43,9 +43,10 @@ TEST(Inspect, WarnsOfLeaksSentinelsAndMostlyEmptyColumns) {
   const Table table({Column("y", y), Column("tax", tax), Column("age", age), Column("rare", rare)});
   const Inspection inspection = inspect(table, {.target = "y"});
   EXPECT_EQ(inspection.task, Task::regression);
-  EXPECT_THAT(inspection.warnings, testing::ElementsAre(HasSubstr("'tax' nearly gives the target"),
-                                                        HasSubstr("'age' holds -9999, far"),
-                                                        HasSubstr("'rare' is missing in 34")));
+  EXPECT_THAT(inspection.warnings,
+              testing::ElementsAre(HasSubstr("'tax' alone almost gives the target"),
+                                   HasSubstr("'age' holds -9999, far"),
+                                   HasSubstr("'rare' is missing in 34")));
 }
 
 }  // namespace

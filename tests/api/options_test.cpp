@@ -21,7 +21,7 @@ const std::string kPlain =
 const std::vector<Case> kCases = {
     {kPlain,
      {"target = 'size'",
-      "id = 'town'",
+      "id = 'size'",
       "ignore = 'colour'",
       "weight = 'week'",
       "categorical = 'week'",

@@ -7,7 +7,6 @@ namespace tabmlp {
 namespace {
 
 using testing::HasSubstr;
-using testing::Not;
 
 const std::string kQuick = "hidden = [16]; epochs = 8; ";
 
@@ -133,27 +132,6 @@ TEST(Train, BalancedClassWeightsRaiseTheRareClasssRecall) {
     };
     EXPECT_GT(recall("class_weight = 'balanced'"), recall("") + 0.3) << preset;
   }
-}
-
-TEST(Train, WarnsOfALeakAndOfDuplicatesButNotOfACleanTable) {
-  const auto notices_of = [](const Table& table) {
-    Notices notices;
-    train(table, recipe("preset = 'plain'; epochs = 1"), notices.context);
-    return notices.text;
-  };
-  for (const int classes : {0, 2}) {
-    const Table table = sample_table(300, classes);
-    const Column& y = *table.find("y");
-    EXPECT_THAT(notices_of(table), Not(HasSubstr("warning")));
-    const auto leak = [&](int r) {
-      return classes > 0 ? y.text(r)[0] + r / 1e3 : std::log(std::stod(y.text(r)));
-    };
-    EXPECT_THAT(notices_of(with_column(table, column_of("tax", 300, leak))),
-                HasSubstr("'tax' alone almost gives"));
-  }
-  const Table twice({column_of("x", 200, [](int r) { return std::sin(r / 2); }),
-                     column_of("y", 200, [](int r) { return std::cos(r / 2 * 7); })});
-  EXPECT_THAT(notices_of(twice), HasSubstr("have a duplicate"));
 }
 
 TEST(Train, OddTablesTrainOrFailClearly) {

@@ -63,12 +63,14 @@ class OneWorker {
 
 TEST(Cluster, AWholeTableGivesTheLocalModel) {
   const Table table = sample_table(120);
-  const Options options = recipe("epochs = 3; hidden = [8]");
-  OneWorker host;
-  const Workers workers =
-      host.workers(0, [&](const std::string& bytes) { host.shards = {unpack<Shard>(bytes)}; });
-  EXPECT_TRUE(train_on(workers, unpack<Table>(pack(table)), options, {}, nullptr).to_bytes() ==
-              train(table, options).to_bytes());
+  for (const std::string split : {"", "time = 'size'"}) {
+    const Options options = recipe("epochs = 3; hidden = [8]; " + split);
+    OneWorker host;
+    const Workers workers =
+        host.workers(0, [&](const std::string& bytes) { host.shards = {unpack<Shard>(bytes)}; });
+    EXPECT_TRUE(train_on(workers, unpack<Table>(pack(table)), options, {}, nullptr).to_bytes() ==
+                train(table, options).to_bytes());
+  }
 }
 
 Table rows_of(const Table& table, std::size_t first, std::size_t count) {

@@ -63,7 +63,7 @@ TEST(Encoder, LearnsNothingFromRowsOutsideTraining) {
   EXPECT_TRUE(inputs.sparse[4].empty());
 }
 
-TEST(TargetStatistics, KeepsOnlyTheCommonestOfVeryManyLevels) {
+TEST(TargetStatistics, KeepsOnlyLevelsThatRecur) {
   constexpr std::size_t kRows = 20'000;
   Inputs inputs{kRows, {}, {}, {kRows, 1}, {}};
   Targets targets{{kRows, 1}, {}};
@@ -73,10 +73,9 @@ TEST(TargetStatistics, KeepsOnlyTheCommonestOfVeryManyLevels) {
     *inputs.levels[row] = static_cast<int>(row < 100 ? row % 2 + 1 : row);
     *targets.values[row] = static_cast<float>(row % 2);
   }
-  const std::vector<int> columns = {0};
   Matrix<float> own;
-  const TargetStatistics statistics =
-      fit_target_statistics({inputs, targets, 2, columns, rows, {rows}, {rows}}, own);
+  TargetStatistics statistics = plan_target_statistics(1, 1);
+  fit_target_statistics(statistics, {inputs, targets, 2, rows, {}, rows, {rows}, {rows}}, own);
   EXPECT_EQ(statistics.tables[0].keys.size(), 2);
   Matrix<float> applied(kRows, 2);
   statistics.apply(inputs, rows, applied);
@@ -96,12 +95,12 @@ TEST(TargetStatistics, ARowsOwnTargetDoesNotReachItsInputs) {
     inputs.levels[row][1] = static_cast<int>(row) % 2 + 1;  // its class
     *targets.values[row] = static_cast<float>(row % 2);
   }
-  const std::vector<int> columns = {0, 1};
   const RowSpan early = RowSpan(rows).first(20);
   const RowSpan late = RowSpan(rows).last(20);
   Matrix<float> own;
-  const TargetStatistics statistics =
-      fit_target_statistics({inputs, targets, 2, columns, rows, {early, late}, {late, early}}, own);
+  TargetStatistics statistics = plan_target_statistics(2, 1);
+  fit_target_statistics(statistics,
+                        {inputs, targets, 2, rows, {}, rows, {early, late}, {late, early}}, own);
   ASSERT_EQ(statistics.width(), 6);  // a count and a share, for each column and for their pair
   for (const std::uint32_t row : rows) {
     EXPECT_EQ(own[row][1], 0);

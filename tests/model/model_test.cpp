@@ -52,25 +52,16 @@ TEST(Model, SurvivesSavingAndLoadingUnderRandomOptions) {
   }
 }
 
-// Set TABMLP_UPDATE_FIXTURES only to add a format version: released files must keep opening.
+// Release 0.1 wrote these files and their predictions. They are never to be written again.
 TEST(Model, SavedFixturesPredictAsTheyDid) {
   const std::string folder = TABMLP_SOURCE_DIR "/tests/fixtures/";
   const Table table = read_table(folder + "model_rows.csv");
-  nlohmann::json expected;
-  const std::vector<std::pair<std::string, std::string>> fixtures = {
-      {"v1_tuned.tabmlp", "metric = 'rmsle'"},
-      {"v1_plain.tabmlp", "preset = 'plain'; target = 'colour'"}};
-  if (std::getenv("TABMLP_UPDATE_FIXTURES") != nullptr) {
-    for (const auto& [name, options] : fixtures) {
-      const TrainedModel model = train(varied_table(150), recipe(kSmall + options));
-      model.save(folder + name);
-      expected[name] = model.predict(table).values;
-    }
-    write_file(folder + "model_predictions.json", expected.dump(1) + "\n");
-  }
-  expected = nlohmann::json::parse(read_file(folder + "model_predictions.json"));
-  for (const auto& [name, options] : fixtures) {
+  nlohmann::json expected = nlohmann::json::parse(read_file(folder + "model_predictions.json"));
+  expected.update(nlohmann::json::parse(read_file(folder + "v1_classes_predictions.json")));
+  for (const std::string name : {"v1_tuned.tabmlp", "v1_plain.tabmlp", "v1_classes.tabmlp"}) {
     const std::vector<double> values = Model::load(folder + name).predict(table).values;
+    EXPECT_EQ(Model::from_bytes(Model::load(folder + name).to_bytes()).predict(table).values,
+              values);
     ASSERT_EQ(values.size(), expected[name].size());
     for (std::size_t i = 0; i < values.size(); ++i) {
       EXPECT_NEAR(values[i], expected[name][i], 1e-5 * std::max(1.0, values[i])) << name;
@@ -98,6 +89,15 @@ TEST(Model, MatchesColumnsByNameAndNamesOneThatIsAbsent) {
   EXPECT_EQ(model.predict(Table(columns)).values, model.predict(table).values);
   columns.pop_back();
   EXPECT_THAT(error_of([&] { return model.predict(Table(columns)); }), HasSubstr("'size'"));
+}
+
+TEST(Model, ATunedOneIsTheSameWhateverTheOrderOfTheColumns) {
+  const Table table =
+      with_column(varied_table(150, 2),
+                  column_of("agent", 150, [](int r) { return fmt::format("a{}", r % 12); }));
+  const Table reversed({table.columns().rbegin(), table.columns().rend()});
+  EXPECT_EQ(train(reversed, recipe(kSmall)).predict(table).values,
+            train(table, recipe(kSmall)).predict(table).values);
 }
 
 TEST(Model, GapsUnseenLevelsAndHugeValuesGiveFinitePredictionsAndACount) {
@@ -159,8 +159,8 @@ TEST(Model, AFileThatIsCutAlteredOrNewerIsRefused) {
     EXPECT_THAT(refusal(bytes.substr(0, at)), HasSubstr("cannot load")) << at;
   }
   std::string newer = bytes;
-  newer.replace(newer.find(R"("version":"1")"), 13, R"("version":"2")");
-  EXPECT_THAT(refusal(newer), HasSubstr("version 2, is newer than this release reads"));
+  newer.replace(newer.find(R"("version":"2")"), 13, R"("version":"3")");
+  EXPECT_THAT(refusal(newer), HasSubstr("version 3, is newer than this release reads"));
 }
 
 }  // namespace

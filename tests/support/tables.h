@@ -27,6 +27,16 @@ inline Table with_column(const Table& table, const Column& column) {
   return Table(columns);
 }
 
+// A column of standard normal numbers.
+inline Column noise_column(const std::string& name, std::size_t rows, std::uint64_t seed) {
+  Random random(seed);
+  return column_of(name, rows, [&](int /*row*/) { return random.normal(); });
+}
+
+inline double number_at(const Table& table, const std::string& name, int row) {
+  return std::stod(table.find(name)->text(row));
+}
+
 // Numbers with gaps, categories of few and many levels, and a target "y" that depends on them all:
 // a positive price, or one of `classes` grades of it.
 inline Table sample_table(std::size_t rows, int classes = 0, std::uint64_t seed = 1) {
@@ -64,6 +74,12 @@ inline Options recipe(std::string text) {
     text.replace(at, 2, "\n");
   return merge({.target = "y"}, parse_recipe(text, "the test's recipe"));
 }
+
+// Collects a run's warnings, and none of its other notices.
+struct Warnings {
+  std::vector<std::string> texts;
+  Context context{.on_warning = [this](const std::string& text) { texts.push_back(text); }};
+};
 
 // Collects a run's notices as lines of one string.
 struct Notices {
