@@ -9,6 +9,6 @@ void check_training_files(const Options& options, const Context& context);
 
 // Writes the files that the options `history` and `oof` name.
 void write_training_files(const TrainedModel& model, const Table& table, const Options& options,
-                          const Context& context = {});
+                          const Context& context);
 
 }  // namespace tabmlp

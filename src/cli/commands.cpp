@@ -93,6 +93,7 @@ std::string report_on(const Request& request, const Training& training, const Ta
                       const std::optional<Table>& valid, const Console& console) {
   constexpr std::size_t kMostCompared = 20;
   ReportOptions options{threads_or_default(request.options.threads), console.warnings()};
+  options.test = training.test;
   for (const Trial& trial : training.trials) {
     if (trial.model && options.others.size() < kMostCompared)
       options.others.push_back({changes_of(trial), *trial.model});

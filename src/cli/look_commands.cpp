@@ -40,7 +40,9 @@ void run_evaluate(const Request& request, Console& console) {
   const auto [model, table] = read_inputs(request, Purpose::score, context);
   const Evaluation evaluation = evaluate(model, table, predict_options(request), context);
   if (request.report) {
-    write_file(*request.report, report(model, table, {predict_options(request).threads}, context));
+    write_file(
+        *request.report,
+        report(model, table, {predict_options(request).threads, console.warnings()}, context));
   }
   console.print_result(text_of(evaluation, request), report_takes_standard_output(request));
 }

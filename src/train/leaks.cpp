@@ -99,7 +99,7 @@ Leak leak_by_value(const Values& column, const Sample& sample) {
   const std::size_t values = order.size() - equal.count;
   // Sorted groups would have unrelated neighbours wherever one ends and the next begins.
   const bool unordered = (adjacent.alike - equal.alike) * static_cast<double>(adjacent.count) >
-                         adjacent.random * static_cast<double>(values) / 2;
+                         adjacent.random * static_cast<double>(values) / 8;
   if (equal.determine_target(sample))
     return values >= kFewestGroups && unordered ? Leak::group : Leak::target;
   return column.codes.empty() && adjacent.determine_target(sample) ? Leak::target : Leak::none;

@@ -196,7 +196,8 @@ TEST_F(Command, PredictSumsNoticesOverAFileOfManyChunks) {
   write_file("long.csv", rows);
   const Outcome outcome = tabmlp("predict model.tabmlp long.csv");
   EXPECT_EQ(lines_of(outcome.out).size(), 20001);
-  EXPECT_THAT(lines_of(outcome.err), ElementsAre(HasSubstr("20000")));
+  EXPECT_THAT(lines_of(outcome.err),
+              ElementsAre(HasSubstr("20000 cells"), HasSubstr("20000 of 20000")));
 }
 
 TEST_F(Command, QuietSilencesAllButTheLogThatWasAskedFor) {

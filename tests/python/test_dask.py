@@ -343,7 +343,6 @@ def test_a_lazy_predictions_warnings_reach_the_client_once(client):
         assert len(texts) == len(local)
 
 
-@pytest.mark.xfail(reason="they come back as notices")
 def test_a_trials_warnings_reach_the_client(client):
     X, y = table(300)
     with warnings_on_the_client(client) as texts:

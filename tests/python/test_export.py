@@ -124,7 +124,6 @@ def test_history_is_the_same_in_csv_and_npz(tmp_path):
     pd.testing.assert_frame_equal(pd.DataFrame(dict(arrays)), table, check_dtype=False)
 
 
-@pytest.mark.xfail(reason="ONNX forbids an empty name")
 def test_a_column_with_an_empty_name_exports():
     values = np.arange(50.0) % 7
     table = pa.table({"": values, "_input": values[::-1] ** 2})

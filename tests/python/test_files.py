@@ -183,7 +183,6 @@ def test_python_compresses_under_a_name_that_says_so(fitted):
         _files.read_model("m.tabmlp.gz")
 
 
-@pytest.mark.xfail(reason="the estimators do not check names yet")
 def test_python_outputs_keep_their_names_promise(fitted):
     model, frame = fitted
     for write in (model.save, model.report, model.to_onnx, model.to_npz):
