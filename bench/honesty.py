@@ -1,4 +1,4 @@
-"""Whether the printed score, the intervals and the t-SNE map can be trusted."""
+"""Whether the printed score, the probabilities, the intervals and the t-SNE map can be trusted."""
 
 import argparse
 import statistics
@@ -30,6 +30,34 @@ def print_auc_on_noise(table: Table, scratch: Path) -> None:
         f"AUC on {table.name} with shuffled labels: mean {statistics.mean(scores):.4f},"
         f" deviation {statistics.stdev(scores):.4f} over {SHUFFLES} runs"
     )
+
+
+def rare_share(model: Path, data: Path, target: str, label: object, scratch: Path) -> float:
+    """The mean probability that the model gives a class."""
+    tabmlp("predict", model, data, "--proba", "-o", scratch / "out.csv")
+    return float(pd.read_csv(scratch / "out.csv")[f"{target}_{label}"].mean())
+
+
+def print_rare_classes(tables: list[Table], scratch: Path) -> None:
+    model, known, fresh = scratch / "model", scratch / "known.csv", scratch / "fresh.csv"
+    for rate in (0.003, 0.01, 0.05):
+        ratios = []
+        for seed in range(5):
+            random = np.random.default_rng(seed)
+            frame = pd.DataFrame(random.normal(size=(60_000, 10))).add_prefix("x")
+            risk = frame.x0 - frame.x1 + frame.x2 * frame.x3 / 2 + random.logistic(size=len(frame))
+            frame["y"] = (risk > risk.quantile(1 - rate)).astype(int)
+            frame[:10_000].to_csv(known, index=False)
+            frame[10_000:].to_csv(fresh, index=False)
+            tabmlp("train", known, "--target", "y", "--seed", seed, "-o", model)
+            ratios.append(rare_share(model, fresh, "y", 1, scratch) / frame.y[:10_000].mean())
+        print(f"{rate:.1%} positives: mean probability {np.mean(ratios):.3f} of the training rate")
+    for table in tables:
+        shares = pd.read_csv(table.train, dtype=str)[table.target].value_counts(normalize=True)
+        if len(shares) == 2 and shares.min() < 0.2:
+            train(table, model)
+            share = rare_share(model, table.test, table.target, shares.idxmin(), scratch)
+            print(f"{table.name}: {share / shares.min():.3f} of a rate of {shares.min():.1%}")
 
 
 def print_coverage(tables: list[Table], scratch: Path) -> None:
@@ -76,6 +104,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         if arguments.only != "tsne":
             print_auc_on_noise(tables["credit_g"], Path(folder))
+            print_rare_classes(list(tables.values()), Path(folder))
             print_coverage([table for table in tables.values() if table.regression], Path(folder))
         if arguments.only != "scores":
             print_tsne(arguments.data / "classic" / "spambase.csv", Path(folder))

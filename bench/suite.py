@@ -1,4 +1,4 @@
-"""Error and time of the tuned presets on the 19-table suite, beside other tools'.
+"""Error and time of the tuned presets on the suite of public tables, beside other tools'.
 
 Peers named with --peers run now, on the same cores. For the others, errors come from the suite's
 peers.tsv; its times were taken elsewhere, so they are shown in brackets and give no ratio.
@@ -58,8 +58,10 @@ def run_preset(preset: str, table: Table, arguments: argparse.Namespace) -> Resu
 
 
 def summarise(preset: str, ours: dict[str, Result], recorded: Results, live: Results) -> None:
-    for peer in ("catboost", "lightgbm", "realmlp", "realmlp_bag5", "tabm"):
-        ratios = {t: ours[t].error / r.error for t, r in recorded[peer].items() if t in ours}
+    for peer in (f"tabmlp_0.1_{preset}", "catboost", "lightgbm", "realmlp", "realmlp_bag5", "tabm"):
+        ratios = {
+            t: ours[t].error / r.error for t, r in recorded.get(peer, {}).items() if t in ours
+        }
         if not ratios:
             continue
         worst = max(ratios, key=lambda table: ratios[table])

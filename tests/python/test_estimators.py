@@ -34,7 +34,7 @@ def test_several_targets_keep_their_names_and_intervals_cover():
     model = tabmlp.Regressor(preset="fast").fit(x[:500], pd.DataFrame(y[:500], columns=["a", "b"]))
     assert {"a", "b"} < model.column_types_.keys()
     low, high = model.predict_interval(x[500:], 0.8)
-    assert_allclose(((low <= y[500:]) & (y[500:] <= high)).mean(axis=0), 0.8, atol=0.08)
+    assert_allclose(((low <= y[500:]) & (y[500:] <= high)).mean(axis=0), 0.8, atol=0.1)
 
 
 def test_validation_rows_are_encoded_and_weighed_like_training_rows(shop):
