@@ -1,0 +1,70 @@
+// Accuracy gates. Each limit is about 4% above the error that the preset reaches, which is room for
+// another instruction set's rounding but not for a worse model.
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include <numbers>
+#include <set>
+
+#include "support/tables.h"
+
+namespace tabmlp {
+namespace {
+
+// Friedman's first problem (1991), whose noise has a deviation of 1.
+Table friedman(std::size_t rows, std::uint64_t seed) {
+  Random random(seed);
+  std::vector<std::vector<double>> x(8);
+  std::vector<double> y;
+  for (std::size_t row = 0; row < rows; ++row) {
+    for (auto& column : x) column.push_back(random.uniform());
+    y.push_back(10 * std::sin(std::numbers::pi * x[0][row] * x[1][row]) +
+                20 * std::pow(x[2][row] - 0.5, 2) + 10 * x[3][row] + 5 * x[4][row] +
+                random.normal());
+  }
+  std::vector<Column> columns = {{"y", y}};
+  for (const auto& column : x) columns.emplace_back(fmt::format("x{}", columns.size()), column);
+  return Table(columns);
+}
+
+TEST(Accuracy, OnASmoothFunction) {
+  for (const auto& [preset, limit] : {std::pair{"fast", 1.235}, {"default", 1.215}}) {
+    const TrainedModel model = train(friedman(600, 1), {.target = "y", .preset = preset});
+    EXPECT_LT(evaluate(model, friedman(3000, 2)).scores["rmse"], limit) << preset;
+  }
+}
+
+TEST(Accuracy, OnThreeClassesOfMixedColumns) {
+  for (const auto& [preset, limit] :
+       {std::pair{"fast", 0.314}, {"default", 0.308}, {"best", 0.298}}) {
+    const TrainedModel model = train(sample_table(400, 3), {.target = "y", .preset = preset});
+    EXPECT_LT(evaluate(model, sample_table(3000, 3, 2)).scores["log_loss"], limit) << preset;
+  }
+}
+
+TEST(Accuracy, OnTheAmesHousePrices) {
+  const TrainedModel model = train(read_table(TABMLP_SOURCE_DIR "/examples/ames.csv.gz"),
+                                   {.target = "Sale_Price", .metric = "rmsle", .preset = "fast"});
+  EXPECT_LT(model.validation()->scores["rmsle"], 0.129);
+}
+
+TEST(Presets, BestTrainsTheSettingsOfDefaultAndLargerOnes) {
+  const auto settings_of = [](const std::string& preset) {
+    std::set<std::string> names;
+    const TrainedModel model =
+        train(sample_table(60), {.target = "y", .preset = preset, .epochs = 1});
+    for (const Curve& curve : model.history()) names.insert(curve.setting);
+    double total = 0;
+    for (const SettingSummary& setting : model.settings()) total += setting.share;
+    EXPECT_NEAR(total, 1, 1e-9);
+    return names;
+  };
+  const auto best = settings_of("best");
+  EXPECT_THAT(settings_of("default"),
+              testing::AllOf(testing::SizeIs(4), testing::IsSubsetOf(best)));
+  EXPECT_EQ(best.size(), 8);
+}
+
+}  // namespace
+}  // namespace tabmlp
