@@ -29,7 +29,9 @@ struct Examples {
   Rows train, valid;
 };
 
-TABMLP_NAMED_ENUM(RateRule, constant, invscaling, adaptive)
+enum class RateRule { constant, invscaling, adaptive };
+TABMLP_ENUM_NAMES(RateRule, {constant, "constant"}, {invscaling, "invscaling"},
+                  {adaptive, "adaptive"})
 
 struct Solver {
   Optimizer optimizer = Optimizer::adam;

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "base/buffer.h"
@@ -46,8 +47,12 @@ struct Archive::State {
   Json header = Json::object();
   std::vector<Json*> nodes{&document};
   std::vector<std::string> path;
-  std::string written;    // the tensors' bytes, when saving
-  std::string_view data;  // and when loading
+  struct Tensor {
+    std::string name, bytes;
+  };
+  std::multimap<std::size_t, Tensor, std::greater<>>
+      written;            // when saving, by the size of an item
+  std::string_view data;  // all tensors' bytes, when loading
 
   Json& child(std::string_view name) {
     Json& parent = *nodes.back();
@@ -74,6 +79,13 @@ std::string Archive::save(std::string_view kind, int version, const Visit& visit
   State state;
   Archive archive(state);
   visit(archive);
+  // Tensors of larger items come first, as in the reference writer. Each then starts at a multiple
+  // of its item's size, which readers that map the file need.
+  std::size_t offset = 0;
+  for (const auto& [item_size, tensor] : state.written) {
+    state.header[tensor.name]["data_offsets"] = {offset, offset + tensor.bytes.size()};
+    offset += tensor.bytes.size();
+  }
   // Keys are written in sorted order, which puts the checksum first.
   state.header["__metadata__"] = {{"checksum", std::string(kChecksumDigits, '0')},
                                   {"contents", state.document.dump()},
@@ -84,13 +96,15 @@ std::string Archive::save(std::string_view kind, int version, const Visit& visit
 
   const std::uint64_t length = header.size();
   std::string file(reinterpret_cast<const char*>(&length), kLengthBytes);
-  file.reserve(kLengthBytes + header.size() + state.written.size());
-  file.append(header).append(state.written);
+  file.reserve(kLengthBytes + header.size() + offset);
+  file.append(header);
+  for (const auto& [item_size, tensor] : state.written) file.append(tensor.bytes);
   file.replace(kChecksumAt, kChecksumDigits, checksum_of(file));
   return file;
 }
 
-void Archive::load(std::string_view bytes, std::string_view kind, int version, const Visit& visit) {
+void Archive::load(std::string_view bytes, std::string_view kind, int version, const Visit& visit,
+                   Migrate migrate) {
   if (bytes.size() < kChecksumAt + kChecksumDigits ||
       !bytes.substr(kLengthBytes).starts_with(kChecksumKey)) {
     fail("it is not a tabmlp {}", kind);
@@ -115,6 +129,7 @@ void Archive::load(std::string_view bytes, std::string_view kind, int version, c
       fail("it is damaged or cut short (the checksum differs); copy or save it again");
     }
     state.document = parse_shallow(metadata.at("contents").get_ref<const std::string&>());
+    if (found < version && migrate != nullptr) migrate(found, state.document);
     Archive archive(state);
     visit(archive);
   } catch (const Json::exception& error) {
@@ -188,13 +203,14 @@ void Archive::strings(std::string_view name, std::vector<std::string>& items) {
 }
 
 // An empty tensor is left out of the file.
-void Archive::put_tensor(std::string_view name, const std::string& type,
+void Archive::put_tensor(std::string_view name, const std::string& type, std::size_t item_size,
                          const std::vector<std::size_t>& shape, std::span<const std::byte> bytes) {
   if (bytes.empty()) return;
-  const std::size_t begin = state_.written.size();
-  state_.written.append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
-  state_.header[state_.tensor_name(name)] = {
-      {"dtype", type}, {"shape", shape}, {"data_offsets", {begin, state_.written.size()}}};
+  const std::string full_name = state_.tensor_name(name);
+  state_.header[full_name] = {{"dtype", type}, {"shape", shape}};
+  state_.written.emplace(
+      item_size,
+      State::Tensor{full_name, {reinterpret_cast<const char*>(bytes.data()), bytes.size()}});
 }
 
 std::span<const std::byte> Archive::get_tensor(std::string_view name, const std::string& type,

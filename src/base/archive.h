@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <span>
 #include <string>
@@ -26,10 +27,14 @@ class Archive {
  public:
   using Visit = std::function<void(Archive&)>;
 
+  // Rewrites the JSON document of a file of an earlier version as the present version has it.
+  using Migrate = void (*)(int version, nlohmann::json& document);
+
   // `kind` says what the file is, as "model".
   static std::string save(std::string_view kind, int version, const Visit& visit);
   // Refuses a file that is damaged, of another kind or newer than `version`.
-  static void load(std::string_view bytes, std::string_view kind, int version, const Visit& visit);
+  static void load(std::string_view bytes, std::string_view kind, int version, const Visit& visit,
+                   Migrate migrate = nullptr);
 
   [[nodiscard]] bool loading() const;
 
@@ -74,20 +79,14 @@ class Archive {
     }
   }
 
-  // A field that version 1 files lack. Loading such a file leaves `value` at its default, which
-  // must therefore mean what version 1 did. Vectors of numbers or strings are simply empty there.
-  template <class T>
-  void since_version_2(std::string_view name, T& value) {
-    if (!loading() || has(name)) (*this)(name, value);
-  }
-
   // The shape is for other readers of the file; loading gives as many values as it holds.
   template <class T, class Allocator>
   void tensor(std::string_view name, std::vector<T, Allocator>& values,
               const std::vector<std::size_t>& shape) {
     const char kind = std::is_floating_point_v<T> ? 'F' : std::is_signed_v<T> ? 'I' : 'U';
     const std::string type = kind + std::to_string(8 * sizeof(T));
-    if (!loading()) return put_tensor(name, type, shape, std::as_bytes(std::span(values)));
+    if (!loading())
+      return put_tensor(name, type, sizeof(T), shape, std::as_bytes(std::span(values)));
     const std::span<const std::byte> bytes = get_tensor(name, type, sizeof(T));
     values.resize(bytes.size() / sizeof(T));
     std::ranges::copy(bytes, std::as_writable_bytes(std::span(values)).begin());
@@ -106,7 +105,7 @@ class Archive {
   void scalar(std::string_view name, double& value);
   void scalar(std::string_view name, std::string& value);
   void strings(std::string_view name, std::vector<std::string>& items);
-  void put_tensor(std::string_view name, const std::string& type,
+  void put_tensor(std::string_view name, const std::string& type, std::size_t item_size,
                   const std::vector<std::size_t>& shape, std::span<const std::byte> bytes);
   std::span<const std::byte> get_tensor(std::string_view name, const std::string& type,
                                         std::size_t item_size);

@@ -10,8 +10,10 @@
 namespace tabmlp {
 
 // `none` is a name that promises nothing, and `other` a format that tabmlp never writes.
-TABMLP_NAMED_ENUM(Format, none, csv, tsv, parquet, arrow, arrows, npz, onnx, html, toml, model,
-                  other)
+enum class Format { none, csv, tsv, parquet, arrow, arrows, npz, onnx, html, toml, model, other };
+TABMLP_ENUM_NAMES(Format, {none, "none"}, {csv, "csv"}, {tsv, "tsv"}, {parquet, "parquet"},
+                  {arrow, "arrow"}, {arrows, "arrows"}, {npz, "npz"}, {onnx, "onnx"},
+                  {html, "html"}, {toml, "toml"}, {model, "model"}, {other, "other"})
 
 // Both ignore letter case. The format is the one named before any .gz.
 Format format_of(std::string_view path);

@@ -1,30 +1,40 @@
 #pragma once
 
-#include <algorithm>
+#include <array>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "base/fail.h"
 #include "base/strings.h"
 
-// Declares an enum whose values convert to and from their names, in options and in files.
-#define TABMLP_NAMED_ENUM(Type, ...) \
-  enum class Type { __VA_ARGS__ };   \
-  constexpr std::string_view names_of(Type /*any*/) { return #__VA_ARGS__; }
+// Gives an enum's values the names that they have in options and in files, as in
+//
+//   TABMLP_ENUM_NAMES(Task, {regression, "regression"}, {classification, "classification"})
+//
+// The names are spelled out so that renaming or reordering the values cannot change a file.
+#define TABMLP_ENUM_NAMES(Type, ...)                                        \
+  constexpr auto names_of(Type /*any*/) {                                   \
+    using enum Type;                                                        \
+    return std::to_array<std::pair<Type, std::string_view>>({__VA_ARGS__}); \
+  }
 
 namespace tabmlp {
 
 template <class Enum>
 std::string name_of(Enum value) {
-  return std::string(trim(split(names_of(value), ',').at(static_cast<std::size_t>(value))));
+  for (const auto& [named, name] : names_of(value)) {
+    if (named == value) return std::string(name);
+  }
+  fail("the value {} has no name", static_cast<int>(value));
 }
 
 template <class Enum>
-Enum from_name(std::string_view name) {
-  const auto names = split(names_of(Enum{}), ',');
-  const auto found = std::ranges::find(names, name, trim);
-  if (found == names.end()) fail("'{}' is not one of {}", name, names_of(Enum{}));
-  return static_cast<Enum>(found - names.begin());
+Enum from_name(std::string_view wanted) {
+  for (const auto& [value, name] : names_of(Enum{})) {
+    if (name == wanted) return value;
+  }
+  fail("the name '{}' is not known here", wanted);
 }
 
 }  // namespace tabmlp

@@ -19,7 +19,8 @@ namespace tabmlp {
 
 // Textbook presets make every category a sparse one-hot. Tuned ones make a few levels a dense,
 // centred one-hot, and leave more to an embedding.
-TABMLP_NAMED_ENUM(CategoryForm, sparse, dense, embedded)
+enum class CategoryForm { sparse, dense, embedded };
+TABMLP_ENUM_NAMES(CategoryForm, {sparse, "sparse"}, {dense, "dense"}, {embedded, "embedded"})
 
 // A tuned model stores a level, a term or a statistic only if this many rows stand behind it, so
 // that its file gives no single row away.

@@ -13,7 +13,10 @@
 namespace tabmlp {
 
 // A number is taken as it is; a date also gives its place in three cycles.
-TABMLP_NAMED_ENUM(Aspect, value, year_sin, year_cos, week_sin, week_cos, day_sin, day_cos)
+enum class Aspect { value, year_sin, year_cos, week_sin, week_cos, day_sin, day_cos };
+TABMLP_ENUM_NAMES(Aspect, {value, "value"}, {year_sin, "year_sin"}, {year_cos, "year_cos"},
+                  {week_sin, "week_sin"}, {week_cos, "week_cos"}, {day_sin, "day_sin"},
+                  {day_cos, "day_cos"})
 
 // A cycle's values are rounded, so that one weekday or hour always gives exactly one.
 inline constexpr double kCycleSteps = 1e6;

@@ -75,13 +75,13 @@ void fields(Archive& archive, ColumnSchema& column) {
   archive("decimal", column.decimal);
   archive("date_order", column.date_order);
   archive("match_case", column.match_case);
-  archive.since_version_2("multipliers", column.multipliers);
-  archive.since_version_2("grouped", column.grouped);
-  archive.since_version_2("time_of_day", column.time_of_day);
-  archive.since_version_2("first_year", column.first_year);
-  archive.since_version_2("offsets", column.offsets);
-  archive.since_version_2("booleans", column.booleans);
-  archive.since_version_2("label_type", column.label_type);
+  archive("multipliers", column.multipliers);
+  archive("grouped", column.grouped);
+  archive("time_of_day", column.time_of_day);
+  archive("first_year", column.first_year);
+  archive("offsets", column.offsets);
+  archive("booleans", column.booleans);
+  archive("label_type", column.label_type);
   archive("exact_labels", column.exact_labels);
   archive.require(column.first_year >= 0 && column.first_year <= 9999, "years");
   archive.require(std::ranges::is_sorted(column.exact_labels), "labels");
@@ -92,7 +92,7 @@ void fields(Archive& archive, Schema& schema) {
   archive("task", schema.task);
   archive("na_values", schema.na_values);
   archive("date_format", schema.date_format);
-  archive.since_version_2("float32_as_decimal", schema.float32_as_decimal);
+  archive("float32_as_decimal", schema.float32_as_decimal);
   if (!archive.loading()) return;
 
   std::unordered_set<std::string_view> names;

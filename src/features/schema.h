@@ -12,25 +12,36 @@
 
 namespace tabmlp {
 
-TABMLP_NAMED_ENUM(Task, regression, classification)
+enum class Task { regression, classification };
+TABMLP_ENUM_NAMES(Task, {regression, "regression"}, {classification, "classification"})
 
 // What a column holds. A sparse one is a whole matrix, which only a program can hand over.
-TABMLP_NAMED_ENUM(ColumnType, numeric, categorical, date, text, id, constant, sparse)
+enum class ColumnType { numeric, categorical, date, text, id, constant, sparse };
+TABMLP_ENUM_NAMES(ColumnType, {numeric, "numeric"}, {categorical, "categorical"}, {date, "date"},
+                  {text, "text"}, {id, "id"}, {constant, "constant"}, {sparse, "sparse"})
 
 // What a column is for. Id and constant columns cannot be features.
-TABMLP_NAMED_ENUM(Role, feature, target, weight, id, unused)
+enum class Role { feature, target, weight, id, unused };
+TABMLP_ENUM_NAMES(Role, {feature, "feature"}, {target, "target"}, {weight, "weight"}, {id, "id"},
+                  {unused, "unused"})
 
 // What a date such as 01/02/2024 starts with.
-TABMLP_NAMED_ENUM(DateOrder, unknown, day_first, month_first)
+enum class DateOrder { unknown, day_first, month_first };
+TABMLP_ENUM_NAMES(DateOrder, {unknown, "unknown"}, {day_first, "day_first"},
+                  {month_first, "month_first"})
 
 // Whether a column's times had an offset from UTC, such as -07:00 or Z.
-TABMLP_NAMED_ENUM(Offsets, unknown, absent, present)
+enum class Offsets { unknown, absent, present };
+TABMLP_ENUM_NAMES(Offsets, {unknown, "unknown"}, {absent, "absent"}, {present, "present"})
 
 // How a column spelled truth values. Unless they are distinct, true is 1 and false is 0.
-TABMLP_NAMED_ENUM(Booleans, distinct, words, digits)
+enum class Booleans { distinct, words, digits };
+TABMLP_ENUM_NAMES(Booleans, {distinct, "distinct"}, {words, "words"}, {digits, "digits"})
 
 // The type of a target's classes. A file of text does not say.
-TABMLP_NAMED_ENUM(LabelType, unknown, string, integer, real, boolean)
+enum class LabelType { unknown, string, integer, real, boolean };
+TABMLP_ENUM_NAMES(LabelType, {unknown, "unknown"}, {string, "string"}, {integer, "integer"},
+                  {real, "real"}, {boolean, "boolean"})
 
 // The earliest year that two digits mean in POSIX.
 inline constexpr int kPosixFirstYear = 1969;

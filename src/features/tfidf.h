@@ -13,7 +13,8 @@
 
 namespace tabmlp {
 
-TABMLP_NAMED_ENUM(TextNorm, l1, l2, none)
+enum class TextNorm { l1, l2, none };
+TABMLP_ENUM_NAMES(TextNorm, {l1, "l1"}, {l2, "l2"}, {none, "none"})
 
 struct TextSettings {
   bool lowercase = true;

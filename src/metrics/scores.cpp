@@ -220,8 +220,7 @@ void fields(Archive& archive, ClassScores& scores) {
 }
 
 void fields(Archive& archive, Scores& scores) {
-  for (const std::string& listed : split(names_of(Metric{}), ',')) {
-    const std::string_view name = trim(listed);
+  for (const auto& [listed, name] : names_of(Metric{})) {
     std::optional<double> value;
     for (const auto& metric : scores.metrics) {
       if (metric.first == name) value = metric.second;

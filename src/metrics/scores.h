@@ -10,7 +10,9 @@
 
 namespace tabmlp {
 
-TABMLP_NAMED_ENUM(Metric, rmse, mae, r2, rmsle, log_loss, accuracy, auc)
+enum class Metric { rmse, mae, r2, rmsle, log_loss, accuracy, auc };
+TABMLP_ENUM_NAMES(Metric, {rmse, "rmse"}, {mae, "mae"}, {r2, "r2"}, {rmsle, "rmsle"},
+                  {log_loss, "log_loss"}, {accuracy, "accuracy"}, {auc, "auc"})
 
 constexpr bool is_for_classes(Metric metric) { return metric >= Metric::log_loss; }
 constexpr bool higher_is_better(Metric metric) {

@@ -89,7 +89,7 @@ std::vector<ColumnProfile> profile_columns(const Schema& schema, const Encoder& 
   return profiles;
 }
 
-std::vector<ColumnProfile> profiles_of_version_1(const Encoder& encoder, const Schema& schema) {
+std::vector<ColumnProfile> approximate_profiles(const Encoder& encoder, const Schema& schema) {
   // How often a column had gaps is not known, only whether it had any.
   constexpr double kWithGaps = 0.999;
   constexpr double kWithoutGaps = 0.1;

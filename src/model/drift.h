@@ -14,7 +14,8 @@ namespace tabmlp {
 
 // Whether a numeric column may count on past its training range. One that rose from row to row may
 // go on from anywhere, and one of whole numbers from where it ended.
-TABMLP_NAMED_ENUM(Counter, no, whole_numbers, rising)
+enum class Counter { no, whole_numbers, rising };
+TABMLP_ENUM_NAMES(Counter, {no, "no"}, {whole_numbers, "whole_numbers"}, {rising, "rising"})
 
 // What one feature column was like in training.
 struct ColumnProfile {
@@ -30,8 +31,8 @@ std::vector<ColumnProfile> profile_columns(const Schema& schema, const Encoder& 
                                            std::span<const Values> features, RowSpan rows,
                                            const Options& options, Team& team);
 
-// Version 1 files have no profiles, but their encoders hold most of one.
-std::vector<ColumnProfile> profiles_of_version_1(const Encoder& encoder, const Schema& schema);
+// For a model that was saved without profiles. Its encoder holds most of what they would.
+std::vector<ColumnProfile> approximate_profiles(const Encoder& encoder, const Schema& schema);
 
 // Compares one table, or the chunks of one file, with the profiles of a model.
 class DriftMonitor {

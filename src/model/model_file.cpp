@@ -8,6 +8,7 @@
 #include "base/formats.h"
 #include "metrics/scores.h"
 #include "model/history.h"
+#include "model/migration.h"
 #include "model/parts.h"
 #include "options/recipe.h"
 
@@ -73,9 +74,9 @@ void fields(Archive& archive, ModelParts& parts) {
   archive("residuals", parts.residuals);
   archive("history", parts.history);
   archive("validation", parts.validation);
-  archive.since_version_2("averages_outputs", parts.averages_outputs);
-  archive.since_version_2("calibration", parts.calibration);
-  archive.since_version_2("profiles", parts.profiles);
+  archive("averages_outputs", parts.averages_outputs);
+  archive("calibration", parts.calibration);
+  archive("profiles", parts.profiles);
   archive("warnings", parts.warnings);
   if (!archive.loading()) return;
 
@@ -92,7 +93,7 @@ void fields(Archive& archive, ModelParts& parts) {
   const std::size_t factors = parts.calibration.factors.size();
   archive.require(factors == 0 || factors == target.class_keys.size(), "calibration");
   const std::size_t features = parts.schema.with_role(Role::feature).size();
-  if (parts.profiles.empty()) parts.profiles = profiles_of_version_1(parts.encoder, parts.schema);
+  if (parts.profiles.empty()) parts.profiles = approximate_profiles(parts.encoder, parts.schema);
   archive.require(parts.profiles.size() == features, "profiles");
   const InputShape shape = parts.encoder.shape();
   archive.require(!parts.members.empty() &&
@@ -119,8 +120,9 @@ namespace {
 Model load_from(std::string_view bytes, std::string_view source) {
   auto parts = std::make_shared<ModelParts>();
   try {
-    Archive::load(bytes, "model", kFormatVersion,
-                  [&](Archive& archive) { fields(archive, *parts); });
+    Archive::load(
+        bytes, "model", kFormatVersion, [&](Archive& archive) { fields(archive, *parts); },
+        migrate_model);
   } catch (const Error& error) {
     fail("cannot load {}: {}", source, error.what());
   }

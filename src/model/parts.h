@@ -36,7 +36,7 @@ struct ModelParts {
   std::vector<Member> members;
   // In a version 1 model, the members of a setting average their outputs before the link. That
   // understates rare classes, so in later ones every member gives an estimate of its own.
-  bool averages_outputs = true;
+  bool averages_outputs = false;
   Calibration calibration;
   double smoothing = 0;  // the share of probability that is spread evenly over the classes
   // [target][evenly spaced quantile] of validation rows' residuals, on the scale of estimates.

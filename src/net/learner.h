@@ -12,11 +12,18 @@
 
 namespace tabmlp {
 
-TABMLP_NAMED_ENUM(Loss, mse, mae, huber, poisson, binary_cross_entropy, cross_entropy, perceptron)
-TABMLP_NAMED_ENUM(Optimizer, sgd, adam, adamw, rosenblatt)
+enum class Loss { mse, mae, huber, poisson, binary_cross_entropy, cross_entropy, perceptron };
+TABMLP_ENUM_NAMES(Loss, {mse, "mse"}, {mae, "mae"}, {huber, "huber"}, {poisson, "poisson"},
+                  {binary_cross_entropy, "binary_cross_entropy"}, {cross_entropy, "cross_entropy"},
+                  {perceptron, "perceptron"})
+enum class Optimizer { sgd, adam, adamw, rosenblatt };
+TABMLP_ENUM_NAMES(Optimizer, {sgd, "sgd"}, {adam, "adam"}, {adamw, "adamw"},
+                  {rosenblatt, "rosenblatt"})
 // `cycles` is RealMLP's coslog4, and `ramp` rises for a tenth of the steps and falls straight to 0.
 // Under both, decay and dropout fade over the second half.
-TABMLP_NAMED_ENUM(Schedule, constant, inverse, plateau, cosine, cycles, ramp)
+enum class Schedule { constant, inverse, plateau, cosine, cycles, ramp };
+TABMLP_ENUM_NAMES(Schedule, {constant, "constant"}, {inverse, "inverse"}, {plateau, "plateau"},
+                  {cosine, "cosine"}, {cycles, "cycles"}, {ramp, "ramp"})
 
 struct Objective {
   Loss loss = Loss::mse;

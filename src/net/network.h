@@ -11,8 +11,24 @@
 
 namespace tabmlp {
 
-TABMLP_NAMED_ENUM(Activation, relu, leaky_relu, sigmoid, tanh, celu, elu, selu, softplus, gelu,
-                  silu, mish, identity)
+enum class Activation {
+  relu,
+  leaky_relu,
+  sigmoid,
+  tanh,
+  celu,
+  elu,
+  selu,
+  softplus,
+  gelu,
+  silu,
+  mish,
+  identity
+};
+TABMLP_ENUM_NAMES(Activation, {relu, "relu"}, {leaky_relu, "leaky_relu"}, {sigmoid, "sigmoid"},
+                  {tanh, "tanh"}, {celu, "celu"}, {elu, "elu"}, {selu, "selu"},
+                  {softplus, "softplus"}, {gelu, "gelu"}, {silu, "silu"}, {mish, "mish"},
+                  {identity, "identity"})
 
 // Floats in the widest vector. Rows are padded to it, so that kernels need no remainder loops.
 inline constexpr int kMaxLanes = 16;
@@ -66,7 +82,10 @@ constexpr std::size_t stride_for(int columns) {
   return stride > 0 && stride % 64 == 0 ? stride + kMaxLanes : stride;
 }
 
-TABMLP_NAMED_ENUM(Part, sparse, table, lines, increments, scale, weight, bias, mix)
+enum class Part { sparse, table, lines, increments, scale, weight, bias, mix };
+TABMLP_ENUM_NAMES(Part, {sparse, "sparse"}, {table, "table"}, {lines, "lines"},
+                  {increments, "increments"}, {scale, "scale"}, {weight, "weight"}, {bias, "bias"},
+                  {mix, "mix"})
 
 // One matrix of parameters inside a network's buffer. Its padding is zero and stays zero.
 struct Block {

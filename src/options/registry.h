@@ -12,11 +12,24 @@
 
 namespace tabmlp {
 
-TABMLP_NAMED_ENUM(OptionGroup, reading, columns, goal, preparation, text, network, training,
-                  validation, run)
+enum class OptionGroup {
+  reading,
+  columns,
+  goal,
+  preparation,
+  text,
+  network,
+  training,
+  validation,
+  run
+};
+TABMLP_ENUM_NAMES(OptionGroup, {reading, "reading"}, {columns, "columns"}, {goal, "goal"},
+                  {preparation, "preparation"}, {text, "text"}, {network, "network"},
+                  {training, "training"}, {validation, "validation"}, {run, "run"})
 
 // Presets that share their defaults.
-TABMLP_NAMED_ENUM(Family, tuned, plain, perceptron)
+enum class Family { tuned, plain, perceptron };
+TABMLP_ENUM_NAMES(Family, {tuned, "tuned"}, {plain, "plain"}, {perceptron, "perceptron"})
 
 // One entry of options.def.
 struct OptionInfo {

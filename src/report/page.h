@@ -9,8 +9,22 @@
 namespace tabmlp::html {
 
 // `rows` are horizontal bars, `rings` mark points of note, and `words` writes its notes in place.
-TABMLP_NAMED_ENUM(Mark, line, dashes, guide, points, rings, words, bars, rows, boxes, shares,
-                  correlations)
+enum class Mark {
+  line,
+  dashes,
+  guide,
+  points,
+  rings,
+  words,
+  bars,
+  rows,
+  boxes,
+  shares,
+  correlations
+};
+TABMLP_ENUM_NAMES(Mark, {line, "line"}, {dashes, "dashes"}, {guide, "guide"}, {points, "points"},
+                  {rings, "rings"}, {words, "words"}, {bars, "bars"}, {rows, "rows"},
+                  {boxes, "boxes"}, {shares, "shares"}, {correlations, "correlations"})
 
 // The data of one mark; page.js decides how it looks.
 struct Series {

@@ -181,7 +181,6 @@ TrainedModel assemble_model(const Problem& problem, Plan plan, std::vector<Watch
   parts->encoder = problem.encoder;
   parts->target = problem.target;
   parts->profiles = problem.profiles;
-  parts->averages_outputs = false;
   // Laplace's rule: n rows cannot show that a class is much rarer than one in n.
   if (problem.target.is_classes() && family_of(problem.options) == Family::tuned) {
     parts->smoothing =

@@ -7,7 +7,8 @@
 // then keep: a level or a term that only other folds have is unknown to this member.
 namespace tabmlp {
 
-TABMLP_NAMED_ENUM(Init, pytorch, glorot, he, normal)
+enum class Init { pytorch, glorot, he, normal };
+TABMLP_ENUM_NAMES(Init, {pytorch, "pytorch"}, {glorot, "glorot"}, {he, "he"}, {normal, "normal"})
 
 void initialise_textbook(Learner& learner, Init init, double deviation);
 

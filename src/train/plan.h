@@ -16,7 +16,9 @@
 namespace tabmlp {
 
 // `calibrated_loss` is the validation loss at the best of a few temperatures.
-TABMLP_NAMED_ENUM(Monitor, metric, loss, training_loss, calibrated_loss)
+enum class Monitor { metric, loss, training_loss, calibrated_loss };
+TABMLP_ENUM_NAMES(Monitor, {metric, "metric"}, {loss, "loss"}, {training_loss, "training_loss"},
+                  {calibrated_loss, "calibrated_loss"})
 
 struct Watch;
 

@@ -1,5 +1,6 @@
 #include "train/search_space.h"
 
+#include <algorithm>
 #include <array>
 
 #include "base/fail.h"
