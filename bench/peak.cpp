@@ -3,7 +3,7 @@
 #include <utility>
 #include <vector>
 
-#include "cpu/targets.h"
+#include "mlp/cpu/targets.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "peak.cpp"

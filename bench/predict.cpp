@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "features/values.h"
-#include "model/parts.h"
+#include "ensemble/parts.h"
+#include "schema/values.h"
 #include "tabmlp/tabmlp.h"
 
 namespace tabmlp {

@@ -11,10 +11,10 @@
 
 #include "base/machine.h"
 #include "base/random.h"
-#include "cpu/backend.h"
-#include "cpu/bf16.h"
+#include "mlp/cpu/backend.h"
+#include "mlp/cpu/bf16.h"
+#include "mlp/initialise.h"
 #include "peak.h"
-#include "train/initialise.h"
 
 namespace tabmlp {
 namespace {

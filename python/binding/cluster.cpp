@@ -1,11 +1,11 @@
 // Training and tuning on workers that Python runs, and the workers' side of each task.
 
-#include "api/cluster.h"
+#include "distributed/cluster.h"
 
 #include "binding.h"
 #include "call.h"
-#include "cluster/messages.h"
-#include "model/parts.h"
+#include "distributed/messages.h"
+#include "ensemble/parts.h"
 
 namespace tabmlp::python {
 namespace {

@@ -1,8 +1,8 @@
-#include "api/drop_in.h"
-#include "api/drop_in_perceptron.h"
 #include "base/fail.h"
 #include "binding.h"
 #include "call.h"
+#include "sklearn/mlp.h"
+#include "sklearn/perceptron.h"
 
 namespace tabmlp::python {
 namespace {

@@ -7,8 +7,8 @@
 #include "base/formats.h"
 #include "binding.h"
 #include "cli/run.h"
-#include "features/open.h"
-#include "model/parts.h"
+#include "ensemble/parts.h"
+#include "schema/open.h"
 #include "table/cells.h"
 #include "table/unicode.h"
 

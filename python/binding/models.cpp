@@ -1,7 +1,7 @@
 #include "binding.h"
 #include "call.h"
-#include "model/history.h"
-#include "model/parts.h"
+#include "ensemble/parts.h"
+#include "export/history.h"
 #include "tabmlp/train.h"
 
 namespace tabmlp::python {

@@ -1,7 +1,7 @@
 #include "base/machine.h"
 #include "binding.h"
 #include "call.h"
-#include "model/history.h"
+#include "export/history.h"
 
 namespace tabmlp::python {
 namespace {

@@ -7,10 +7,10 @@
 
 #include "base/machine.h"
 #include "base/strings.h"
-#include "features/values.h"
+#include "schema/values.h"
 #include "table/unicode.h"
-#include "train/data_warnings.h"
-#include "train/repeated_ids.h"
+#include "validation/data_warnings.h"
+#include "validation/repeated_ids.h"
 
 namespace tabmlp {
 

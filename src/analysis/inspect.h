@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "analysis/statistics.h"
-#include "features/schema.h"
+#include "schema/schema.h"
 #include "tabmlp/context.h"
 #include "tabmlp/options.h"
 #include "tabmlp/table.h"

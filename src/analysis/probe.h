@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "base/team.h"
-#include "features/rows.h"
-#include "model/parts.h"
-#include "model/truth.h"
+#include "base/thread_pool.h"
+#include "ensemble/parts.h"
+#include "metrics/labels.h"
+#include "schema/rows.h"
 #include "tabmlp/explain.h"
 
 namespace tabmlp {

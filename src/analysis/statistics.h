@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "features/values.h"
+#include "schema/values.h"
 #include "tabmlp/context.h"
 
 namespace tabmlp {

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "base/random.h"
-#include "cpu/pass.h"
+#include "mlp/cpu/mlp.h"
 
 namespace tabmlp {
 namespace {

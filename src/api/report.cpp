@@ -4,12 +4,12 @@
 #include <cmath>
 #include <set>
 
-#include "api/linear_baseline.h"
 #include "base/machine.h"
-#include "model/parts.h"
+#include "ensemble/parts.h"
+#include "ensemble/score_warnings.h"
 #include "options/resolve.h"
+#include "report/linear_baseline.h"
 #include "report/sections.h"
-#include "train/score_warnings.h"
 
 namespace tabmlp {
 namespace {

@@ -1,15 +1,15 @@
 #include "tabmlp/train.h"
 
-#include "api/training_files.h"
-#include "api/venue.h"
 #include "base/fail.h"
 #include "base/machine.h"
-#include "model/parts.h"
-#include "model/truth.h"
+#include "ensemble/assemble.h"
+#include "ensemble/executor.h"
+#include "ensemble/parts.h"
+#include "ensemble/score_warnings.h"
+#include "export/training_files.h"
+#include "metrics/labels.h"
+#include "mlp/loop.h"
 #include "options/resolve.h"
-#include "train/assemble.h"
-#include "train/loop.h"
-#include "train/score_warnings.h"
 
 namespace tabmlp {
 namespace {

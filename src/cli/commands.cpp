@@ -5,7 +5,6 @@
 #include <exception>
 #include <filesystem>
 
-#include "api/training_files.h"
 #include "base/fail.h"
 #include "base/files.h"
 #include "base/machine.h"
@@ -13,11 +12,12 @@
 #include "cli/console.h"
 #include "cli/paths.h"
 #include "cli/results.h"
-#include "features/open.h"
-#include "features/values.h"
-#include "model/parts.h"
+#include "ensemble/parts.h"
+#include "export/training_files.h"
 #include "options/resolve.h"
-#include "train/rule.h"
+#include "schema/open.h"
+#include "schema/values.h"
+#include "validation/rule.h"
 
 namespace tabmlp::cli {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "api/predictions_csv.h"
+#include "export/predictions_csv.h"
 #include "tabmlp/options.h"
 
 namespace tabmlp::cli {

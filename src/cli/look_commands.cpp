@@ -6,8 +6,8 @@
 #include "cli/console.h"
 #include "cli/paths.h"
 #include "cli/results.h"
-#include "features/open.h"
-#include "model/parts.h"
+#include "ensemble/parts.h"
+#include "schema/open.h"
 #include "table/writer.h"
 #include "tabmlp/export.h"
 

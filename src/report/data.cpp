@@ -4,7 +4,7 @@
 
 #include "analysis/curves.h"
 #include "base/display.h"
-#include "model/parts.h"
+#include "ensemble/parts.h"
 #include "report/sections.h"
 #include "table/unicode.h"
 

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "analysis/inspect.h"
-#include "base/team.h"
-#include "model/truth.h"
+#include "base/thread_pool.h"
+#include "metrics/labels.h"
 #include "report/page.h"
 #include "tabmlp/report.h"
 

@@ -9,7 +9,7 @@
 #include "base/fail.h"
 #include "base/machine.h"
 #include "base/strings.h"
-#include "base/team.h"
+#include "base/thread_pool.h"
 #include "table/block.h"
 #include "table/foreign.h"
 #include "table/input.h"

@@ -3,7 +3,7 @@
 
 #include "base/formats.h"
 #include "base/machine.h"
-#include "base/team.h"
+#include "base/thread_pool.h"
 #include "support/scratch.h"
 
 namespace tabmlp {

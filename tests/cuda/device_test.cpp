@@ -1,8 +1,8 @@
-#include "train/device.h"
+#include "mlp/device.h"
 
 #include <gmock/gmock.h>
 
-#include "cuda/backend.h"
+#include "mlp/cuda/backend.h"
 #include "support/tables.h"
 
 namespace tabmlp {

@@ -4,7 +4,7 @@
 #include <cstdlib>
 
 #include "tabmlp/error.h"
-#include "train/rule.h"
+#include "validation/rule.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) try {
   using Kind = tabmlp::RuleStep::Kind;

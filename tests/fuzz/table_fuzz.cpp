@@ -6,8 +6,8 @@
 #include <cstdlib>
 #include <string>
 
-#include "features/open.h"
-#include "features/values.h"
+#include "schema/open.h"
+#include "schema/values.h"
 
 namespace tabmlp {
 namespace {

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "metrics/tally.h"
+#include "metrics/accumulator.h"
 #include "support/scratch.h"
 
 namespace tabmlp {

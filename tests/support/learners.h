@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "base/random.h"
-#include "net/learner.h"
+#include "mlp/learner.h"
 
 namespace tabmlp {
 

@@ -4,9 +4,9 @@
 #include <utility>
 #include <vector>
 
-#include "features/open.h"
-#include "features/schema.h"
-#include "features/values.h"
+#include "schema/open.h"
+#include "schema/schema.h"
+#include "schema/values.h"
 #include "support/scratch.h"
 
 namespace tabmlp {

@@ -9,7 +9,7 @@
 #include <numeric>
 #include <vector>
 
-#include "net/learner.h"
+#include "mlp/learner.h"
 
 namespace tabmlp::reference {
 

@@ -1,0 +1,71 @@
+#include "base/thread_pool.h"
+
+#include <utility>
+
+#include "tabmlp/context.h"
+
+namespace tabmlp {
+namespace {
+
+// Waking a sleeping thread takes about as long as a small step, so poll for a while first.
+void wait_for_change(const std::atomic<std::int32_t>& value, std::int32_t old) {
+  const auto give_up = Clock::now() + std::chrono::microseconds(200);
+  while (value.load() == old) {
+    if (Clock::now() > give_up) value.wait(old);
+  }
+}
+
+}  // namespace
+
+Team::~Team() {
+  closing_ = true;
+  ++round_;
+  round_.notify_all();
+  for (std::thread& helper : helpers_) helper.join();
+}
+
+void Team::share(std::size_t count, const void* task, Call call) {
+  while (std::cmp_less(helpers_.size() + 1, size_) && helpers_.size() + 1 < count) {
+    helpers_.emplace_back(&Team::serve, this, static_cast<int>(helpers_.size()) + 1);
+  }
+  task_ = task;
+  call_ = call;
+  count_ = static_cast<std::int64_t>(count);
+  failed_index_ = count_;
+  unfinished_ = static_cast<std::int32_t>(count);
+  unclaimed_ = count_;
+  ++round_;
+  round_.notify_all();
+
+  take_tasks(0);
+  while (const std::int32_t left = unfinished_.load()) wait_for_change(unfinished_, left);
+  if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+}
+
+void Team::serve(int thread) {
+  for (;;) {
+    const std::int32_t round = round_.load();
+    if (closing_) return;
+    take_tasks(thread);
+    wait_for_change(round_, round);
+  }
+}
+
+void Team::take_tasks(int thread) {
+  // A claim keeps its round open, so the task's description is read only after one succeeds.
+  for (std::int64_t left = unclaimed_--; left > 0; left = unclaimed_--) {
+    const std::int64_t index = count_ - left;
+    try {
+      if (index < failed_index_) call_(task_, static_cast<std::size_t>(index), thread);
+    } catch (...) {
+      const std::scoped_lock lock(failure_mutex_);
+      if (index < failed_index_) {
+        failed_index_ = index;
+        failure_ = std::current_exception();
+      }
+    }
+    if (--unfinished_ == 0) unfinished_.notify_one();
+  }
+}
+
+}  // namespace tabmlp

@@ -1,0 +1,172 @@
+#include "distributed/cluster.h"
+
+#include "base/fail.h"
+#include "distributed/messages.h"
+#include "ensemble/executor.h"
+#include "ensemble/parts.h"
+
+namespace tabmlp::cluster {
+namespace {
+
+void check_device(const Options& options) {
+  if (options.device == "cuda") fail<UsageError>("a cluster trains on its CPUs; remove --device");
+}
+
+// The sample's rows of each fold, or those that it held out.
+struct Validated {
+  Rows rows;
+  Truth truth;
+};
+
+std::vector<Validated> validated_rows(const Problem& problem) {
+  if (!problem.held_out.empty())
+    return {{problem.held_out, problem.truth.select(problem.held_out)}};
+  std::vector<Validated> folds;
+  for (const Split& split : problem.splits)
+    folds.push_back({split.valid, problem.truth.select(split.valid)});
+  return folds;
+}
+
+// The sample has predicted its own rows, and each shard scores the rest of its.
+Model validate_on_shards(const Workers& workers, const TrainedModel& model,
+                         const std::vector<Validated>& sample) {
+  const TargetCode& target = model.parts().target;
+  std::vector<Tally> folds;
+  for (const auto& [rows, truth] : sample) {
+    std::vector<double> predicted;
+    for (const std::uint32_t row : rows) {
+      const double* first = &model.out_of_fold.values[row * target.width()];
+      predicted.insert(predicted.end(), first, first + target.width());
+    }
+    folds.push_back(truth.tally(target, predicted));
+  }
+  for (const std::string& bytes : workers.score(model.to_bytes())) {
+    const auto more = unpack<std::vector<Tally>>(bytes);
+    for (std::size_t fold = 0; fold < folds.size(); ++fold) folds[fold] += more[fold];
+  }
+
+  auto parts = std::make_shared<ModelParts>(model.parts());
+  parts->passes.clear();
+  parts->prepare_passes();
+  Validation& validation = parts->validation.value();
+  for (std::size_t fold = 0; fold < validation.by_fold.size(); ++fold) {
+    validation.by_fold[fold] = scores_of(folds[fold], target.class_labels)[model.metric()];
+  }
+  Tally all;
+  for (const Tally& fold : folds) all += fold;
+  validation.rows = all.rows;
+  validation.scores = scores_of(all, target.class_labels);
+  return Model(parts);
+}
+
+}  // namespace
+
+void check_shardable(const Options& options) {
+  const auto refuse = [](bool given, std::string_view what, std::string_view remedy) {
+    if (given) fail<UsageError>("{} does not apply to a table in partitions; {}", what, remedy);
+  };
+  refuse(!options.drop_rows.empty(), "--drop-rows", "filter the table first");
+  refuse(options.drop_outliers.has_value(), "--drop-outliers", "filter the table first");
+  refuse(options.fold_column.has_value(), "--fold-column", "use --group");
+  refuse(options.time && options.group, "--time beside --group", "choose one");
+  refuse(options.batch_size == 0, "--batch-size 0", "give a number of rows");
+  refuse(options.shuffle == false, "turning off --shuffle", "its rows have no order");
+  refuse(options.checkpoint.has_value(), "--checkpoint", "Dask reruns what workers lose");
+  refuse(options.oof.has_value(), "--oof", "those predictions are never in one place");
+}
+
+TrainedModel train_on(const Workers& workers, const Table& table, const Options& options,
+                      const Context& context, const Table* valid,
+                      const std::optional<Sampling>& sampling) {
+  check_device(options);
+  if (sampling) check_shardable(options);
+  std::vector<Validated> sample;
+  const auto open = [&](const Problem& problem, Plan& plan, Team& team) {
+    workers.share(sampling ? pack(coding_of(problem, sampling->keys))
+                           : pack(whole_shard(problem, plan)));
+    if (sampling) sample = validated_rows(problem);
+    return make_backend(workers, problem, plan, team);
+  };
+  const Table named =
+      sampling ? Table(table.columns(), "a random sample of " + table.source()) : table;
+  TrainedModel trained =
+      train_at({open, static_cast<int>(workers.slots), sampling}, named, options, context, valid);
+  if (sampling && scores_shards(trained)) {
+    static_cast<Model&>(trained) = validate_on_shards(workers, trained, sample);
+  }
+  return trained;
+}
+
+// A TrialResult on its way back, with what the trial had to say.
+struct Reply {
+  std::optional<ModelParts> parts;
+  Predictions out_of_fold;
+  std::string failure;
+  double seconds = 0;
+  std::vector<std::string> notices, warnings;
+};
+
+void fields(Archive& archive, Reply& reply) {
+  archive("parts", reply.parts);
+  archive("rows", reply.out_of_fold.rows);
+  archive("values", reply.out_of_fold.values);
+  archive("labels", reply.out_of_fold.labels);
+  archive("failure", reply.failure);
+  archive("seconds", reply.seconds);
+  archive("notices", reply.notices);
+  archive("warnings", reply.warnings);
+}
+
+std::string try_out(const TrialTables& tables, std::string_view packed_options) {
+  Reply reply;
+  const Context context{
+      .on_notice = [&](const std::string& text) { reply.notices.push_back(text); },
+      .on_warning = [&](const std::string& text) { reply.warnings.push_back(text); }};
+  const TrialResult result = run_trial(tables.table, unpack<Options>(packed_options), context,
+                                       tables.valid ? &*tables.valid : nullptr);
+  reply.failure = result.failure;
+  reply.seconds = result.seconds;
+  if (result.model) {
+    reply.parts.emplace(result.model->parts());
+    reply.out_of_fold = result.model->out_of_fold;
+  }
+  return pack(reply);
+}
+
+Tuning tune_on(const Workers& workers, const Table& table, const Options& options,
+               const std::vector<std::string>& sweeps, const Context& context, const Table* valid) {
+  check_device(options);
+  workers.share(pack(TrialTables{table, valid != nullptr ? std::optional(*valid) : std::nullopt}));
+  const auto at_once = [&](const std::vector<Options>& batch, const Context& each) {
+    std::vector<std::string> packed;
+    for (Options trial : batch) {
+      trial.threads = 1;
+      if (trial.time_limit) {  // a worker's clock starts with its task
+        const std::chrono::duration<double> spent = Clock::now() - each.started.value();
+        trial.time_limit = std::max(1e-3, *trial.time_limit - spent.count());
+      }
+      packed.push_back(pack(trial));
+    }
+    std::vector<TrialResult> results;
+    for (const std::string& bytes : workers.try_out(packed)) {
+      auto reply = unpack<Reply>(bytes);
+      for (const std::string& text : reply.notices) {
+        if (results.empty()) each.notice(text);
+      }
+      for (const std::string& text : reply.warnings) each.warn(text);
+      TrialResult& result = results.emplace_back(TrialResult{{}, reply.failure, reply.seconds});
+      if (!reply.parts) continue;
+      result.model.emplace(std::make_shared<ModelParts>(std::move(*reply.parts)));
+      result.model->out_of_fold = std::move(reply.out_of_fold);
+    }
+    return results;
+  };
+  return tune_with({workers.slots, at_once}, table, options, sweeps, context);
+}
+
+void fields(Archive& archive, TrialTables& tables) {
+  archive("table", tables.table);
+  archive("valid", tables.valid);
+}
+
+}  // namespace tabmlp::cluster

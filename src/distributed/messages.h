@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "base/archive.h"
+#include "encode/inputs.h"
+#include "metrics/labels.h"
+#include "tabmlp/options.h"
+#include "tabmlp/table.h"
+#include "validation/splits.h"
+
+// Values as bytes, to pass between processes that run the same release.
+namespace tabmlp {
+
+template <class T>
+std::string pack(const T& value) {
+  // One function lists the fields for both directions; saving changes none of them.
+  return Archive::save("message", 1,
+                       [&](Archive& archive) { archive("value", const_cast<T&>(value)); });
+}
+
+template <class T>
+T unpack(std::string_view bytes) {
+  T value;
+  Archive::load(bytes, "message", 1, [&](Archive& archive) { archive("value", value); });
+  return value;
+}
+
+template <class T>
+void fields(Archive& archive, Matrix<T>& matrix) {
+  archive("width", matrix.width);
+  archive("values", matrix.values);
+}
+
+void fields(Archive& archive, Inputs& inputs);
+void fields(Archive& archive, Targets& targets);
+void fields(Archive& archive, Truth& truth);
+void fields(Archive& archive, Split& split);
+void fields(Archive& archive, Options& options);
+void fields(Archive& archive, Table& table);
+
+}  // namespace tabmlp

@@ -1,0 +1,247 @@
+#include "encode/encoder.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/buffer.h"
+
+namespace tabmlp {
+namespace {
+
+constexpr std::size_t kChunkRows = 512;
+
+// One category's cells as the encoder's levels.
+class Levels {
+ public:
+  Levels(const CategoryCode& code, const Values& column) : codes_(column.codes) {
+    by_code_.push_back(code.level_of(""));
+    for (const std::string& key : column.keys) by_code_.push_back(code.level_of(key));
+  }
+  int operator[](std::size_t row) const { return by_code_[codes_[row] + 1]; }
+
+ private:
+  std::span<const std::int32_t> codes_;
+  std::vector<int> by_code_;
+};
+
+// Encodes rows [first, last) of the columns as rows `offset` + those of the inputs.
+struct Chunk {
+  const Encoder& encoder;
+  std::span<const Values> columns;
+  std::span<const Levels> levels;
+  std::size_t first, last, offset;
+
+  [[nodiscard]] int level_at(std::size_t category, std::size_t row) const {
+    return levels.empty() ? columns[encoder.categories[category].source].codes[row]
+                          : levels[category][row];
+  }
+
+  void fill_fixed(Inputs& inputs) const {
+    std::size_t dense = encoder.numerics.size();
+    std::size_t level = static_cast<std::size_t>(
+        std::ranges::count(encoder.categories, CategoryForm::embedded, &CategoryCode::form));
+    for (std::size_t index = 0; index < encoder.numerics.size(); ++index) {
+      const NumericCode& code = encoder.numerics[index];
+      for (std::size_t row = first; row < last; ++row) {
+        const double cell = columns[code.source].numbers[row];
+        const double value = std::isnan(cell) ? code.fill : aspect_of(code.aspect, cell);
+        const auto [x, position] = code.encode(value);
+        inputs.dense[offset + row][index] = x;
+        if (!code.stops.empty()) inputs.positions[offset + row][index] = position;
+        if (code.flag_gaps && std::isnan(cell)) inputs.dense[offset + row][dense] = kOneHot;
+        if (!code.exact_values.empty()) inputs.levels[offset + row][level] = code.exact_level(cell);
+      }
+      dense += code.flag_gaps ? 1 : 0;
+      level += code.exact_values.empty() ? 0 : 1;
+    }
+
+    level = 0;
+    for (std::size_t index = 0; index < encoder.categories.size(); ++index) {
+      const CategoryCode& code = encoder.categories[index];
+      for (std::size_t row = first; row < last && code.form != CategoryForm::sparse; ++row) {
+        const int own = level_at(index, row);
+        if (code.form == CategoryForm::embedded) {
+          inputs.levels[offset + row][level] = own + 1;
+        } else {
+          code.write_one_hot(own, inputs.dense[offset + row] + dense);
+        }
+      }
+      dense += code.dense_width();
+      level += code.form == CategoryForm::embedded ? 1 : 0;
+    }
+  }
+
+  void add_sparse(SparseRows& rows) const {
+    std::vector<TermWeight> terms;
+    for (std::size_t row = first; row < last; ++row) {
+      std::uint32_t base = 0;
+      for (std::size_t index = 0; index < encoder.categories.size(); ++index) {
+        if (encoder.categories[index].form != CategoryForm::sparse) continue;
+        if (const int own = level_at(index, row); own >= 0) rows.entries.push_back({base + own, 1});
+        base += encoder.categories[index].levels();
+      }
+      for (const TextCode& code : encoder.texts) {
+        const Values& column = columns[code.source];
+        terms.clear();
+        if (column.codes[row] >= 0) code.tfidf.encode(column.keys[column.codes[row]], terms);
+        for (const auto& [term, weight] : terms) rows.entries.push_back({base + term, weight});
+        base += static_cast<std::uint32_t>(code.tfidf.terms().size());
+      }
+      if (const auto& code = encoder.matrix) code->encode(columns[code->source], row, base, rows);
+      rows.end_row();
+    }
+  }
+};
+
+template <class T>
+void grow(Matrix<T>& matrix, std::size_t rows, std::size_t width) {
+  matrix.width = width;
+  matrix.values.resize(rows * width);
+}
+
+void count_oddities(const Encoder& encoder, std::span<const Values> columns,
+                    std::span<const Levels> levels, std::span<Oddities> oddities) {
+  for (const NumericCode& code : encoder.numerics) {
+    if (code.aspect != Aspect::value) continue;
+    oddities[code.source].gaps +=
+        std::ranges::count_if(columns[code.source].numbers, [](double x) { return std::isnan(x); });
+  }
+  for (std::size_t index = 0; index < levels.size(); ++index) {
+    const int source = encoder.categories[index].source;
+    for (std::size_t row = 0; row < columns[source].codes.size(); ++row) {
+      if (levels[index][row] >= 0) continue;
+      ++(columns[source].codes[row] < 0 ? oddities[source].gaps : oddities[source].unseen);
+    }
+  }
+}
+
+}  // namespace
+
+int CategoryCode::level_of(std::string_view key) const {
+  const auto found = std::lower_bound(keys.begin(), keys.end(), key);
+  return found != keys.end() && *found == key ? static_cast<int>(found - keys.begin()) : -1;
+}
+
+void CategoryCode::write_one_hot(int level, float* zeros) const {
+  if (levels() == 2) {
+    *zeros = level < 0 ? 0 : level == 0 ? -1 : 1;
+    return;
+  }
+  if (level >= 0) zeros[level] = kOneHot;
+  if (majority >= 0) zeros[majority] -= kOneHot;
+}
+
+InputShape Encoder::shape() const {
+  InputShape shape;
+  for (const CategoryCode& code : categories) {
+    shape.dense += code.dense_width();
+    if (code.form == CategoryForm::sparse) shape.sparse += code.levels();
+    if (code.form == CategoryForm::embedded) shape.level_columns.push_back({code.levels() + 1});
+  }
+  for (const NumericCode& code : numerics) {
+    shape.dense += code.flag_gaps ? 2 : 1;
+    if (!code.stops.empty()) shape.knots.push_back(code.knots());
+    if (!code.exact_values.empty()) {
+      shape.level_columns.push_back({static_cast<int>(code.exact_values.size()) + 1, true});
+    }
+  }
+  for (const TextCode& code : texts) shape.sparse += static_cast<int>(code.tfidf.terms().size());
+  if (matrix) shape.sparse += static_cast<int>(matrix->factors.size());
+  return shape;
+}
+
+void Encoder::append(std::span<const Values> columns, Inputs& inputs, Team& team,
+                     std::span<Oddities> oddities, const Context& context) const {
+  const InputShape sizes = shape();
+  const std::size_t offset = inputs.rows;
+  const std::size_t rows = columns.front().rows();
+  inputs.rows += rows;
+  grow(inputs.dense, inputs.rows, sizes.dense);
+  grow(inputs.positions, inputs.rows, sizes.knots.size());
+  grow(inputs.levels, inputs.rows, sizes.level_columns.size());
+
+  std::vector<Levels> levels;
+  levels.reserve(categories.size());
+  for (const CategoryCode& code : categories) levels.emplace_back(code, columns[code.source]);
+  if (!oddities.empty()) count_oddities(*this, columns, levels, oddities);
+
+  std::vector<SparseRows> sparse(ceil_div(rows, kChunkRows));
+  team.run(sparse.size(), [&](std::size_t index, int /*thread*/) {
+    context.throw_if_cancelled();
+    const std::size_t first = index * kChunkRows;
+    const Chunk chunk{*this, columns, levels, first, std::min(rows, first + kChunkRows), offset};
+    chunk.fill_fixed(inputs);
+    if (sizes.sparse > 0) chunk.add_sparse(sparse[index]);
+  });
+  for (SparseRows& part : sparse) {
+    std::vector<SparseEntry>& entries = inputs.sparse.entries;
+    for (std::size_t row = 1; row < part.starts.size(); ++row) {
+      inputs.sparse.starts.push_back(entries.size() + part.starts[row]);
+    }
+    entries.insert(entries.end(), part.entries.begin(), part.entries.end());
+    part = {};
+  }
+}
+
+Inputs Encoder::one_row() const {
+  const InputShape sizes = shape();
+  Inputs inputs{1,
+                Matrix<float>(1, sizes.dense),
+                {1, sizes.knots.size()},
+                {1, sizes.level_columns.size()},
+                {}};
+  inputs.sparse.entries.reserve(categories.size());
+  return inputs;
+}
+
+void Encoder::encode_row(std::span<const Values> columns, Inputs& inputs) const {
+  std::ranges::fill(inputs.dense.values, 0.F);
+  inputs.sparse.starts.resize(1);
+  inputs.sparse.entries.clear();
+  const Chunk chunk{*this, columns, {}, 0, 1, 0};
+  chunk.fill_fixed(inputs);
+  chunk.add_sparse(inputs.sparse);
+}
+
+void fields(Archive& archive, CategoryCode& code) {
+  archive("source", code.source);
+  archive("form", code.form);
+  archive("keys", code.keys);
+  archive("labels", code.labels);
+  archive("majority", code.majority);
+  archive.require(code.majority < code.levels() && std::ranges::is_sorted(code.keys) &&
+                      code.labels.size() == code.keys.size(),
+                  "keys");
+}
+
+void fields(Archive& archive, TextCode& code) {
+  archive("source", code.source);
+  archive("tfidf", code.tfidf);
+}
+
+void archive_encoder(Archive& archive, Encoder& encoder, const Schema& schema) {
+  archive("numerics", encoder.numerics);
+  archive("categories", encoder.categories);
+  archive("texts", encoder.texts);
+  archive("matrix", encoder.matrix);
+
+  const auto features = schema.with_role(Role::feature);
+  const auto reads = [&](const auto& code, ColumnType type) {
+    return code.source >= 0 && std::cmp_less(code.source, features.size()) &&
+           features[code.source]->type == type;
+  };
+  archive.require(!features.empty(), "schema");
+  for (const NumericCode& code : encoder.numerics) {
+    archive.require((reads(code, ColumnType::numeric) || reads(code, ColumnType::date)) &&
+                        code.stops.empty() == encoder.numerics[0].stops.empty(),
+                    "numerics");
+  }
+  for (const CategoryCode& code : encoder.categories) {
+    archive.require(reads(code, ColumnType::categorical), "categories");
+  }
+  archive.require(!encoder.matrix || reads(*encoder.matrix, ColumnType::sparse), "matrix");
+  for (const TextCode& code : encoder.texts)
+    archive.require(reads(code, ColumnType::text), "texts");
+}
+
+}  // namespace tabmlp

@@ -1,0 +1,165 @@
+#include <algorithm>
+#include <cmath>
+
+#include "base/fail.h"
+#include "base/statistics.h"
+#include "encode/encoder.h"
+#include "options/resolve.h"
+#include "schema/rows.h"
+
+namespace tabmlp {
+namespace {
+
+constexpr int kMostOneHotLevels = 8;
+constexpr std::size_t kRowsForQuantiles = 100'000;
+
+bool has_gap(const Values& column, RowSpan rows) {
+  return std::ranges::any_of(rows, [&](std::uint32_t row) { return is_gap(column, row); });
+}
+
+std::vector<double> aspects_of(const Values& column, Aspect aspect, RowSpan rows) {
+  std::vector<double> values;
+  values.reserve(rows.size());
+  for (const std::uint32_t row : rows) values.push_back(aspect_of(aspect, column.numbers[row]));
+  return values;
+}
+
+// Dates without a time have no daily cycle to learn, and weekly ones no weekly cycle.
+bool varies(const Values& column, Aspect aspect, RowSpan rows) {
+  double first = kNoValue;
+  return std::ranges::any_of(rows, [&](std::uint32_t row) {
+    const double value = aspect_of(aspect, column.numbers[row]);
+    if (std::isnan(first)) first = value;
+    return std::abs(value - first) > 0;
+  });
+}
+
+// Tuned presets store no level or term of a single row. Textbook ones follow scikit-learn.
+int fewest_rows(const Options& options) {
+  return family_of(options) == Family::tuned ? kFewestRowsToStore : 1;
+}
+
+void fit_category(CategoryCode& code, const Values& column, RowSpan rows, const Options& options) {
+  const std::vector<std::size_t> counts = count_levels(column, rows);
+  const std::size_t fewest = fewest_rows(options);
+  const auto key_at = [&](std::size_t i) { return i == 0 ? std::string() : column.keys[i - 1]; };
+  for (std::size_t i = options.missing_level == false ? 1 : 0; i < counts.size(); ++i) {
+    if (counts[i] >= fewest) code.keys.push_back(key_at(i));
+  }
+  std::ranges::sort(code.keys);
+  code.labels.resize(code.keys.size());
+  for (std::size_t i = 0; i < column.keys.size(); ++i) {
+    if (counts[i + 1] >= fewest) code.labels[code.level_of(column.keys[i])] = column.labels[i];
+  }
+  if (family_of(options) != Family::tuned) return;
+  code.form = code.levels() <= kMostOneHotLevels ? CategoryForm::dense : CategoryForm::embedded;
+  const auto commonest = std::ranges::max_element(counts);
+  if (2 * *commonest > rows.size())
+    code.majority = code.level_of(key_at(commonest - counts.begin()));
+}
+
+Tfidf fit_text(const Values& column, RowSpan rows, const Options& options) {
+  std::vector<std::string_view> texts(rows.size());
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (column.codes[rows[i]] >= 0) texts[i] = column.keys[column.codes[rows[i]]];
+  }
+  return {texts,
+          {.lowercase = *options.lowercase,
+           .english_stop_words = options.stop_words == "english",
+           .norm = from_name<TextNorm>(*options.text_norm),
+           .ngrams = static_cast<int>(*options.ngrams),
+           .sublinear = *options.sublinear_tf,
+           .max_terms = static_cast<std::size_t>(*options.max_vocabulary),
+           .min_texts = fewest_rows(options)}};
+}
+
+// An encoder with a code for each input, all still to be fitted.
+Encoder list_codes(const Schema& schema, std::span<const Values> columns, RowSpan rows,
+                   const Options& options, const Context& context) {
+  Encoder encoder;
+  std::vector<std::string> dropped;
+  int source = -1;
+  for (const ColumnSchema* feature : schema.with_role(Role::feature)) {
+    const Values& column = columns[++source];
+    if (options.fill == "drop" && has_gap(column, rows)) {
+      dropped.push_back(feature->name);
+    } else if (feature->type == ColumnType::categorical) {
+      encoder.categories.push_back({.source = source});
+    } else if (feature->type == ColumnType::sparse) {
+      if (encoder.matrix) fail("a table can hold only one sparse matrix; stack them side by side");
+      encoder.matrix =
+          fit_sparse(source, column, rows, options.scaling != "none", fewest_rows(options));
+    } else if (feature->type == ColumnType::text) {
+      encoder.texts.push_back({.source = source});
+    } else {
+      encoder.numerics.push_back({.source = source});
+      for (int cycle = 1; feature->type == ColumnType::date && cycle <= 6; ++cycle) {
+        const auto aspect = static_cast<Aspect>(cycle);
+        if (varies(column, aspect, rows)) encoder.numerics.push_back({source, aspect});
+      }
+    }
+  }
+  if (!dropped.empty()) {
+    context.notice(fmt::format("dropped {} with gaps: {}", counted(dropped.size(), "column"),
+                               join(dropped, ", ")));
+  }
+  return encoder;
+}
+
+// Orders two columns by the first row in which they differ.
+bool has_smaller_cells(const Values& a, const Values& b, RowSpan rows) {
+  const auto cell = [](const Values& column, std::uint32_t row) {
+    const bool level = !column.codes.empty() && !is_gap(column, row);
+    return std::pair(level ? 0 : sort_key(column, row),
+                     level ? std::string_view(column.keys[column.codes[row]]) : "");
+  };
+  for (const std::uint32_t row : rows) {
+    if (cell(a, row) != cell(b, row)) return cell(a, row) < cell(b, row);
+  }
+  return false;
+}
+
+// An input's place decides which random weights it starts with. Taking the order from the cells
+// gives the same model whatever the order and the names of the columns. Categories of more levels
+// come first, since target statistics may have room for the pairs of only a few.
+void sort_by_contents(Encoder& encoder, std::span<const Values> columns, RowSpan rows) {
+  const auto by_cells = [&](const auto& a, const auto& b) {
+    return a.source != b.source && has_smaller_cells(columns[a.source], columns[b.source], rows);
+  };
+  std::ranges::stable_sort(encoder.numerics, by_cells);
+  std::ranges::stable_sort(encoder.texts, by_cells);
+  std::ranges::stable_sort(encoder.categories, [&](const CategoryCode& a, const CategoryCode& b) {
+    return a.levels() != b.levels() ? a.levels() > b.levels() : by_cells(a, b);
+  });
+}
+
+}  // namespace
+
+Encoder fit_encoder(const Schema& schema, std::span<const Values> columns, RowSpan rows,
+                    const Options& options, Team& team, const Context& context) {
+  Encoder encoder = list_codes(schema, columns, rows, options, context);
+  const std::vector<std::uint32_t> sample = sample_rows(rows, kRowsForQuantiles);
+  team.run(encoder.numerics.size(), [&](std::size_t index, int /*thread*/) {
+    context.throw_if_cancelled();
+    NumericCode& code = encoder.numerics[index];
+    const Values& column = columns[code.source];
+    if (family_of(options) != Family::tuned) {
+      return fit_textbook(code, aspects_of(column, code.aspect, rows), options);
+    }
+    fit_tuned(code, aspects_of(column, code.aspect, sample));
+    code.flag_gaps = code.aspect == Aspect::value && has_gap(column, rows);
+  });
+  team.run(encoder.categories.size(), [&](std::size_t index, int /*thread*/) {
+    CategoryCode& code = encoder.categories[index];
+    fit_category(code, columns[code.source], rows, options);
+  });
+  team.run(encoder.texts.size(), [&](std::size_t index, int /*thread*/) {
+    TextCode& code = encoder.texts[index];
+    code.tfidf = fit_text(columns[code.source], rows, options);
+  });
+
+  if (family_of(options) == Family::tuned) sort_by_contents(encoder, columns, rows);
+  return encoder;
+}
+
+}  // namespace tabmlp

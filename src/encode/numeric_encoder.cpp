@@ -1,0 +1,226 @@
+#include "encode/numeric_encoder.h"
+
+#include <algorithm>
+#include <numbers>
+
+#include "base/statistics.h"
+
+namespace tabmlp {
+namespace {
+
+constexpr std::size_t kMostKnots = 32;
+// More recurring values than this are just a rounded measurement in a large table.
+constexpr std::size_t kMostExactValues = 4096;
+
+std::size_t erase_gaps(std::vector<double>& values) {
+  return std::erase_if(values, [](double value) { return std::isnan(value); });
+}
+
+double inverse_or(double length, double otherwise) {
+  return length > 0 && std::isfinite(1 / length) ? 1 / length : otherwise;
+}
+
+// The inverse of the normal distribution function, by Newton's method from formula 26.2.22 of
+// Abramowitz and Stegun.
+double normal_quantile(double share) {
+  const double tail = std::min(share, 1 - share);
+  const double t = std::sqrt(-2 * std::log(tail));
+  double z = t - (2.30753 + 0.27061 * t) / (1 + t * (0.99229 + 0.04481 * t));
+  z += (std::erfc(z / std::numbers::sqrt2) / 2 - tail) * std::sqrt(2 * std::numbers::pi) *
+       std::exp(z * z / 2);
+  return share < 0.5 ? -z : z;
+}
+
+void add_quantiles(const std::vector<double>& sorted, std::size_t count, std::vector<double>& to) {
+  for (std::size_t i = 0; i < count; ++i) {
+    to.push_back(sorted[(i * (sorted.size() - 1) + (count - 1) / 2) / (count - 1)]);
+  }
+}
+
+void sort_unique(std::vector<double>& values) {
+  std::ranges::sort(values);
+  values.erase(std::unique(values.begin(), values.end()), values.end());
+}
+
+// Where there are so few that the model would list them all, those of a single row are left out,
+// except for the two extremes.
+std::vector<double> distinct_values(const std::vector<double>& sorted) {
+  std::vector<double> distinct;
+  std::ranges::unique_copy(sorted, std::back_inserter(distinct));
+  if (distinct.size() > kMostKnots) return distinct;
+  std::erase_if(distinct, [&](double value) {
+    return value != sorted.front() && value != sorted.back() &&
+           std::ranges::equal_range(sorted, value).size() == 1;
+  });
+  return distinct;
+}
+
+// Quantiles of the rows follow the bulk; those of the distinct values resolve what a spike hides.
+std::vector<double> choose_knots(const std::vector<double>& sorted,
+                                 const std::vector<double>& distinct) {
+  if (distinct.size() <= kMostKnots) return distinct;
+  std::vector<double> knots;
+  add_quantiles(sorted, kMostKnots / 2 + 1, knots);
+  add_quantiles(distinct, kMostKnots / 2, knots);
+  sort_unique(knots);
+  return knots;
+}
+
+std::vector<double> choose_stops(const std::vector<double>& sorted,
+                                 const std::vector<double>& distinct, std::vector<double> stops) {
+  if (distinct.size() <= kMostKnots) return distinct;
+  add_quantiles(sorted, 33, stops);
+  add_quantiles(distinct, 31, stops);
+  for (std::size_t tail = sorted.size() / 64; tail > 0; tail /= 2) {
+    stops.insert(stops.end(), {sorted[tail], sorted[sorted.size() - 1 - tail]});
+  }
+  sort_unique(stops);
+  return stops;
+}
+
+// How far `value` lies from `low` to `high`. Halves, because their difference might overflow.
+double share_between(double low, double high, double value) {
+  const double length = high / 2 - low / 2;
+  return length > 0 ? std::clamp((value / 2 - low / 2) / length, 0.0, 1.0) : 0;
+}
+
+// Amounts such as tax brackets and list prices mean more than their size. They show as values
+// that recur: most rows, the commonest value's aside, hold one that is seen ten times or more.
+std::vector<double> recurring_values(const std::vector<double>& sorted) {
+  std::vector<double> recurring;
+  std::size_t modal = 0;
+  std::size_t in_frequent = 0;
+  for (auto run = sorted.begin(); run != sorted.end();) {
+    const auto end = std::find_if(run, sorted.end(), [&](double value) { return value != *run; });
+    const auto count = static_cast<std::size_t>(end - run);
+    if (count > 1) recurring.push_back(*run);
+    if (count >= 10) in_frequent += count;
+    modal = std::max(modal, count);
+    run = end;
+  }
+  if (modal < 10 || 2 * (in_frequent - modal) <= sorted.size() - modal) recurring.clear();
+  if (recurring.size() > kMostExactValues) recurring.clear();
+  return recurring;
+}
+
+}  // namespace
+
+double aspect_of(Aspect aspect, double value) {
+  if (aspect == Aspect::value) return value;
+  const double angle =
+      2 * std::numbers::pi * std::fmod(value, period_of(aspect)) / period_of(aspect);
+  return std::round((is_sine(aspect) ? std::sin(angle) : std::cos(angle)) * kCycleSteps) /
+         kCycleSteps;
+}
+
+NumericCode::Encoded NumericCode::encode(double value) const {
+  const double u =
+      scale == 0 ? 0 : std::clamp((value - centre) * scale, -kLargestInput, kLargestInput);
+  if (stops.empty()) return {static_cast<float>(u)};
+  // The last stop that is not above the value, found without a branch to mispredict.
+  std::size_t below = 0;
+  for (std::size_t span = stops.size(); span > 1; span -= span / 2) {
+    below += stops[below + span / 2] <= value ? span / 2 : 0;
+  }
+  const std::size_t above = std::min(below + 1, stops.size() - 1);
+  const double along = share_between(stops[below], stops[above], value);
+  const auto between = [&](const std::vector<float>& table) {
+    return table[below] + along * (double{table[above]} - table[below]);
+  };
+  return {static_cast<float>((smooth_clip(u) + between(normal_scores)) / 2),
+          static_cast<float>(between(positions))};
+}
+
+std::int32_t NumericCode::exact_level(double value) const {
+  const auto found = std::ranges::lower_bound(exact_values, value);
+  if (found == exact_values.end() || *found != value) return 0;
+  return static_cast<std::int32_t>(found - exact_values.begin()) + 1;
+}
+
+// As scikit-learn's SimpleImputer followed by one of its scalers.
+void fit_textbook(NumericCode& code, std::vector<double> values, const Options& options) {
+  const std::size_t rows = values.size();
+  erase_gaps(values);
+  if (options.fill == "constant" || values.empty()) {
+    code.fill = options.fill_value.value_or(0);
+  } else if (options.fill == "median") {
+    std::ranges::sort(values);
+    code.fill = quantile(values, 0.5);
+  } else {
+    code.fill = spread_of(values).mean;
+  }
+  values.resize(rows, code.fill);
+
+  const auto [low, high] = std::ranges::minmax(values);
+  if (options.scaling == "standard") {
+    const Spread spread = low < high ? spread_of(values) : Spread{low, 0};
+    code.centre = spread.mean;
+    code.scale = inverse_or(spread.deviation, 1);
+  } else if (options.scaling == "minmax") {
+    code.centre = low;
+    code.scale = inverse_or(high - low, 1);
+  } else if (options.scaling == "robust") {
+    std::ranges::sort(values);
+    code.centre = quantile(values, 0.5);
+    code.scale = inverse_or(quantile(values, 0.75) - quantile(values, 0.25), 1);
+  }
+}
+
+void fit_tuned(NumericCode& code, std::vector<double> values) {
+  erase_gaps(values);
+  if (values.empty()) values.push_back(0);
+  std::ranges::sort(values);
+  code.fill = code.centre = quantile(values, 0.5);
+  code.scale = inverse_or(quantile(values, 0.75) - quantile(values, 0.25),
+                          2 * inverse_or(values.back() - values.front(), 0));
+
+  const std::vector<double> distinct = distinct_values(values);
+  const std::vector<double> knots = choose_knots(values, distinct);
+  code.stops = choose_stops(values, distinct, knots);
+  if (distinct.size() > kMostKnots && code.aspect == Aspect::value) {
+    code.exact_values = recurring_values(values);
+  }
+
+  const auto score_of = [&](double value) {
+    const auto [first, last] = std::ranges::equal_range(values, value);
+    const auto twice_mid_rank = (first - values.begin()) + (last - values.begin());
+    return normal_quantile(static_cast<double>(twice_mid_rank) / 2 /
+                           static_cast<double>(values.size()));
+  };
+  std::vector<double> sampled_scores;
+  add_quantiles(values, 101, sampled_scores);
+  for (double& value : sampled_scores) value = score_of(value);
+  // A normal's quartiles are 1.35 deviations apart, which makes these scores as wide as u.
+  const double score_scale = 1 / (1.35 * std::max(spread_of(sampled_scores).deviation, 0.25));
+  const double median_score = sampled_scores[50];
+  for (const double stop : code.stops) {
+    code.normal_scores.push_back(static_cast<float>((score_of(stop) - median_score) * score_scale));
+    const auto knot = std::ranges::upper_bound(knots, stop) - 1;
+    const double along = knot + 1 == knots.end() ? 0 : share_between(knot[0], knot[1], stop);
+    code.positions.push_back(static_cast<float>(static_cast<double>(knot - knots.begin()) + along));
+  }
+}
+
+void fields(Archive& archive, NumericCode& code) {
+  archive("source", code.source);
+  archive("aspect", code.aspect);
+  archive("fill", code.fill);
+  archive("centre", code.centre);
+  archive("scale", code.scale);
+  archive("flag_gaps", code.flag_gaps);
+  archive("stops", code.stops);
+  archive("normal_scores", code.normal_scores);
+  archive("positions", code.positions);
+  archive("exact_values", code.exact_values);
+
+  const auto finite = [](double value) { return std::isfinite(value); };
+  archive.require(finite(code.fill) && finite(code.centre) && finite(code.scale), "scale");
+  archive.require(
+      code.normal_scores.size() == code.stops.size() &&
+          code.positions.size() == code.stops.size() && std::ranges::all_of(code.stops, finite) &&
+          std::ranges::all_of(code.positions, finite) && std::ranges::is_sorted(code.positions) &&
+          (code.stops.empty() || (code.positions[0] == 0 && code.positions.back() < 1000)),
+      "stops");
+}
+
+}  // namespace tabmlp

@@ -1,0 +1,227 @@
+#include "encode/target_encoder.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "encode/encoder.h"
+
+namespace tabmlp {
+namespace {
+
+constexpr int kMostInputs = 128;
+constexpr int kMostMeans = 7;
+// Pairs of levels can be as many as the rows, and a model must not grow with those.
+constexpr std::size_t kMostKeys = 16'384;
+constexpr float kPriorWeight = 2;
+
+std::uint64_t key_of(const LevelTable& table, const Inputs& inputs, std::uint32_t row) {
+  const auto level = [&](int column) {
+    return static_cast<std::uint64_t>(inputs.levels[row][column]);
+  };
+  return level(table.first) << 32 | level(table.second);
+}
+
+// Single categories first, then pairs of the earliest ones, as far as there is room.
+std::vector<LevelTable> choose_tables(int columns, std::size_t most) {
+  std::vector<LevelTable> tables;
+  for (int column = 0; column < columns; ++column) tables.push_back({column, column});
+  for (int second = 1; second < columns && tables.size() < most; ++second) {
+    for (int first = 0; first < second; ++first) tables.push_back({first, second});
+  }
+  tables.resize(std::min(tables.size(), most));
+  return tables;
+}
+
+// Some rows' weighted targets, their weight and their number.
+struct Sum {
+  double value = 0;
+  float weight = 0;
+  int rows = 0;
+
+  void operator+=(const Sum& other) {
+    value += other.value;
+    weight += other.weight;
+    rows += other.rows;
+  }
+};
+
+class Tallier {
+ public:
+  Tallier(const StatisticsJob& job, int inputs)
+      : job_(job), inputs_(inputs), terms_(job.inputs.rows, inputs), slots_(job.inputs.rows) {
+    std::ranges::set_union(job.stored, job.valid, std::back_inserter(indexed_));
+    for (const std::uint32_t row : job.stored) {
+      const float weight = job.targets.weight_of(row);
+      const float* target = job.targets.values[row];
+      for (int j = 0; j < inputs; ++j) {
+        const float is_class = *target == static_cast<float>(j) ? 1 : 0;
+        const float value = j == 0 ? 0 : job.classes > 0 ? is_class : target[j - 1];
+        if (weight > 0 && !std::isnan(value)) terms_[row][j] = {weight * value, weight, 1};
+      }
+    }
+    std::vector<Sum> totals(inputs);
+    for (const std::uint32_t row : job.rows) {
+      for (int j = 0; j < inputs; ++j) totals[j] += terms_[row][j];
+    }
+    for (const Sum& total : totals)
+      priors_.push_back(total.rows > 0 ? total.value / total.weight : 0);
+  }
+
+  // Completes the table, and writes the training and valid rows' inputs from `own_column` on.
+  void fit(LevelTable& table, Matrix<float>& own, std::size_t own_column) {
+    index_levels(table);
+    keep_commonest(table);
+    const std::size_t unseen = table.keys.size();
+    for (const std::uint32_t row : job_.rows) std::fill_n(own[row] + own_column, inputs_, 0.F);
+    for (std::size_t split = 0; split < job_.sources.size(); ++split) {
+      tally(job_.sources[split], unseen);
+      for (const std::uint32_t row : job_.described[split]) {
+        describe(slots_[row], own[row] + own_column);
+      }
+    }
+    tally(job_.rows, unseen);
+    for (const std::uint32_t row : job_.valid) describe(slots_[row], own[row] + own_column);
+
+    tally(job_.stored, unseen);
+    const double count_scale =
+        static_cast<double>(job_.rows.size()) / static_cast<double>(job_.stored.size());
+    table.values.resize((unseen + 1) * inputs_);
+    for (std::size_t slot = 0; slot <= unseen; ++slot)
+      describe(slot, &table.values[slot * inputs_], static_cast<float>(count_scale));
+    for (int j = 0; j < inputs_; ++j) standardise(table, j, own, own_column + j);
+  }
+
+ private:
+  void index_levels(LevelTable& table) {
+    std::vector<std::pair<std::uint64_t, std::uint32_t>> keyed;
+    keyed.reserve(indexed_.size());
+    for (const std::uint32_t row : indexed_)
+      keyed.emplace_back(key_of(table, job_.inputs, row), row);
+    std::ranges::sort(keyed, {}, [](const auto& entry) { return entry.first; });
+    for (const auto& [key, row] : keyed) {
+      if (table.keys.empty() || table.keys.back() != key) table.keys.push_back(key);
+      slots_[row] = static_cast<std::uint32_t>(table.keys.size() - 1);
+    }
+  }
+
+  // Levels of a single row count as unseen, and so do the rarest ones past the limit.
+  void keep_commonest(LevelTable& table) {
+    std::vector<std::uint32_t> counts(table.keys.size());
+    for (const std::uint32_t row : job_.stored) ++counts[slots_[row]];
+    std::uint32_t fewest = kFewestRowsToStore;
+    if (counts.size() > kMostKeys) {
+      std::vector<std::uint32_t> ranked = counts;
+      std::ranges::nth_element(ranked, ranked.begin() + kMostKeys, std::greater());
+      fewest = std::max(fewest, ranked[kMostKeys] + 1);
+    }
+    std::vector<std::uint64_t> kept;
+    std::vector<std::size_t> new_slots(counts.size(), counts.size());
+    for (std::size_t slot = 0; slot < counts.size(); ++slot) {
+      if (counts[slot] < fewest) continue;
+      new_slots[slot] = kept.size();
+      kept.push_back(table.keys[slot]);
+    }
+    for (const std::uint32_t row : indexed_) {
+      slots_[row] = static_cast<std::uint32_t>(std::min(new_slots[slots_[row]], kept.size()));
+    }
+    table.keys = std::move(kept);
+  }
+
+  void tally(RowSpan rows, std::size_t levels) {
+    sums_.assign((levels + 1) * inputs_, {});
+    for (const std::uint32_t row : rows) {
+      Sum* sums = &sums_[std::size_t{slots_[row]} * inputs_];
+      for (int j = 0; j < inputs_; ++j) sums[j] += terms_[row][j];
+    }
+    std::fill_n(&sums_[levels * inputs_], inputs_, Sum{});  // rows whose level was not kept
+  }
+
+  // The logarithm of the count, and how far each mean lies from the prior that it is shrunk to.
+  // One row alone says nothing, in training as in the model, which must not hold its target.
+  // `count_scale` brings counts over more rows to the size that the network learned from.
+  void describe(std::size_t slot, float* out, float count_scale = 1) const {
+    for (int j = 0; j < inputs_; ++j) {
+      const auto [value, weight, rows] = sums_[slot * inputs_ + j];
+      out[j] = rows < kFewestRowsToStore ? 0
+               : j == 0
+                   ? std::log(1 + weight * count_scale)
+                   : static_cast<float>((value - weight * priors_[j]) / (weight + kPriorWeight));
+    }
+  }
+
+  void standardise(LevelTable& table, int input, Matrix<float>& own, std::size_t column) const {
+    double sum = 0;
+    double squares = 0;
+    for (const std::uint32_t row : job_.rows) {
+      sum += own[row][column];
+      squares += double{own[row][column]} * own[row][column];
+    }
+    const auto count = static_cast<double>(job_.rows.size());
+    const double mean = sum / count;
+    const double variance = squares / count - mean * mean;
+    const double scale = variance > 1e-9 ? 1 / (1.35 * std::sqrt(variance)) : 0;
+    const auto rescale = [&](float& x) { x = static_cast<float>(smooth_clip((x - mean) * scale)); };
+    for (const std::uint32_t row : job_.rows) rescale(own[row][column]);
+    for (const std::uint32_t row : job_.valid) rescale(own[row][column]);
+    for (std::size_t i = input; i < table.values.size(); i += inputs_) rescale(table.values[i]);
+  }
+
+  const StatisticsJob& job_;
+  int inputs_;
+  std::vector<std::uint32_t> indexed_;  // the job's stored and valid rows
+  Matrix<Sum> terms_;                   // what each row adds to its level's sums
+  std::vector<double> priors_;
+  std::vector<std::uint32_t> slots_;  // each row's place among the table's keys
+  std::vector<Sum> sums_;             // [slot][input]
+};
+
+}  // namespace
+
+void TargetStatistics::apply(const Inputs& inputs, RowSpan rows, Matrix<float>& own) const {
+  std::size_t column = 0;
+  for (const LevelTable& table : tables) {
+    for (const std::uint32_t row : rows) {
+      const std::uint64_t key = key_of(table, inputs, row);
+      auto found = std::ranges::lower_bound(table.keys, key);
+      if (found != table.keys.end() && *found != key) found = table.keys.end();
+      std::copy_n(&table.values[(found - table.keys.begin()) * per_table], per_table,
+                  own[row] + column);
+    }
+    column += per_table;
+  }
+}
+
+TargetStatistics plan_target_statistics(std::size_t level_columns, std::size_t means) {
+  const int per_table = 1 + static_cast<int>(std::min<std::size_t>(means, kMostMeans));
+  return {per_table, choose_tables(static_cast<int>(level_columns), kMostInputs / per_table)};
+}
+
+void fit_target_statistics(TargetStatistics& statistics, const StatisticsJob& job,
+                           Matrix<float>& own) {
+  own = Matrix<float>(job.inputs.rows, statistics.width());
+  Tallier tallier(job, statistics.per_table);
+  for (std::size_t index = 0; index < statistics.tables.size(); ++index) {
+    tallier.fit(statistics.tables[index], own, index * statistics.per_table);
+  }
+}
+
+void fields(Archive& archive, LevelTable& table) {
+  archive("first", table.first);
+  archive("second", table.second);
+  archive("keys", table.keys);
+  archive("values", table.values);
+}
+
+void fields(Archive& archive, TargetStatistics& statistics) {
+  archive("per_table", statistics.per_table);
+  archive("tables", statistics.tables);
+  archive.require(statistics.per_table >= 0 && statistics.per_table <= kMostInputs, "per_table");
+  for (const LevelTable& table : statistics.tables) {
+    archive.require(statistics.per_table > 0 &&
+                        table.values.size() == (table.keys.size() + 1) * statistics.per_table,
+                    "tables");
+  }
+}
+
+}  // namespace tabmlp

@@ -1,0 +1,107 @@
+#include "encode/tfidf.h"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <utility>
+
+namespace tabmlp {
+namespace {
+
+template <class Visit>
+void for_each_term(std::string_view text, const TextSettings& settings, const Visit& visit) {
+  const Tokens tokens(text, settings.lowercase, settings.english_stop_words);
+  tokens.for_each_term(settings.ngrams, visit);
+}
+
+struct Tally {
+  std::string_view term;
+  std::size_t occurrences = 0;
+  int texts = 0;
+  std::size_t latest_text = SIZE_MAX;
+};
+
+void normalise(std::span<TermWeight> weights, TextNorm norm) {
+  if (norm == TextNorm::none) return;
+  double sum = 0;
+  for (const TermWeight& entry : weights) {
+    const double weight = entry.weight;
+    sum += norm == TextNorm::l2 ? weight * weight : weight;
+  }
+  const double length = norm == TextNorm::l2 ? std::sqrt(sum) : sum;
+  for (TermWeight& entry : weights) entry.weight = static_cast<float>(entry.weight / length);
+}
+
+}  // namespace
+
+Tfidf::Tfidf(std::span<const std::string_view> texts, const TextSettings& settings)
+    : settings_(settings) {
+  TermSet seen;
+  std::vector<Tally> tallies;
+  for (std::size_t i = 0; i < texts.size(); ++i) {
+    for_each_term(texts[i], settings, [&](std::string_view term) {
+      const std::uint32_t index = seen.find_or_add(term);
+      Tally& tally = index < tallies.size() ? tallies[index] : tallies.emplace_back();
+      ++tally.occurrences;
+      if (std::exchange(tally.latest_text, i) != i) ++tally.texts;
+    });
+  }
+  for (std::size_t i = 0; i < tallies.size(); ++i) tallies[i].term = seen.list()[i];
+
+  std::erase_if(tallies, [&](const Tally& tally) { return tally.texts < settings.min_texts; });
+  if (tallies.size() > settings.max_terms) {
+    const auto cut = tallies.begin() + static_cast<std::ptrdiff_t>(settings.max_terms);
+    std::ranges::nth_element(tallies, cut, [](const Tally& a, const Tally& b) {
+      return a.occurrences != b.occurrences ? a.occurrences > b.occurrences : a.term < b.term;
+    });
+    tallies.erase(cut, tallies.end());
+  }
+  std::ranges::sort(tallies, {}, &Tally::term);
+  for (const Tally& tally : tallies) {
+    terms_.find_or_add(tally.term);
+    const double rarity = static_cast<double>(texts.size() + 1) / (tally.texts + 1);
+    idf_.push_back(static_cast<float>(1 + std::log(rarity)));
+  }
+}
+
+void Tfidf::encode(std::string_view text, std::vector<TermWeight>& weights) const {
+  const std::size_t first = weights.size();
+  for_each_term(text, settings_, [&](std::string_view term) {
+    const std::uint32_t index = terms_.find(term);
+    if (index != TermSet::kAbsent) weights.push_back({index, 0});
+  });
+  std::ranges::sort(std::span(weights).subspan(first), {}, &TermWeight::term);
+  // Each run of one term collapses into its weight.
+  std::size_t kept = first;
+  for (std::size_t begin = first, end = first; begin < weights.size(); begin = end) {
+    const std::uint32_t term = weights[begin].term;
+    while (end < weights.size() && weights[end].term == term) ++end;
+    const auto count = static_cast<float>(end - begin);
+    weights[kept++] = {term, (settings_.sublinear ? 1 + std::log(count) : count) * idf_[term]};
+  }
+  weights.resize(kept);
+  normalise(std::span(weights).subspan(first), settings_.norm);
+}
+
+void fields(Archive& archive, Tfidf& tfidf) {
+  TextSettings& settings = tfidf.settings_;
+  archive("lowercase", settings.lowercase);
+  archive("english_stop_words", settings.english_stop_words);
+  archive("norm", settings.norm);
+  archive("ngrams", settings.ngrams);
+  archive("sublinear", settings.sublinear);
+  std::vector<std::string> terms = tfidf.terms();
+  archive("terms", terms);
+  archive("idf", tfidf.idf_);
+  if (!archive.loading()) return;
+
+  archive.require(settings.ngrams >= 1 && settings.ngrams <= 5, "ngrams");
+  archive.require(std::ranges::adjacent_find(terms, std::greater_equal()) == terms.end(), "terms");
+  const auto possible = [](float idf) { return idf >= 1 && idf < 100; };
+  archive.require(tfidf.idf_.size() == terms.size() && std::ranges::all_of(tfidf.idf_, possible),
+                  "idf");
+  tfidf.terms_ = {};
+  for (const std::string& term : terms) tfidf.terms_.find_or_add(term);
+}
+
+}  // namespace tabmlp

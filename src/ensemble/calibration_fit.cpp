@@ -1,0 +1,160 @@
+#include "ensemble/calibration_fit.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+namespace tabmlp {
+namespace {
+
+constexpr double kLeastExponent = 0.5;
+constexpr double kGreatestExponent = 3;
+constexpr int kSecantSteps = 4;
+constexpr int kNewtonSteps = 10;
+// Weak priors keep a table of few rows near what the blend said. The first is the precision of the
+// exponent about 1. The second is rows added to each class's observed and expected count.
+constexpr double kExponentPrior = 4;
+constexpr double kPriorRows = 0.5;
+
+float safe_log(double probability) { return std::log(static_cast<float>(probability) + 1e-20F); }
+
+// For any exponent, finds the factors under which the rows' probabilities add up to given totals.
+class Calibrator {
+ public:
+  template <class T>
+  Calibrator(std::span<const T> probabilities, std::span<const float> weights,
+             std::vector<double> totals)
+      : weights_(weights),
+        totals_(std::move(totals)),
+        logs_(weights.size(), totals_.size()),
+        powers_(logs_),
+        calibration_{1, std::vector<double>(totals_.size(), 1)} {
+    std::ranges::transform(probabilities, logs_.values.begin(), safe_log);
+  }
+
+  // Finds the exponent at which `excess`, which rises with it, is zero, by the secant method.
+  template <class Excess>
+  Calibration solve(double start, const Excess& excess) {
+    double previous = start;
+    double previous_excess = (set_exponent(start), excess());
+    double exponent = start + (previous_excess > 0 ? -0.1 : 0.2);
+    for (int step = 0;; ++step) {
+      exponent = std::clamp(exponent, kLeastExponent, kGreatestExponent);
+      set_exponent(exponent);
+      const double current = excess();
+      const double slope = (current - previous_excess) / (exponent - previous);
+      if (step == kSecantSteps || !(slope > 0) || std::abs(current / slope) < 0.01) break;
+      previous = exponent;
+      previous_excess = current;
+      exponent -= std::clamp(current / slope, -0.5, 0.5);
+    }
+    return calibration_;
+  }
+
+  // Calls visit(row, class, weight, calibrated probability) for every row and class.
+  template <class Visit>
+  void for_each(const Visit& visit) const {
+    const std::vector<double>& factors = calibration_.factors;
+    for (std::size_t row = 0; row < weights_.size(); ++row) {
+      const float* powers = powers_[row];
+      double total = 0;
+      for (std::size_t k = 0; k < factors.size(); ++k) total += factors[k] * powers[k];
+      const double inverse = 1 / total;
+      for (std::size_t k = 0; k < factors.size(); ++k) {
+        visit(row, k, weights_[row], factors[k] * powers[k] * inverse);
+      }
+    }
+  }
+
+  [[nodiscard]] double exponent() const { return calibration_.exponent; }
+  [[nodiscard]] double log_of_raw(std::size_t row, std::size_t k) const { return logs_[row][k]; }
+
+ private:
+  void set_exponent(double exponent) {
+    calibration_.exponent = exponent;
+    std::ranges::transform(logs_.values, powers_.values.begin(), [&](float log) {
+      return std::exp(std::max(static_cast<float>(exponent) * log, -80.F));
+    });
+    for (int step = 0; step < kNewtonSteps && improve_factors() > 2e-3; ++step) continue;
+  }
+
+  // Takes a Newton step for the logarithm of each factor, and returns the largest. Steps are
+  // halved, since what one class gains the others lose; for two classes that is exact.
+  double improve_factors() {
+    std::vector<double> sums(totals_.size());
+    std::vector<double> curvatures(totals_.size(), 1e-9);
+    for_each([&](std::size_t /*row*/, std::size_t k, double weight, double p) {
+      sums[k] += weight * p;
+      curvatures[k] += weight * p * (1 - p);
+    });
+    double largest = 0;
+    for (std::size_t k = 0; k < totals_.size(); ++k) {
+      const double step = std::clamp((totals_[k] - sums[k]) / curvatures[k] / 2, -0.5, 0.5);
+      calibration_.factors[k] *= std::exp(step);
+      largest = std::max(largest, std::abs(step));
+    }
+    return largest;
+  }
+
+  std::span<const float> weights_;
+  std::vector<double> totals_;  // for each class
+  Matrix<float> logs_, powers_;
+  Calibration calibration_;
+};
+
+}  // namespace
+
+Calibration fit_calibration(const Matrix<float>& probabilities,
+                            std::span<const std::int32_t> labels, std::span<const float> weights) {
+  std::vector<double> observed(probabilities.width);
+  std::vector<double> totals(probabilities.width);
+  for (std::size_t row = 0; row < labels.size(); ++row) {
+    observed[labels[row]] += weights[row];
+    for (std::size_t k = 0; k < totals.size(); ++k)
+      totals[k] += weights[row] * probabilities[row][k];
+  }
+  for (std::size_t k = 0; k < totals.size(); ++k)
+    totals[k] *= (observed[k] + kPriorRows) / (totals[k] + kPriorRows);
+  const double scale =
+      std::reduce(observed.begin(), observed.end()) / std::reduce(totals.begin(), totals.end());
+  if (!(scale > 0)) return {};  // no row has any weight
+  for (double& total : totals) total *= scale;
+
+  Calibrator calibrator(std::span(probabilities.values), weights, totals);
+  return calibrator.solve(1, [&] {
+    // The derivative of the log-loss with respect to the exponent.
+    double derivative = kExponentPrior * (calibrator.exponent() - 1);
+    calibrator.for_each([&](std::size_t row, std::size_t k, double weight, double p) {
+      const double hit = std::cmp_equal(k, labels[row]) ? 1 : 0;
+      derivative += weight * (p - hit) * calibrator.log_of_raw(row, k);
+    });
+    return derivative;
+  });
+}
+
+Calibration transfer_calibration(const Calibration& validated,
+                                 std::span<const std::vector<double>> parts,
+                                 std::span<const double> average, std::span<const float> weights) {
+  const std::size_t classes = average.size() / weights.size();
+  std::vector<double> totals(classes);
+  double entropy = 0;
+  for (std::vector<double> part : parts) {
+    validated.apply(part);
+    for (std::size_t at = 0; at < part.size(); ++at) {
+      const double mass = part[at] * weights[at / classes] / static_cast<double>(parts.size());
+      totals[at % classes] += mass;
+      entropy -= mass * safe_log(part[at]);
+    }
+  }
+  Calibrator calibrator(average, weights, totals);
+  return calibrator.solve(validated.exponent, [&] {
+    double excess = entropy;
+    calibrator.for_each([&](std::size_t /*row*/, std::size_t /*k*/, double weight, double p) {
+      excess += weight * p * safe_log(p);
+    });
+    return excess;
+  });
+}
+
+}  // namespace tabmlp

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "encode/inputs.h"
+#include "ensemble/calibration.h"
+
+// Fits the calibration of a classifier's blend. Probabilities are [row][class].
+namespace tabmlp {
+
+// The calibration of least log-loss on rows that the members did not train on. Each class's mean
+// probability then equals its share of those rows.
+Calibration fit_calibration(const Matrix<float>& probabilities,
+                            std::span<const std::int32_t> labels, std::span<const float> weights);
+
+// Validation sees one member of each setting, but the model averages several, which is less
+// confident than any of them. This gives the calibration under which that average has the same mean
+// probabilities and the same entropy as its `parts` have under `validated`. It needs no labels, so
+// it can be measured on training rows.
+Calibration transfer_calibration(const Calibration& validated,
+                                 std::span<const std::vector<double>> parts,
+                                 std::span<const double> average, std::span<const float> weights);
+
+}  // namespace tabmlp

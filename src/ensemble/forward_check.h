@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "validation/dataset.h"
+
+// Random folds let a model fill in between the dates that it has seen, which is easier than
+// predicting later ones. These find out whether that flatters the score of a table with dates.
+namespace tabmlp {
+
+// Trains one small network on a sample of the earlier rows. Returns its score on the latest rows if
+// it does clearly worse on those than on earlier ones that were held out at random.
+std::optional<ForwardScore> check_forward(const Problem& problem, std::span<const Values> features,
+                                          const Labels& labels, Team& team, const Context& context);
+
+// The problem's forward score, if it is also clearly worse than the model's own validation.
+std::optional<ForwardScore> if_clearly_worse(const Problem& problem, const Validation& validation);
+
+}  // namespace tabmlp

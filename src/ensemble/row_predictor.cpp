@@ -1,0 +1,147 @@
+#include "tabmlp/row_predictor.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <unordered_map>
+
+#include "base/fail.h"
+#include "ensemble/parts.h"
+#include "schema/raw_column.h"
+
+namespace tabmlp {
+
+struct RowPredictor::State {
+  struct Workspace {
+    Features features;
+    cpu::Activations activations;
+  };
+  struct Category {
+    const CategoryCode* code = nullptr;
+    std::unordered_map<std::string_view, int> by_label;
+  };
+
+  explicit State(Model source) : model(std::move(source)) {}
+
+  // Reads a lone cell as a table's would be. A gap has the empty key.
+  [[nodiscard]] std::string key_of(std::size_t column, const Column& cell) const {
+    const Values read =
+        read_values(Table({cell}), parts.schema, std::array{schemas[column]}, 1, Context{})[0];
+    return read.keys.empty() ? "" : read.keys[0];
+  }
+
+  const Model model;
+  const ModelParts& parts = model.parts();
+  const std::vector<const ColumnSchema*> schemas = parts.schema.with_role(Role::feature);
+  const std::vector<double> missing = missing_numbers(parts.schema.na_values);
+  std::vector<std::string> names;
+  std::vector<Values> cells{schemas.size()};         // one row; a category's code is its level
+  std::vector<Category> categories{schemas.size()};  // for each column
+  Inputs inputs;
+  std::vector<Workspace> workspaces;  // for each member
+  std::vector<float> outputs, sums;
+  std::vector<double> estimate;
+};
+
+RowPredictor::RowPredictor(Model model) : state_(std::make_unique<State>(std::move(model))) {
+  State& s = *state_;
+  if (s.parts.encoder.matrix) fail("a model of a sparse matrix predicts only whole matrices");
+  for (const CategoryCode& code : s.parts.encoder.categories) {
+    State::Category& category = s.categories[code.source];
+    category.code = &code;
+    for (int level = 0; level < code.levels(); ++level)
+      category.by_label.emplace(code.labels[level], level);
+    category.by_label.emplace("", -1);
+  }
+  for (const ColumnSchema* schema : s.schemas) {
+    Values& cell = s.cells[s.names.size()];
+    s.names.push_back(schema->name);
+    if (schema->type == ColumnType::numeric || schema->type == ColumnType::date) {
+      cell.numbers = {kNoValue};
+    } else {
+      cell = {{}, {0}, {""}, {}};
+      set(s.names.size() - 1, "");
+    }
+  }
+  s.inputs = s.parts.encoder.one_row();
+  for (const Member& member : s.parts.members) {
+    s.workspaces.push_back(
+        {{&s.inputs, Matrix<float>(1, member.statistics.width())}, {member.network, 1, false}});
+  }
+  s.outputs = s.sums = std::vector<float>(s.parts.target.outputs());
+  s.estimate.resize(s.parts.target.width());
+  predict();  // so that what is allocated on first use is allocated now
+}
+
+RowPredictor::RowPredictor(RowPredictor&&) noexcept = default;
+RowPredictor& RowPredictor::operator=(RowPredictor&&) noexcept = default;
+RowPredictor::~RowPredictor() = default;
+
+const std::vector<std::string>& RowPredictor::columns() const { return state_->names; }
+
+std::size_t RowPredictor::column(std::string_view name) const {
+  const auto found =
+      std::ranges::find(state_->schemas, &state_->parts.schema.column(std::string(name)));
+  if (found == state_->schemas.end()) fail("the model does not learn from the column '{}'", name);
+  return found - state_->schemas.begin();
+}
+
+void RowPredictor::set(std::size_t column, double value) {
+  State& s = *state_;
+  Values& cell = s.cells.at(column);
+  const bool gap = std::isnan(value) || std::ranges::find(s.missing, value) != s.missing.end();
+  if (cell.codes.empty()) {
+    cell.numbers[0] = gap || std::isinf(value) ? kNoValue : value;
+    return;
+  }
+  // Where the training file had decimal commas, the text 1.234 would be a thousand and more.
+  if (const CategoryCode* code = s.categories[column].code;
+      code != nullptr && s.schemas[column]->decimal == "," && value != std::trunc(value)) {
+    cell.codes[0] = code->level_of(s.key_of(column, {s.names[column], std::vector{value}}));
+    return;
+  }
+  std::array<char, 32> digits{};
+  const char* end =
+      gap ? digits.data() : std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr;
+  set(column, std::string_view(digits.data(), end - digits.data()));
+}
+
+void RowPredictor::set(std::size_t column, std::string_view value) {
+  State& s = *state_;
+  Values& cell = s.cells.at(column);
+  if (cell.codes.empty()) fail("the column '{}' takes a number, not a string", s.names[column]);
+  const auto key = [&] {
+    return s.key_of(column, {s.names[column], std::vector{std::string(value)}});
+  };
+  if (s.schemas[column]->type == ColumnType::text) cell.keys[0] = key();
+  const auto& [code, by_label] = s.categories[column];
+  if (code == nullptr) return;
+  const auto known = by_label.find(value);
+  cell.codes[0] = known != by_label.end() ? known->second : code->level_of(key());
+}
+
+std::span<const double> RowPredictor::predict() {
+  State& s = *state_;
+  const ModelParts& parts = s.parts;
+  constexpr std::array<std::uint32_t, 1> kRow = {0};
+  parts.encoder.encode_row(s.cells, s.inputs);
+  std::ranges::fill(s.estimate, 0);
+  double count = 0;
+  for (std::size_t index = 0; index < parts.members.size(); ++index) {
+    const Member& member = parts.members[index];
+    auto& [features, activations] = s.workspaces[index];
+    member.statistics.apply(s.inputs, kRow, features.own);
+    parts.passes[index].predict(features, kRow, activations, s.outputs.data());
+    std::ranges::transform(s.outputs, s.sums, s.sums.begin(), std::plus());
+    ++count;
+    if (!parts.ends_estimate(index)) continue;
+    parts.add_average(member, count, count * member.share, s.sums.data(), s.estimate.data());
+    count = 0;
+  }
+  parts.calibrate(s.estimate);
+  parts.target.finish(s.estimate);
+  return s.estimate;
+}
+
+}  // namespace tabmlp

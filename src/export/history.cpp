@@ -1,0 +1,88 @@
+#include "export/history.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/files.h"
+#include "export/npz.h"
+#include "table/writer.h"
+
+namespace tabmlp {
+namespace {
+
+using FieldNames = std::array<std::string, kCurveFields.size()>;
+
+void write_table(std::span<const Curve> curves, const FieldNames& names, TableWriter writer) {
+  writer.add_column("setting", Declared::strings);
+  writer.add_column("fold");
+  for (const std::string& name : names) writer.add_column(name);
+  writer.end_row();
+  for (const Curve& curve : curves) {
+    for (const CurvePoint& point : curve.points) {
+      writer.text(curve.setting);
+      writer.text(std::to_string(curve.fold));
+      for (const auto field : kCurveFields) writer.number(point.*field);
+      writer.end_row();
+    }
+  }
+  writer.commit();
+}
+
+void write_npz(std::span<const Curve> curves, const FieldNames& names, const std::string& path) {
+  constexpr std::size_t kNameLength = 16;
+  std::u32string settings;
+  std::vector<std::int32_t> folds;
+  for (const Curve& curve : curves) {
+    std::u32string setting(curve.setting.begin(), curve.setting.end());
+    setting.resize(kNameLength);
+    for (std::size_t i = 0; i < curve.points.size(); ++i) settings += setting;
+    folds.insert(folds.end(), curve.points.size(), curve.fold);
+  }
+  NpzWriter npz;
+  npz.add("setting", fmt::format("<U{}", kNameLength), {folds.size()},
+          std::as_bytes(std::span(settings)));
+  npz.add("fold", "<i4", {folds.size()}, std::as_bytes(std::span(folds)));
+  for (std::size_t field = 0; field < names.size(); ++field) {
+    std::vector<double> values;
+    for (const Curve& curve : curves) {
+      for (const CurvePoint& point : curve.points) values.push_back(point.*kCurveFields[field]);
+    }
+    npz.add(names[field], "<f8", {values.size()}, std::as_bytes(std::span(values)));
+  }
+  write_file(path, npz.bytes());
+}
+
+}  // namespace
+
+void write_history(std::span<const Curve> curves, const std::string& metric,
+                   const std::string& path, const Context& context) {
+  const FieldNames names = {"epoch",           "step",
+                            "training_loss",   "training_" + metric,
+                            "validation_loss", "validation_" + metric};
+  if (format_of(path) == Format::npz) return write_npz(curves, names, path);
+  write_table(curves, names, TableWriter(path, context));
+}
+
+void archive_points(Archive& archive, std::vector<CurvePoint>& points) {
+  std::vector<double> table;
+  for (const CurvePoint& point : points) {
+    for (const auto field : kCurveFields) table.push_back(point.*field);
+  }
+  archive.tensor("points", table, {points.size(), kCurveFields.size()});
+  if (!archive.loading()) return;
+  points.resize(table.size() / kCurveFields.size());
+  auto value = table.begin();
+  for (CurvePoint& point : points) {
+    for (const auto field : kCurveFields) point.*field = *value++;
+  }
+}
+
+void fields(Archive& archive, Curve& curve) {
+  archive("setting", curve.setting);
+  archive("fold", curve.fold);
+  archive("kept", curve.kept);
+  archive_points(archive, curve.points);
+  archive.require(curve.kept >= 0 && std::cmp_less(curve.kept, curve.points.size()), "kept");
+}
+
+}  // namespace tabmlp

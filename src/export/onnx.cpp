@@ -1,0 +1,231 @@
+// A model's members and blend as ONNX nodes, mirroring cpu::Pass and TargetCode.
+
+#include <algorithm>
+#include <numbers>
+#include <numeric>
+
+#include "base/fail.h"
+#include "ensemble/parts.h"
+#include "export/onnx_inputs.h"
+#include "tabmlp/export.h"
+
+namespace tabmlp {
+namespace onnx {
+namespace {
+
+constexpr const char* kPrediction = "prediction";
+constexpr const char* kProbabilities = "probabilities";
+
+Tensor activate(Graph& g, Activation activation, const Tensor& z) {
+  switch (activation) {
+    case Activation::relu: return g("Relu", {z});
+    case Activation::leaky_relu: return g("LeakyRelu", {z});
+    case Activation::sigmoid: return g("Sigmoid", {z});
+    case Activation::tanh: return g("Tanh", {z});
+    case Activation::celu:
+    case Activation::elu: return g("Elu", {z});
+    case Activation::selu: return g("Selu", {z});
+    case Activation::softplus: return g("Softplus", {z});
+    case Activation::silu: return g("Mul", {z, g("Sigmoid", {z})});
+    case Activation::gelu: {
+      const Tensor erf = g("Erf", {g("Div", {z, g.scalar(std::numbers::sqrt2_v<float>)})});
+      return g("Mul", {g("Mul", {z, g("Add", {erf, g.scalar(1.F)})}), g.scalar(0.5F)});
+    }
+    case Activation::mish: {
+      // With s = sigmoid(-z)^2, tanh(softplus(z)) is (1 - s) / (1 + s), and much quicker.
+      const Tensor root = g("Sigmoid", {g("Neg", {z})});
+      const Tensor s = g("Mul", {root, root});
+      const Tensor one = g.scalar(1.F);
+      return g("Mul", {z, g("Div", {g("Sub", {one, s}), g("Add", {one, s})})});
+    }
+    case Activation::identity: break;
+  }
+  return z;
+}
+
+class MemberWriter {
+ public:
+  MemberWriter(Graph& graph, const EncodedInputs& inputs, const Member& member,
+               const cpu::Pass& pass)
+      : g_(graph), inputs_(inputs), member_(member), net_(member.network), pass_(pass) {}
+
+  Tensor outputs() {
+    Tensor x = input_row();
+    for (int layer = 0; layer < net_.layers(); ++layer) {
+      const Tensor bias = block(Part::bias, layer);
+      Tensor z = x.empty() ? bias : g_("Gemm", {x, block(Part::weight, layer), bias});
+      if (layer == 0 && net_.sparse > 0) {
+        const Tensor rows = g_("Gather", {block(Part::sparse, 0, 1), inputs_.one_hots});
+        z = g_("Add", {z, g_("ReduceSum", {rows, g_.scalar<std::int64_t>(1)}, {{"keepdims", 0}})});
+      }
+      x = layer + 1 < net_.layers() ? activate(g_, net_.activation, z) : z;
+      if (pass_.block(Part::mix, layer).data != nullptr) {
+        x = g_("Add", {z, g_("Mul", {g_("Sub", {x, z}), block(Part::mix, layer)})});
+      }
+    }
+    return x;
+  }
+
+ private:
+  Tensor matrix(cpu::ConstView source, int rows, int columns, int zero_rows = 0) {
+    Matrix<float> values(rows + zero_rows, columns);
+    for (int row = 0; row < rows; ++row) std::copy_n(source[row], columns, values[row]);
+    return g_.constant(values.values, {rows + zero_rows, columns});
+  }
+
+  Tensor block(Part part, int layer = 0, int zero_rows = 0) {
+    const Block& shape = pass_.layout()(part, layer);
+    return matrix(pass_.block(part, layer), shape.rows, shape.columns, zero_rows);
+  }
+
+  Tensor curves() {
+    const std::vector<int>& first = pass_.layout().first_knots;
+    const Tensor table =
+        matrix({pass_.curve_table().data(), kEmbedding}, first.back(), net_.curve_width);
+    const Tensor knot =
+        g_("Add", {inputs_.knots, g_.constant(Integers(first.begin(), first.end() - 1))});
+    const Tensor low = g_("Gather", {table, knot});
+    const Tensor high = g_("Gather", {table, g_("Add", {knot, g_.scalar<std::int64_t>(1)})});
+    const Tensor bent = g_("Add", {low, g_("Mul", {g_("Sub", {high, low}), inputs_.along})});
+    const Tensor slopes =
+        matrix(pass_.block(Part::lines).from(0, kEmbedding), net_.curves(), net_.curve_width);
+    return g_("Flatten", {g_("Add", {bent, g_("Mul", {inputs_.xs, slopes})})});
+  }
+
+  Tensor statistics(const LevelTable& table) {
+    const Tensor shifted =
+        g_("Mul", {inputs_.levels[table.first], g_.scalar(std::int64_t{1} << 32)});
+    // The operator needs at least one key. No row has the key -1, which gets the unseen levels'
+    // slot.
+    Integers keys(table.keys.begin(), table.keys.end());
+    keys.push_back(-1);
+    Integers slots(keys.size());
+    std::iota(slots.begin(), slots.end(), 0);
+    const Tensor slot =
+        g_("LabelEncoder", {g_("Add", {shifted, inputs_.levels[table.second]})},
+           {{"keys_int64s", keys}, {"values_int64s", slots}, {"default_int64", slots.back()}});
+    return g_("Gather",
+              {g_.constant(table.values, {std::ssize(slots), member_.statistics.per_table}), slot});
+  }
+
+  Tensor input_row() {
+    std::vector<Tensor> parts;
+    const Tensor table = net_.lookups.empty() ? "" : block(Part::table);
+    for (const Lookup& lookup : net_.lookups) {
+      const Tensor rows = g_.constant(Integers(lookup.table_rows.begin(), lookup.table_rows.end()));
+      parts.push_back(g_("Gather", {table, g_("Gather", {rows, inputs_.levels[lookup.column]})}));
+    }
+    if (net_.curves() > 0) parts.push_back(curves());
+    if (net_.dense > 0) parts.push_back(inputs_.dense);
+    for (const LevelTable& levels : member_.statistics.tables) parts.push_back(statistics(levels));
+    if (parts.empty()) return "";
+    const Tensor row = parts.size() == 1 ? parts[0] : g_.concat(parts);
+    return net_.input_scale ? g_("Mul", {row, block(Part::scale)}) : row;
+  }
+
+  Graph& g_;
+  const EncodedInputs& inputs_;
+  const Member& member_;
+  const Network& net_;
+  const cpu::Pass& pass_;
+};
+
+std::vector<double> each_scale(const TargetCode& target, double TargetScale::*field) {
+  std::vector<double> values;
+  for (const TargetScale& scale : target.scales) values.push_back(scale.*field);
+  return values;
+}
+
+// TargetCode::add_estimate's, in double.
+Tensor estimate(Graph& g, const TargetCode& target, const Tensor& outputs, double temperature) {
+  if (!target.is_classes()) {
+    Tensor values = g.cast(outputs, Type::float64);
+    if (target.loss == Loss::poisson) values = g("Exp", {g("Min", {values, g.scalar(700.0)})});
+    if (!target.clip) return values;
+    return g.clamp(values, each_scale(target, &TargetScale::low),
+                   each_scale(target, &TargetScale::high));
+  }
+  Tensor logits = g("Div", {outputs, g.scalar(static_cast<float>(temperature))});
+  if (target.outputs() == 1) {
+    logits = g("Mul", {logits, g.constant(std::vector{0.F, 1.F})});
+  } else if (target.loss == Loss::binary_cross_entropy) {
+    logits = g("Neg", {g("Softplus", {g("Neg", {logits})})});
+  }
+  return g.cast(g("Softmax", {logits}), Type::float64);
+}
+
+// Calibration::apply's.
+Tensor calibrated(Graph& g, const Calibration& calibration, const Tensor& probabilities) {
+  if (calibration.factors.empty()) return probabilities;
+  const Tensor powers = g("Pow", {probabilities, g.scalar(calibration.exponent)});
+  const Tensor weights = g("Mul", {powers, g.constant(calibration.factors)});
+  return g("Div", {weights, g("ReduceSum", {weights, g.scalar<std::int64_t>(1)})});
+}
+
+void add_outputs(Graph& g, const ModelParts& parts, const Tensor& blend) {
+  const TargetCode& target = parts.target;
+  const auto width = static_cast<std::int64_t>(target.width());
+  if (target.is_classes()) {
+    const Tensor kept =
+        g("Mul", {calibrated(g, parts.calibration, blend), g.scalar(1 - parts.smoothing)});
+    const Tensor probabilities =
+        g("Add", {kept, g.scalar(parts.smoothing / static_cast<double>(width))});
+    const Tensor likeliest = g("ArgMax", {probabilities}, {{"axis", 1}, {"keepdims", 0}});
+    g.output(kPrediction, g("Gather", {g.constant(target.class_labels), likeliest}), Type::string);
+    g.output(kProbabilities, probabilities, Type::float64, width);
+    for (std::int64_t k = 0; k < width; ++k)
+      g.note(fmt::format("class {}", k), target.class_labels[k]);
+    return;
+  }
+  Tensor values = g("Mul", {blend, g.constant(each_scale(target, &TargetScale::deviation))});
+  values = g("Add", {values, g.constant(each_scale(target, &TargetScale::centre))});
+  if (target.logarithm)
+    values = g("Sub", {g("Exp", {g("Min", {values, g.scalar(709.0)})}), g.scalar(1.0)});
+  if (width == 1) values = g("Squeeze", {values, g.scalar<std::int64_t>(1)});
+  g.output(kPrediction, values, Type::float64, width == 1 ? 0 : width);
+}
+
+}  // namespace
+}  // namespace onnx
+
+std::string to_onnx(const Model& model) {
+  using namespace onnx;
+  const ModelParts& parts = model.parts();
+  const auto features = parts.schema.with_role(Role::feature);
+  if (parts.encoder.matrix) fail("a model of a sparse matrix cannot be exported to ONNX");
+  if (!parts.encoder.texts.empty()) {
+    fail(
+        "the text column '{}' cannot be exported: no standard ONNX operator splits and folds words "
+        "as the model does. Train with --ignore on it, or predict with tabmlp's library",
+        features[parts.encoder.texts[0].source]->name);
+  }
+  std::vector<std::string> names;
+  std::set<std::string> taken = {kPrediction, kProbabilities};
+  for (const ColumnSchema* feature : features) taken.insert(names.emplace_back(feature->name));
+  for (std::string& name : names) {
+    if (!name.empty() && name != kPrediction && name != kProbabilities) continue;
+    while (!taken.insert(name += "_input").second) continue;
+  }
+
+  Graph g(taken);
+  for (std::size_t column = 0; column < names.size(); ++column) {
+    if (names[column] != features[column]->name)
+      g.note("input for " + features[column]->name, names[column]);
+  }
+  const EncodedInputs inputs = encode_inputs(g, parts.encoder, names);
+  std::vector<Tensor> shares;
+  std::vector<Tensor> outputs;  // that are averaged into one estimate
+  for (std::size_t index = 0; index < parts.members.size(); ++index) {
+    const Member& member = parts.members[index];
+    outputs.push_back(MemberWriter(g, inputs, member, parts.passes[index]).outputs());
+    if (!parts.ends_estimate(index)) continue;
+    const Tensor share = g.scalar(member.share * static_cast<double>(outputs.size()));
+    shares.push_back(
+        g("Mul", {estimate(g, parts.target, g("Mean", outputs), member.temperature), share}));
+    outputs.clear();
+  }
+  add_outputs(g, parts, g("Sum", shares));
+  return g.bytes();
+}
+
+}  // namespace tabmlp

@@ -1,0 +1,209 @@
+#include "export/onnx_inputs.h"
+
+#include <algorithm>
+#include <bit>
+#include <limits>
+#include <map>
+#include <numbers>
+
+namespace tabmlp::onnx {
+namespace {
+
+constexpr double kLargest = std::numeric_limits<double>::max();
+
+// Sorted lists, one for each column, padded to one power-of-two length and laid end to end.
+struct Lists {
+  std::size_t length = 1;
+  std::vector<double> values;
+
+  explicit Lists(const std::vector<std::vector<double>>& lists) {
+    for (const auto& list : lists) length = std::max(length, std::bit_ceil(list.size()));
+    for (std::vector<double> list : lists) {
+      list.resize(length, HUGE_VAL);
+      values.insert(values.end(), list.begin(), list.end());
+    }
+  }
+};
+
+class InputWriter {
+ public:
+  InputWriter(Graph& graph, const Encoder& encoder, const std::vector<std::string>& names)
+      : g_(graph), encoder_(encoder), names_(names) {}
+
+  EncodedInputs write() && {
+    std::vector<Tensor> exact_levels;
+    if (!encoder_.numerics.empty()) exact_levels = add_numerics();
+    add_categories();
+    out_.levels.insert(out_.levels.end(), exact_levels.begin(), exact_levels.end());
+    if (!dense_.empty()) out_.dense = g_.concat(dense_);
+    return std::move(out_);
+  }
+
+ private:
+  template <class Field>
+  Tensor each_numeric(Field field) {
+    std::vector<double> values;
+    for (const NumericCode& code : encoder_.numerics) values.push_back(code.*field);
+    return g_.constant(values);
+  }
+
+  // ONNX Runtime has a double Sin, but no double Cos.
+  Tensor aspect(const Tensor& seconds, Aspect aspect) {
+    if (aspect == Aspect::value) return seconds;
+    const Tensor period = g_.scalar(period_of(aspect));
+    const Tensor turn = g_("Div", {g_("Mod", {seconds, period}, {{"fmod", 1}}), period});
+    const Tensor shifted = g_("Add", {turn, g_.scalar(is_sine(aspect) ? 0.0 : 0.25)});
+    const Tensor wave = g_("Sin", {g_("Mul", {shifted, g_.scalar(2 * std::numbers::pi)})});
+    const Tensor steps = g_.scalar(kCycleSteps);
+    return g_("Div", {g_("Round", {g_("Mul", {wave, steps})}), steps});
+  }
+
+  // A binary search: for each value [N][list], the place of its list's last item not above it.
+  Tensor search(const Tensor& values, const Tensor& items, const Lists& lists) {
+    Integers starts;
+    for (std::size_t at = 0; at < lists.values.size(); at += lists.length)
+      starts.push_back(static_cast<std::int64_t>(at));
+    Tensor place = g_("Expand", {g_.constant(starts), g_("Shape", {values})});
+    for (auto step = static_cast<std::int64_t>(lists.length / 2); step > 0; step /= 2) {
+      const Tensor next = g_("Add", {place, g_.scalar(step)});
+      place = g_("Where", {g_("Greater", {g_("Gather", {items, next}), values}), place, next});
+    }
+    return place;
+  }
+
+  std::vector<Tensor> add_numerics() {
+    std::map<int, Tensor> sources;
+    std::vector<Tensor> columns;
+    Integers flagged;
+    for (const NumericCode& code : encoder_.numerics) {
+      Tensor& source = sources[code.source];
+      if (source.empty()) source = g_.unsqueeze(g_.input(names_[code.source], Type::float64), 1);
+      if (code.flag_gaps) flagged.push_back(std::ssize(columns));
+      columns.push_back(aspect(source, code.aspect));
+    }
+    const Tensor cells = g_.concat(columns);
+    const Tensor present = g_("Less", {g_("Abs", {cells}), g_.scalar(HUGE_VAL)});
+    const Tensor values = g_("Where", {present, cells, each_numeric(&NumericCode::fill)});
+    const Tensor centred = g_.clamp<double>(g_("Sub", {values, each_numeric(&NumericCode::centre)}),
+                                            {-kLargest}, {kLargest});
+    const Tensor scaled = g_("Mul", {centred, each_numeric(&NumericCode::scale)});
+    const Tensor u =
+        g_.cast(g_.clamp<double>(scaled, {-kLargestInput}, {kLargestInput}), Type::float32);
+    dense_.push_back(encoder_.numerics[0].stops.empty() ? u : add_curves(values, u));
+    if (!flagged.empty()) {
+      dense_.push_back(
+          g_("Where", {g_.columns(present, flagged), g_.scalar(0.F), g_.scalar(kOneHot)}));
+    }
+
+    std::vector<Tensor> exact_levels;
+    for (std::size_t index = 0; index < columns.size(); ++index) {
+      std::vector<double> exact = encoder_.numerics[index].exact_values;
+      if (exact.empty()) continue;
+      exact.insert(exact.begin(), -HUGE_VAL);
+      const Lists lists({exact});
+      const Tensor items = g_.constant(lists.values);
+      const Tensor place = search(columns[index], items, lists);
+      const Tensor miss = g_("Abs", {g_("Sub", {g_("Gather", {items, place}), columns[index]})});
+      const Tensor found = g_("Less", {miss, g_.scalar(std::numeric_limits<double>::min())});
+      const Tensor level = g_("Where", {found, place, g_.scalar<std::int64_t>(0)});
+      exact_levels.push_back(g_("Squeeze", {level, g_.scalar<std::int64_t>(1)}));
+    }
+    return exact_levels;
+  }
+
+  // NumericCode::encode for tuned presets; returns x.
+  Tensor add_curves(const Tensor& values, const Tensor& u) {
+    std::vector<std::vector<double>> stops;
+    for (const NumericCode& code : encoder_.numerics) stops.push_back(code.stops);
+    const Lists lists(stops);
+    const Tensor items = g_.constant(lists.values);
+    const Tensor place = search(values, items, lists);
+    // The value of a table at each place, or its rise to the next; nothing past the last stop.
+    const auto at_place = [&](auto table, bool rise, double otherwise) {
+      std::vector<double> padded(lists.values.size(), otherwise);
+      for (std::size_t index = 0; index < stops.size(); ++index) {
+        const auto& own = encoder_.numerics[index].*table;
+        for (std::size_t i = 0; i + (rise ? 1 : 0) < own.size(); ++i) {
+          padded[index * lists.length + i] = rise ? double{own[i + 1]} - own[i] : own[i];
+        }
+      }
+      return g_("Gather", {g_.constant(padded), place});
+    };
+    const Tensor past = g_("Sub", {values, g_("Gather", {items, place})});
+    const Tensor along = g_.clamp<double>(
+        g_("Div", {past, at_place(&NumericCode::stops, true, kLargest)}), {0}, {1});
+    const auto between = [&](auto table) {
+      return g_.cast(
+          g_("Add", {at_place(table, false, 0), g_("Mul", {along, at_place(table, true, 0)})}),
+          Type::float32);
+    };
+
+    const Tensor root =
+        g_("Sqrt", {g_("Add", {g_.scalar(1.F), g_("Div", {g_("Mul", {u, u}), g_.scalar(9.F)})})});
+    Tensor x = g_("Mul", {g_("Add", {g_("Div", {u, root}), between(&NumericCode::normal_scores)}),
+                          g_.scalar(0.5F)});
+    const Tensor position = between(&NumericCode::positions);
+    const Tensor knot = g_("Floor", {position});
+    out_.xs = g_.unsqueeze(x, 2);
+    out_.along = g_.unsqueeze(g_("Sub", {position, knot}), 2);
+    out_.knots = g_.cast(knot, Type::int64);
+    return x;
+  }
+
+  // Gives `first` + the level, which is named by its key or as it was typed in training.
+  Tensor level_of(const CategoryCode& code, std::int64_t first, std::int64_t unseen) {
+    std::map<std::string, std::int64_t> levels;
+    for (const auto* spellings : {&code.keys, &code.labels}) {
+      for (int level = 0; level < code.levels(); ++level)
+        levels.emplace((*spellings)[level], first + level);
+    }
+    levels.emplace("", unseen);
+    std::vector<std::string> keys;
+    Integers values;
+    for (const auto& [key, value] : levels) {
+      keys.push_back(key);
+      values.push_back(value);
+    }
+    return g_("LabelEncoder", {g_.input(names_[code.source], Type::string)},
+              {{"keys_strings", keys}, {"values_int64s", values}, {"default_int64", unseen}});
+  }
+
+  void add_categories() {
+    const int sparse = encoder_.shape().sparse;
+    std::vector<Tensor> one_hots;
+    int first = 0;
+    for (const CategoryCode& code : encoder_.categories) {
+      if (code.form == CategoryForm::sparse) {
+        one_hots.push_back(g_.unsqueeze(level_of(code, first, sparse), 1));
+        first += code.levels();
+      } else if (code.form == CategoryForm::embedded) {
+        out_.levels.push_back(level_of(code, 1, 0));
+      } else if (code.levels() == 0) {
+        g_.input(names_[code.source], Type::string);  // no level recurred, so nothing is read
+      } else {
+        Matrix<float> table(code.levels() + 1, code.dense_width());
+        for (int level = -1; level < code.levels(); ++level)
+          code.write_one_hot(level, table[level + 1]);
+        dense_.push_back(
+            g_("Gather", {g_.constant(table.values, {code.levels() + 1, code.dense_width()}),
+                          level_of(code, 1, 0)}));
+      }
+    }
+    if (!one_hots.empty()) out_.one_hots = g_.concat(one_hots);
+  }
+
+  Graph& g_;
+  const Encoder& encoder_;
+  const std::vector<std::string>& names_;
+  std::vector<Tensor> dense_;
+  EncodedInputs out_;
+};
+
+}  // namespace
+
+EncodedInputs encode_inputs(Graph& graph, const Encoder& encoder,
+                            const std::vector<std::string>& names) {
+  return InputWriter(graph, encoder, names).write();
+}
+
+}  // namespace tabmlp::onnx

@@ -1,0 +1,114 @@
+#include "mlp/cpu/backend.h"
+
+#include <algorithm>
+#include <deque>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "mlp/cpu/stepper.h"
+
+namespace tabmlp::cpu {
+namespace {
+
+// With less of a step than this each, threads lose more to passing weights around than they gain.
+constexpr double kFlopsPerThread = 2.5e6;
+// Moving a learner to another core costs a refill of its cache, which a turn must outweigh.
+constexpr double kLeastFlopsPerTurn = 3e7;
+
+double flops_per_step(const Learner& learner) {
+  const Network& network = learner.network;
+  const Inputs& inputs = *learner.features.shared;
+  const double entries =
+      static_cast<double>(inputs.sparse.entries.size()) / static_cast<double>(inputs.rows);
+  const int columns = network.bag_width > 0 ? network.bag_width : network.outputs_of(0);
+  const double sparse = network.sparse > 0 ? 8 * entries * columns : 0;  // at half the speed
+  return (learner.flops_per_row() + sparse + 1) * static_cast<double>(learner.batch_rows());
+}
+
+// Threads take whole learners first; only those left over share a learner's steps.
+class CpuBackend final : public Backend {
+ public:
+  CpuBackend(std::span<Learner> learners, Team& team, const Kernels& kernels)
+      : learners_(learners), team_(team), busy_(learners.size()) {
+    const int spare = std::max(1, team.size() / static_cast<int>(learners.size()));
+    for (Learner& learner : learners) {
+      costs_.push_back(flops_per_step(learner));
+      const double useful = std::clamp<double>(costs_.back() / kFlopsPerThread, 1, spare);
+      steppers_.emplace_back(kernels, learner, static_cast<int>(useful));
+    }
+  }
+
+  // Learners take turns, the one with most work left first, so that all cores finish together.
+  void advance(Clock::time_point pause, const Context& context) override {
+    double work = 0;
+    for (std::size_t index = 0; index < learners_.size(); ++index) work += work_left(index);
+    const std::size_t workers = std::min<std::size_t>(team_.size(), learners_.size());
+    const double turn = std::max(kLeastFlopsPerTurn, work / static_cast<double>(24 * workers));
+
+    team_.run(workers, [&](std::size_t /*worker*/, int /*thread*/) {
+      bool paused = false;
+      for (std::optional<std::size_t> index; (index = next_turn(index, paused));) {
+        const Learner& learner = learners_[*index];
+        for (double done = 0; !paused && done < turn && learner.state.step < learner.until;) {
+          steppers_[*index].step();
+          done += costs_[*index];
+          paused = Clock::now() > pause || context.cancelled();
+        }
+      }
+    });
+  }
+
+  void predict(std::span<const OutputRequest> requests) override {
+    constexpr std::size_t kTaskRows = 16 * kBlockRows;
+    std::vector<OutputRequest> tasks;
+    for (const auto& [learner, rows, outputs] : requests) {
+      for (std::size_t first = 0; first < rows.size(); first += kTaskRows) {
+        tasks.push_back({learner, rows.subspan(first, std::min(kTaskRows, rows.size() - first)),
+                         outputs + first * learners_[learner].network.outputs});
+      }
+    }
+    team_.run(tasks.size(), [&](std::size_t index, int /*thread*/) {
+      const auto& [learner, rows, outputs] = tasks[index];
+      Activations block(learners_[learner].network, std::min(kBlockRows, rows.size()), false);
+      steppers_[learner].pass().predict(learners_[learner].features, rows, block, outputs);
+    });
+  }
+
+  // Training works on the learners' own buffers.
+  void fetch(std::size_t /*learner*/, bool /*moments*/) override {}
+
+ private:
+  [[nodiscard]] double work_left(std::size_t index) const {
+    const Learner& learner = learners_[index];
+    return costs_[index] *
+           static_cast<double>(std::max<std::int64_t>(0, learner.until - learner.state.step));
+  }
+
+  std::optional<std::size_t> next_turn(std::optional<std::size_t> finished, bool paused) {
+    const std::scoped_lock lock(mutex_);
+    if (finished) busy_[*finished] = false;
+    std::optional<std::size_t> next;
+    for (std::size_t index = 0; !paused && index < learners_.size(); ++index) {
+      if (!busy_[index] && work_left(index) > (next ? work_left(*next) : 0)) next = index;
+    }
+    if (next) busy_[*next] = true;
+    return next;
+  }
+
+  std::span<Learner> learners_;
+  Team& team_;
+  std::deque<Stepper> steppers_;
+  std::vector<double> costs_;  // of one step
+  std::mutex mutex_;
+  std::vector<bool> busy_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_backend(std::span<Learner> learners, Team& team,
+                                      const Kernels& kernels) {
+  return std::make_unique<CpuBackend>(learners, team, kernels);
+}
+
+}  // namespace tabmlp::cpu

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "base/thread_pool.h"
+#include "mlp/backend.h"
+#include "mlp/cpu/kernels.h"
+#include "mlp/learner.h"
+
+namespace tabmlp::cpu {
+
+std::unique_ptr<Backend> make_backend(std::span<Learner> learners, Team& team,
+                                      const Kernels& kernels = best_kernels());
+
+}  // namespace tabmlp::cpu

@@ -1,0 +1,224 @@
+#include "mlp/cpu/mlp.h"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <numeric>
+#include <utility>
+
+#include "base/random.h"
+#include "mlp/cpu/denormals.h"
+
+namespace tabmlp::cpu {
+namespace {
+
+// The inputs of a layer that lead back to parameters, and so need deltas.
+int learned_inputs(const Network& network, int layer) {
+  return layer == 0 ? network.embedded() : network.inputs_of(layer);
+}
+
+}  // namespace
+
+// Where vectors are short, a narrow layer's rows take half the cache.
+Sheet::Sheet(std::size_t rows, int columns)
+    : stride_(std::max(columns, best_kernels().lanes) <= kEmbedding ? kEmbedding
+                                                                    : stride_for(columns)),
+      values_(columns > 0 ? rows * stride_ : 0) {}
+
+Activations::Activations(const Network& network, std::size_t rows, bool training)
+    // Embeddings are read and written in whole vectors, from any column.
+    : input(rows, network.inputs() + (network.embedded() > 0 ? kMaxLanes : 0)),
+      scaled_input(network.input_scale ? rows : 0, network.inputs()),
+      input_delta(training && network.embedded() > 0 ? rows : 0, network.embedded() + kMaxLanes),
+      looked_up(rows, network.lookups.size()) {
+  for (int layer = 0; layer < network.layers(); ++layer) {
+    const int units = network.outputs_of(layer);
+    const bool mixed = network.learned_mix && layer + 1 < network.layers();
+    layers.push_back(
+        {{rows, units}, {training ? rows : 0, units}, {training && mixed ? rows : 0, units}});
+  }
+}
+
+Pass::Pass(const Kernels& kernels, Network network, const float* weights, bool training)
+    : kernels_(kernels),
+      network_(std::move(network)),
+      layout_(network_),
+      weights_(weights),
+      curve_table_(layout_(Part::increments).count()) {
+  for (int layer = 0; training && layer < network_.layers(); ++layer) {
+    transposed_.emplace_back(round_up(network_.outputs_of(layer), 4) *
+                             stride_for(learned_inputs(network_, layer)));
+  }
+  refresh();
+}
+
+ConstView Pass::block(Part part, int layer) const {
+  const Block& block = layout_(part, layer);
+  return {block.rows > 0 ? weights_ + block.offset : nullptr, block.stride};
+}
+
+Curves Pass::curves(int first, int count) const {
+  return {.knots = std::span(network_.knots).subspan(first, count),
+          .first_knots = &layout_.first_knots[first],
+          .first = first,
+          .width = network_.curve_width,
+          .lines = block(Part::lines).from(first).data};
+}
+
+void Pass::refresh() {
+  refresh_curves(0, network_.curves());
+  for (std::size_t layer = 0; layer < transposed_.size(); ++layer) {
+    refresh_weights(static_cast<int>(layer), 0, network_.inputs_of(static_cast<int>(layer)));
+  }
+}
+
+void Pass::refresh_curves(int first, int count) {
+  kernels_.tabulate_curves(curves(first, count), block(Part::increments).data, curve_table_.data());
+}
+
+void Pass::refresh_weights(int layer, int first_row, int rows) {
+  const int learned = learned_inputs(network_, layer);
+  if (first_row >= learned) return;
+  kernels_.transpose(block(Part::weight, layer).from(first_row),
+                     std::min(rows, learned - first_row), network_.outputs_of(layer),
+                     {transposed_[layer].data() + first_row, stride_for(learned)});
+}
+
+// Fills the input row from left to right, since curves write past their end.
+void Pass::embed(const Features& features, RowSpan rows, std::size_t at, Activations& batch,
+                 const Noise* noise) const {
+  const Inputs& inputs = *features.shared;
+  const View input = batch.input.view(at);
+  for (std::size_t r = 0; network_.bag_width > 0 && r < rows.size(); ++r) {
+    kernels_.gather(inputs.sparse[rows[r]], block(Part::sparse), network_.bag_width, nullptr,
+                    input[r]);
+  }
+
+  const ConstView table = block(Part::table);
+  const auto dropped_below =
+      static_cast<std::uint64_t>(noise != nullptr ? noise->lookup_dropout * 0x1p32 : 0);
+  for (std::size_t r = 0; !network_.lookups.empty() && r < rows.size(); ++r) {
+    Random random(noise != nullptr ? ~noise->dropout.seed + at + r : 0);
+    std::int32_t* looked_up = batch.looked_up[at + r];
+    float* slot = input[r] + network_.bag_width;
+    for (const Lookup& lookup : network_.lookups) {
+      static constexpr std::array<float, kEmbedding> kZeros{};
+      const bool dropped = random.bits() >> 32 < dropped_below;
+      const std::int32_t row = lookup.table_rows[inputs.levels[rows[r]][lookup.column]];
+      *looked_up++ = dropped ? -1 : row;
+      std::memcpy(slot, dropped ? kZeros.data() : table[row], sizeof kZeros);
+      slot += kEmbedding;
+    }
+  }
+
+  if (network_.curves() > 0) {
+    kernels_.curves(curves(0, network_.curves()), curve_table_.data(), inputs, rows,
+                    input.from(0, network_.curves_at()));
+  }
+  const View fixed = input.from(0, network_.embedded());
+  if (network_.dense > 0) kernels_.copy_rows(inputs.dense, rows, fixed);
+  if (network_.own > 0) kernels_.copy_rows(features.own, rows, fixed.from(0, network_.dense));
+}
+
+void Pass::forward(const Features& features, RowSpan rows, std::size_t at, Activations& batch,
+                   const Noise* noise) const {
+  const int count = static_cast<int>(rows.size());
+  embed(features, rows, at, batch, noise);
+  ConstView below = batch.input.view(at);
+  if (network_.input_scale) {
+    const View scaled = batch.scaled_input.view(at);
+    kernels_.scale(below, count, network_.inputs(), block(Part::scale).data, scaled);
+    below = scaled;
+  }
+
+  for (int layer = 0; layer < network_.layers(); ++layer) {
+    Activations::Layer& own = batch.layers[layer];
+    Product product{.a = below,
+                    .b = block(Part::weight, layer),
+                    .c = own.output.view(at),
+                    .rows = count,
+                    .columns = network_.outputs_of(layer),
+                    .depth = network_.inputs_of(layer),
+                    .bias = block(Part::bias, layer).data};
+    if (layer == 0 && network_.sparse > 0 && network_.bag_width == 0) {
+      for (int r = 0; r < count; ++r) {
+        kernels_.gather(features.shared->sparse[rows[r]], block(Part::sparse), product.columns,
+                        product.bias, product.c[r]);
+      }
+      product.into = Into::add;
+    }
+    if (product.depth > 0 || product.into != Into::add) {
+      (noise != nullptr && noise->rough ? kernels_.multiply_roughly : kernels_.multiply)(product);
+    }
+    if (layer + 1 == network_.layers()) break;
+
+    Dropout dropout = noise != nullptr ? noise->dropout : Dropout{};
+    dropout.seed = derive_seed(dropout.seed, layer) + at;
+    kernels_.activate({.activation = network_.activation,
+                       .values = product.c,
+                       .rows = count,
+                       .columns = product.columns,
+                       .mix = block(Part::mix, layer).data,
+                       .slopes = noise != nullptr ? own.delta.view(at).data : nullptr,
+                       .mix_slopes = own.mix_delta.view(at).data,
+                       .dropout = dropout});
+    below = product.c;
+  }
+}
+
+void Pass::backward(std::size_t at, int rows, Activations& batch, bool rough) const {
+  for (int layer = network_.layers() - 1; layer >= 0; --layer) {
+    const int columns = learned_inputs(network_, layer);
+    if (columns == 0) break;
+    Product product{.a = batch.layers[layer].delta.view(at),
+                    .b = {transposed_[layer].data(), stride_for(columns)},
+                    .c = batch.input_delta.view(at),
+                    .rows = rows,
+                    .columns = columns,
+                    .depth = network_.outputs_of(layer)};
+    if (layer > 0) {
+      product.into = Into::chain;
+      product.c = batch.layers[layer - 1].delta.view(at);
+      product.also = batch.layers[layer - 1].mix_delta.view(at).data;
+    }
+    (rough ? kernels_.multiply_roughly : kernels_.multiply)(product);
+    if (layer == 0 && network_.input_scale) {
+      kernels_.scale(product.c, rows, columns, block(Part::scale).data, product.c);
+    }
+  }
+}
+
+void Pass::predict(const Features& features, RowSpan rows, Activations& block,
+                   float* outputs) const {
+  const FlushDenormals flush;
+  const ConstView last = block.layers.back().output.view();
+  for (std::size_t first = 0; first < rows.size(); first += kBlockRows) {
+    const RowSpan part = rows.subspan(first, std::min(kBlockRows, rows.size() - first));
+    forward(features, part, 0, block);
+    for (std::size_t r = 0; r < part.size(); ++r) {
+      for (int j = 0; j < network_.outputs; ++j) *outputs++ = last[r][j];
+    }
+  }
+}
+
+double mean_loss(const Objective& objective, const float* outputs, int width, RowSpan rows,
+                 const Targets& targets, double temperature) {
+  std::vector<float> losses(rows.size());
+  Buffer scratch(2 * kLossRows * width);
+  const FlushDenormals flush;
+  best_kernels().losses({.objective = objective,
+                         .outputs = {outputs, static_cast<std::size_t>(width)},
+                         .width = width,
+                         .rows = rows,
+                         .targets = &targets,
+                         .output_scale = static_cast<float>(1 / temperature),
+                         .losses = losses.data(),
+                         .scratch = scratch.data()});
+  double weight = targets.weights.empty() ? static_cast<double>(rows.size()) : 0;
+  for (std::size_t r = 0; !targets.weights.empty() && r < rows.size(); ++r) {
+    weight += targets.weights[rows[r]];
+  }
+  return std::reduce(losses.begin(), losses.end(), 0.0) / weight;
+}
+
+}  // namespace tabmlp::cpu

@@ -1,0 +1,13 @@
+// The GPU back end of a build without CUDA.
+
+#include "mlp/cuda/backend.h"
+
+namespace tabmlp::cuda {
+
+std::optional<std::string> obstacle() { return "this build of tabmlp has no CUDA back end"; }
+
+std::unique_ptr<Backend> make_backend(std::span<Learner> /*learners*/, Team& /*team*/) {
+  throw Error(*obstacle());
+}
+
+}  // namespace tabmlp::cuda

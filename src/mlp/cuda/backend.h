@@ -1,0 +1,20 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "base/thread_pool.h"
+#include "mlp/backend.h"
+#include "mlp/learner.h"
+
+namespace tabmlp::cuda {
+
+// Why no GPU can train, or nothing if one can. The first call loads the driver, which is slow.
+std::optional<std::string> obstacle();
+
+// Throws Error if the learners and their rows do not fit in the GPU's memory.
+std::unique_ptr<Backend> make_backend(std::span<Learner> learners, Team& team);
+
+}  // namespace tabmlp::cuda

@@ -1,0 +1,18 @@
+#include "mlp/device.h"
+
+#include "base/fail.h"
+#include "mlp/cpu/backend.h"
+#include "mlp/cuda/backend.h"
+
+namespace tabmlp {
+
+std::unique_ptr<Backend> local_backend(const Problem& problem, Plan& plan, Team& team) {
+  if (problem.options.device == "cuda") {
+    if (const auto obstacle = cuda::obstacle())
+      fail("--device cuda: {}; use --device cpu", *obstacle);
+    return cuda::make_backend(plan.learners, team);
+  }
+  return cpu::make_backend(plan.learners, team);
+}
+
+}  // namespace tabmlp

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+#include "base/fail.h"
+#include "mlp/network.h"
+
+// Between a network's padded buffer and the same parameters end to end, block after block.
+namespace tabmlp {
+
+// Calls visit(offset in the padded buffer, length, whether it is of weights) in packed order.
+template <class Visit>
+void for_each_row(const Network& network, const Visit& visit) {
+  for (const Block& block : Layout(network).blocks) {
+    for (int row = 0; row < block.rows; ++row) {
+      visit(block.at(row), block.columns, block.part != Part::bias);
+    }
+  }
+}
+
+// Nothing unpacks to zeros.
+inline Buffer unpack(const Network& network, std::span<const float> packed) {
+  const Layout layout(network);
+  Buffer buffer(layout.size);
+  if (packed.empty()) return buffer;
+  std::size_t count = 0;
+  for (const Block& block : layout.blocks) count += block.count();
+  if (count != packed.size()) fail("the network has {} parameters, not {}", count, packed.size());
+  for_each_row(network, [&](std::size_t at, int length, bool /*weights*/) {
+    std::copy_n(packed.begin(), length, &buffer[at]);
+    packed = packed.subspan(length);
+  });
+  return buffer;
+}
+
+template <class T = float>
+std::vector<T> pack(const Network& network, const Buffer& buffer) {
+  std::vector<T> packed;
+  for_each_row(network, [&](std::size_t at, int length, bool /*weights*/) {
+    packed.insert(packed.end(), &buffer[at], &buffer[at] + length);
+  });
+  return packed;
+}
+
+}  // namespace tabmlp

@@ -1,0 +1,168 @@
+#include "mlp/initialise.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "base/random.h"
+#include "base/statistics.h"
+#include "mlp/cpu/mlp.h"
+
+namespace tabmlp {
+namespace {
+
+constexpr std::size_t kSampleRows = 512;
+
+class Filler {
+ public:
+  explicit Filler(Learner& learner)
+      : layout(learner.network), random(~learner.seed), learner_(learner) {
+    LearnerState& state = learner.state;
+    state.weights = state.first_moments = state.second_moments = Buffer(layout.size);
+  }
+
+  float* row(const Block& block, int index = 0) { return &learner_.state.weights[block.at(index)]; }
+
+  template <class Draw>
+  void fill(const Block& block, const Draw& draw) {
+    for (int index = 0; index < block.rows; ++index) {
+      std::generate_n(row(block, index), block.columns, [&] { return static_cast<float>(draw()); });
+    }
+  }
+  void uniform(const Block& block, double bound) {
+    fill(block, [&] { return random.uniform(-bound, bound); });
+  }
+  void normal(const Block& block, double deviation) {
+    if (deviation > 0) fill(block, [&] { return deviation * random.normal(); });
+  }
+
+  void silence_absent_inputs() {
+    const Network& network = learner_.network;
+    const Inputs& inputs = *learner_.features.shared;
+    const Block& weights = layout(Part::weight);
+    for (int column = 0; column < network.dense; ++column) {
+      if (std::ranges::all_of(learner_.rows,
+                              [&](auto r) { return inputs.dense[r][column] == 0; })) {
+        std::fill_n(row(weights, network.embedded() + column), weights.columns, 0.F);
+      }
+    }
+    if (network.sparse == 0) return;
+    std::vector<bool> present(network.sparse);
+    for (const std::uint32_t r : learner_.rows) {
+      for (const SparseEntry& entry : inputs.sparse[r]) present[entry.index] = true;
+    }
+    const Block& sparse = layout(Part::sparse);
+    for (int index = 0; index < network.sparse; ++index) {
+      if (!present[index]) std::fill_n(row(sparse, index), sparse.columns, 0.F);
+    }
+  }
+
+  const Layout layout;
+  Random random;
+
+ private:
+  Learner& learner_;
+};
+
+void draw_curves(Filler& filler, const Network& network, double wiggle) {
+  for (int curve = 0; curve < network.curves(); ++curve) {
+    float* line = filler.row(filler.layout(Part::lines), curve);
+    float* increments =
+        filler.row(filler.layout(Part::increments), filler.layout.first_knots[curve] / 2);
+    const int knots = network.knots[curve];
+    for (int lane = 0; lane < network.curve_width; ++lane) {
+      line[lane] = static_cast<float>(filler.random.uniform(-0.25, 0.25));
+      line[kEmbedding + lane] = static_cast<float>(filler.random.uniform(-0.25, 0.25));
+      if (wiggle == 0) continue;
+      const double pitch = 2 * std::numbers::pi * wiggle * filler.random.normal() / knots;
+      const double phase = filler.random.uniform(0, 2 * std::numbers::pi);
+      for (int knot = 1; knot < knots; ++knot) {
+        const double rise = std::cos(pitch * knot + phase) - std::cos(pitch * (knot - 1) + phase);
+        increments[knot * kEmbedding + lane] = static_cast<float>(0.3 * rise);
+      }
+    }
+  }
+}
+
+// A layer's outputs before their activation: those of the network cut short there.
+Matrix<float> pre_activations(const Learner& learner, int layer, RowSpan rows) {
+  Network shortened = learner.network;
+  shortened.outputs = shortened.outputs_of(layer);
+  shortened.hidden.resize(layer);
+  Matrix<float> outputs(rows.size(), shortened.outputs);
+  cpu::Activations block(shortened, std::min(cpu::kBlockRows, rows.size()), false);
+  cpu::Pass(cpu::best_kernels(), shortened, learner.state.weights.data(), false)
+      .predict(learner.features, rows, block, outputs[0]);
+  return outputs;
+}
+
+void fit_layer(Filler& filler, const Learner& learner, int layer, RowSpan rows) {
+  const Matrix<float> outputs = pre_activations(learner, layer, rows);
+  const std::size_t units = outputs.width;
+  std::vector<double> sums(units);
+  std::vector<double> squares(units);
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    for (std::size_t unit = 0; unit < units; ++unit) {
+      sums[unit] += outputs[row][unit];
+      squares[unit] += double{outputs[row][unit]} * outputs[row][unit];
+    }
+  }
+  const auto count = static_cast<double>(rows.size());
+  std::vector<float> factors(units);
+  for (std::size_t unit = 0; unit < units; ++unit) {
+    const double variance = (squares[unit] - sums[unit] * sums[unit] / count) / count;
+    factors[unit] = variance > 1e-8 ? static_cast<float>(1 / std::sqrt(variance)) : 1;
+    // The bend goes at a random point within five random rows.
+    double point = 0;
+    double total = 0;
+    for (int draw = 0; draw < 5; ++draw) {
+      const double weight = filler.random.exponential();
+      point += weight * outputs[filler.random.below(static_cast<std::uint32_t>(rows.size()))][unit];
+      total += weight;
+    }
+    filler.row(filler.layout(Part::bias, layer))[unit] =
+        -factors[unit] * static_cast<float>(point / total);
+  }
+  const Block& weights = filler.layout(Part::weight, layer);
+  for (int input = 0; input < weights.rows; ++input) {
+    float* row = filler.row(weights, input);
+    for (std::size_t unit = 0; unit < units; ++unit) row[unit] *= factors[unit];
+  }
+}
+
+}  // namespace
+
+void initialise_textbook(Learner& learner, Init init, double deviation) {
+  const Network& network = learner.network;
+  Filler filler(learner);
+  for (const Block& block : filler.layout.blocks) {
+    const double fan_in = network.inputs_of(block.layer) + (block.layer == 0 ? network.sparse : 0);
+    if (init == Init::pytorch) {
+      filler.uniform(block, 1 / std::sqrt(fan_in));
+    } else if (init == Init::normal) {
+      filler.normal(block, deviation);
+    } else if (init == Init::glorot && block.part != Part::bias) {
+      filler.uniform(block, std::sqrt(6 / (fan_in + block.columns)));
+    } else if (init == Init::he && block.part != Part::bias) {
+      filler.normal(block, std::sqrt(2 / fan_in));
+    }
+  }
+  filler.silence_absent_inputs();
+}
+
+void initialise_tuned(Learner& learner, double wiggle) {
+  const Network& network = learner.network;
+  Filler filler(learner);
+  for (const Block& block : filler.layout.blocks) {
+    if (block.part == Part::scale || block.part == Part::mix) filler.fill(block, [] { return 1; });
+    if (block.part == Part::table) filler.uniform(block, 0.17);
+    if (block.part == Part::sparse && network.bag_width > 0) filler.uniform(block, 0.02);
+    if (block.part == Part::weight) filler.uniform(block, 1 / std::sqrt(block.rows));
+  }
+  draw_curves(filler, network, wiggle);
+  filler.silence_absent_inputs();
+  const auto sample = sample_rows(learner.rows, kSampleRows, learner.seed);
+  for (int layer = 0; layer < network.layers(); ++layer) fit_layer(filler, learner, layer, sample);
+}
+
+}  // namespace tabmlp

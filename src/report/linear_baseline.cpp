@@ -1,0 +1,105 @@
+#include "report/linear_baseline.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/buffer.h"
+#include "base/strings.h"
+#include "ensemble/parts.h"
+#include "options/registry.h"
+#include "tabmlp/train.h"
+
+namespace tabmlp {
+namespace {
+
+using namespace html;
+
+constexpr std::size_t kBaselineSteps = 400;
+constexpr std::int64_t kBaselineBatch = 128;
+constexpr int kMostPenaltySteps = 2;  // of a factor of ten, up or down
+
+// A network with no hidden layer, on the model's columns and, unless `own_folds`, its splits.
+Options linear_options(const Model& model, const Sample& sample, bool own_folds) {
+  const Options& saved = model.options();
+  Options options;
+  for (const OptionInfo& info : all_options()) {
+    if (info.group == OptionGroup::goal || info.group == OptionGroup::text ||
+        info.name == "na_values" || info.name == "date_format" || info.name == "target" ||
+        info.name == "seed") {
+      info.copy(saved, options);
+    }
+  }
+  for (const std::string& name : sample.table.names()) {
+    const auto column =
+        std::ranges::find(sample.schema.columns, sample.table.find(name),
+                          [&](const ColumnSchema& c) { return sample.table.find(c.name); });
+    const Role role = column == sample.schema.columns.end() ? Role::unused : column->role;
+    if (role == Role::weight) options.weight = name;
+    if (role == Role::id) options.id.push_back(name);
+    if (role == Role::unused) options.ignore.push_back(name);
+    if (role == Role::feature && column->type == ColumnType::categorical)
+      options.categorical.push_back(name);
+    if (role == Role::feature && column->type == ColumnType::text) options.text.push_back(name);
+  }
+  const auto kept = [&](const option::Text& name) {
+    return name && sample.table.find(*name) ? name : std::nullopt;
+  };
+  options = merge(
+      options, own_folds ? Options{.folds = 5, .group = kept(saved.group), .time = kept(saved.time)}
+                         : Options{.folds = saved.folds,
+                                   .holdout = saved.holdout,
+                                   .fold_column = saved.fold_column,
+                                   .group = saved.group,
+                                   .time = saved.time});
+  std::erase_if(options.ignore, [&](const std::string& name) {
+    return name == options.group || name == options.fold_column;
+  });
+  if (model.parts().target.logarithm) options.target_scaling = "log";
+  const std::size_t epochs = ceil_div<std::size_t>(
+      kBaselineSteps * kBaselineBatch, std::max<std::size_t>(sample.rows.size(), kBaselineBatch));
+  return merge(options, {.max_vocabulary = std::min<std::int64_t>(*saved.max_vocabulary, 30'000),
+                         .preset = "plain",
+                         .hidden = std::vector<int>{},
+                         .init = "normal",
+                         .init_std = 0,
+                         .lr = model.is_classifier() ? 0.05 : 0.01,
+                         .weight_decay = 1 / static_cast<double>(sample.rows.size()),
+                         .schedule = "cosine",
+                         .epochs = epochs,
+                         .batch_size = kBaselineBatch});
+}
+
+}  // namespace
+
+void add_linear_baseline(Verdict& verdict, const Model& model, const Sample& sample, bool own_folds,
+                         const Table* valid, int threads, const Context& context) {
+  try {
+    Options options = merge(linear_options(model, sample, own_folds), {.threads = threads});
+    const double usual_penalty = *options.weight_decay;
+    const auto metric = from_name<Metric>(model.metric());
+    const auto improves = [&](int steps) {
+      options.weight_decay = usual_penalty * std::pow(10, steps);
+      const auto validation =
+          train(sample.table, options, {.cancel = context.cancel}, valid).validation();
+      if (!validation) return false;
+      const double score = validation->scores[model.metric()];
+      const double ratio = as_error(metric, score) / as_error(metric, verdict.linear);
+      if (ratio >= 1) return false;
+      verdict.linear = score;
+      verdict.linear_method = validation->method;
+      return !(ratio > 0.99);
+    };
+    if (!improves(0)) return;
+    int steps = -1;
+    while (steps >= -kMostPenaltySteps && improves(steps)) --steps;
+    for (int up = 1; steps == -1 && up <= kMostPenaltySteps && improves(up);) ++up;
+    if (own_folds || sample.rows.size() < sample.whole_rows)
+      verdict.linear_method += " of " + counted(sample.rows.size(), "row");
+  } catch (const Interrupted&) {
+    throw;
+  } catch (const Error&) {
+    // Too few rows or classes for a model of their own; the page does without.
+  }
+}
+
+}  // namespace tabmlp

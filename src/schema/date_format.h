@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "schema/calendar.h"
+#include "schema/schema.h"
+
+namespace tabmlp {
+
+// The value of --date-format, in the notation of strptime. An empty one matches nothing.
+class DateFormat {
+ public:
+  explicit DateFormat(std::string format);
+
+  // Throws unless it describes a date or a time of day in directives that are understood.
+  void check() const;
+
+  [[nodiscard]] bool empty() const { return format_.empty(); }
+  [[nodiscard]] bool is_unix_time() const { return format_ == "%s" || format_ == "%s.%f"; }
+  [[nodiscard]] bool is_year() const { return format_ == "%Y"; }
+  // The order that a format such as %d/%m/%Y also gives to cells that differ from it in detail.
+  [[nodiscard]] DateOrder order() const;
+
+  // A format without a day or a month means the first one.
+  [[nodiscard]] std::optional<Moment> date(const std::string& text, int first_year) const;
+  // Seconds after midnight, if the format has no date in it.
+  [[nodiscard]] std::optional<double> time_of_day(const std::string& text) const;
+
+ private:
+  struct Fields;
+
+  [[nodiscard]] bool has(std::string_view any_of) const;
+  [[nodiscard]] std::optional<Fields> parse(std::string text) const;
+
+  std::string format_;
+  std::string directives_;             // the letters that follow each %
+  std::vector<std::string> patterns_;  // its variants, in the notation of date::from_stream
+  char before_fraction_ = 0;           // what stands between %S and %f
+};
+
+}  // namespace tabmlp

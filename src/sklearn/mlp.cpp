@@ -1,0 +1,297 @@
+#include "sklearn/mlp.h"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <numeric>
+
+#include "base/fail.h"
+#include "base/random.h"
+#include "mlp/cpu/denormals.h"
+#include "mlp/flatten.h"
+#include "mlp/loop.h"
+
+namespace tabmlp::drop_in {
+namespace {
+
+// The adaptive rule divides the rate by this at each stall, until it is as small as that.
+constexpr double kAdaptiveDivisor = 5;
+constexpr double kLeastAdaptiveRate = 1e-6;
+
+Network network_for(const Shape& shape, const Inputs& inputs) {
+  Network network;
+  (inputs.dense.width > 0 ? network.dense : network.sparse) = shape.units.front();
+  network.hidden.assign(shape.units.begin() + 1, shape.units.end() - 1);
+  network.activation = shape.activation;
+  network.outputs = shape.units.back();
+  return network;
+}
+
+// The mean over `rows` of term(place among them, row), under the rows' weights.
+template <class Term>
+double weighted_mean(const Targets& targets, const Rows& rows, const Term& term) {
+  double sum = 0;
+  double total = 0;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const double weight = targets.weights.empty() ? 1 : targets.weights[rows[i]];
+    sum += weight * term(i, rows[i]);
+    total += weight;
+  }
+  return sum / total;
+}
+
+// scikit-learn's gradients sum over outputs, halve squared errors and
+// divide by the rows' weight. Row weights can say all that, so the engine needs no other losses.
+Learner make_learner(const Shape& shape, Examples& examples, double alpha) {
+  if (examples.train.empty()) fail("there is no row to train on");
+  std::vector<float>& weights = examples.targets.weights;
+  double mean_weight = 1;
+  if (!weights.empty()) {
+    mean_weight = weighted_mean({}, examples.train, [&](auto, auto row) { return weights[row]; });
+  }
+  Learner learner;
+  learner.network = network_for(shape, *examples.inputs);
+  learner.features.shared = examples.inputs;
+  learner.targets = &examples.targets;
+  learner.rows = examples.train;
+  Regimen& regimen = learner.regimen;
+  regimen.objective.loss = shape.loss;
+  regimen.as_scikit_learn = true;
+  regimen.decay = alpha / mean_weight;
+
+  const double scale = (shape.loss == Loss::mse ? 0.5 : 1) / mean_weight /
+                       regimen.objective.per_output(shape.units.back());
+  if (scale != 1) weights.resize(examples.inputs->rows, 1);
+  for (float& weight : weights) weight = static_cast<float>(weight * scale);
+  return learner;
+}
+
+// What makes the Poisson loss half a deviance, which is 0 at a perfect fit.
+double loss_offset(const Shape& shape, const Examples& examples) {
+  if (shape.loss != Loss::poisson) return 0;
+  const Matrix<float>& values = examples.targets.values;
+  return weighted_mean(examples.targets, examples.train, [&](auto, auto row) {
+    return std::transform_reduce(values[row], values[row] + values.width, 0.0, std::plus(),
+                                 [](double y) { return y > 0 ? y * std::log(y) - y : 0; });
+  });
+}
+
+double reported_loss(const Shape& shape, double loss, double offset) {
+  return shape.loss == Loss::mse ? loss / shape.units.back() : loss + offset;
+}
+
+// For a batch of one row.
+double penalty_of(const Learner& learner) {
+  double squares = 0;
+  for_each_row(learner.network, [&](std::size_t at, int length, bool weights) {
+    const float* row = &learner.state.weights[at];
+    if (!weights) return;
+    squares += std::transform_reduce(row, row + length, row, 0.0);
+  });
+  return learner.regimen.decay * squares / 2;
+}
+
+// The share of rows with every label right, or the mean of each output's R2.
+double validation_score(const Shape& shape, const Examples& examples, const float* outputs) {
+  const std::size_t width = shape.units.back();
+  const Matrix<float>& actual = examples.targets.values;
+  const auto mean = [&](const auto& term) {
+    return weighted_mean(examples.targets, examples.valid, [&](std::size_t i, std::uint32_t row) {
+      return term(outputs + i * width, actual[row]);
+    });
+  };
+  if (shape.loss == Loss::cross_entropy) {
+    return mean([&](auto z, auto y) { return std::max_element(z, z + width) - z == *y; });
+  }
+  if (shape.loss != Loss::mse && shape.loss != Loss::poisson) {
+    const auto agree = [](float z, float y) { return (z > 0) == (y > 0); };
+    return mean([&](auto z, auto y) { return std::equal(z, z + width, y, agree); });
+  }
+  double sum = 0;
+  for (std::size_t j = 0; j < width; ++j) {
+    const double centre = mean([&](auto, auto y) { return y[j]; });
+    const double spread = mean([&](auto, auto y) { return std::pow(y[j] - centre, 2); });
+    const double error = mean([&](auto z, auto y) {
+      return std::pow(y[j] - (shape.loss == Loss::poisson ? std::exp(z[j]) : z[j]), 2);
+    });
+    sum += spread > 0 ? 1 - error / spread : 0;
+  }
+  return sum / static_cast<double>(width);
+}
+
+double watched_error(const CurvePoint& point, const Solver& solver) {
+  return solver.early_stopping ? -point.validation_metric : point.training_loss;
+}
+
+// Ends each epoch as scikit-learn does: its loss and score, then the rate and whether to stop.
+struct Referee {
+  const Shape& shape;
+  const Examples& examples;
+  const Solver& solver;
+  Fit& fit;
+  double offset;
+  double earlier_penalty;
+
+  void operator()(Learner& learner, Watch& watch) {
+    CurvePoint& point = watch.points.back();
+    point.training_loss = reported_loss(shape, point.training_loss, offset) + mean_penalty(learner);
+    if (!std::isfinite(point.training_loss)) {
+      fail("training diverged by epoch {}; lower the learning rate, or scale X and y", point.epoch);
+    }
+    if (!examples.valid.empty()) {
+      point.validation_metric = validation_score(shape, examples, watch.outputs.data());
+    }
+    watch.error = watched_error(point, solver);
+
+    Memory& memory = fit.memory;
+    memory.rows_seen += std::ssize(learner.rows);
+    if (solver.rate_rule == RateRule::invscaling) {
+      set_rate(learner.state, std::pow(memory.rows_seen + 1, -solver.power));
+    }
+    if (!memory.has_stalled(point, solver)) return;
+    if (solver.rate_rule == RateRule::adaptive &&
+        solver.rate * memory.rate_scale > kLeastAdaptiveRate) {
+      set_rate(learner.state, memory.rate_scale / kAdaptiveDivisor);
+      memory.epochs_without_gain = 0;
+    } else {
+      watch.finished = fit.converged = true;
+    }
+  }
+
+  // scikit-learn sums the squared weights at every step. A straight line between the epoch's ends
+  // spares that pass, and is exact for a full batch.
+  double mean_penalty(const Learner& learner) {
+    const auto steps = static_cast<double>(learner.steps_per_epoch());
+    const double before = std::exchange(earlier_penalty, penalty_of(learner));
+    return (steps * before + (earlier_penalty - before) * (steps - 1) / 2) /
+           static_cast<double>(learner.rows.size());
+  }
+
+  // Its velocity has past rates in it, where the engine's is multiplied by the present one.
+  void set_rate(LearnerState& state, double scale) const {
+    const auto ratio = static_cast<float>(state.rate_scale / scale);
+    for (float& velocity : state.first_moments) velocity *= ratio;
+    state.rate_scale = fit.memory.rate_scale = scale;
+  }
+};
+
+void apply_solver(Learner& learner, const Solver& solver, const Memory& memory) {
+  Regimen& regimen = learner.regimen;
+  regimen.optimizer = solver.optimizer;
+  regimen.rate = solver.rate;
+  regimen.beta1 = solver.beta1;
+  regimen.beta2 = solver.beta2;
+  regimen.epsilon = solver.epsilon;
+  regimen.nesterov = solver.nesterov;
+  regimen.dropout = solver.dropout;
+  regimen.batch_size = solver.batch_size;
+  regimen.shuffle = solver.shuffle;
+  regimen.earlier_steps = memory.steps;
+  for (const Block& block : Layout(learner.network).blocks) {
+    regimen.factors.push_back(block.part == Part::bias ? BlockFactors{1, 0} : BlockFactors{});
+  }
+  learner.seed = derive_seed(solver.seed, memory.rows_seen);
+  learner.state.first_moments = unpack(learner.network, memory.first_moments);
+  learner.state.second_moments = unpack(learner.network, memory.second_moments);
+  learner.state.rate_scale = memory.rate_scale;
+  learner.state.total_steps = solver.epochs * learner.steps_per_epoch();
+}
+
+}  // namespace
+
+bool Memory::has_stalled(const CurvePoint& point, const Solver& solver) {
+  const double error = watched_error(point, solver);
+  epochs_without_gain = error <= least_error - solver.tolerance ? 0 : epochs_without_gain + 1;
+  least_error = std::min(least_error, error);
+  return static_cast<double>(epochs_without_gain) >= solver.patience;
+}
+
+void fields(Archive& archive, Memory& memory) {
+  archive("first_moments", memory.first_moments);
+  archive("second_moments", memory.second_moments);
+  archive("steps", memory.steps);
+  archive("rows_seen", memory.rows_seen);
+  archive("rate_scale", memory.rate_scale);
+  archive("least_error", memory.least_error);
+  archive("epochs_without_gain", memory.epochs_without_gain);
+}
+
+Fit fit(const Shape& shape, std::span<const float> parameters, Examples examples,
+        const Solver& solver, const Memory& memory, int threads, const Context& context) {
+  Plan plan;
+  Learner& learner = plan.learners.emplace_back(make_learner(shape, examples, solver.alpha));
+  learner.state.weights = unpack(learner.network, parameters);
+  apply_solver(learner, solver, memory);
+  plan.check_size();
+
+  Fit result{.parameters = {}, .memory = memory, .curve = {}};
+  CheckPolicy& checks = plan.candidates.emplace_back().checks;
+  checks.every = learner.steps_per_epoch();
+  checks.keep_best = solver.early_stopping;
+  checks.referee =
+      Referee{shape, examples, solver, result, loss_offset(shape, examples), penalty_of(learner)};
+
+  Problem problem;
+  problem.options.metric = "score";
+  problem.options.lr = solver.rate;
+  problem.options.device = "cpu";
+  problem.splits = {{examples.train, examples.valid}};
+  Team team(threads);
+  Watch watch = std::move(run_training(problem, plan, std::nullopt, team, context)[0]);
+
+  result.parameters = pack(learner.network, watch.kept_weights);
+  result.curve = std::move(watch.points);
+  result.memory.first_moments = pack(learner.network, learner.state.first_moments);
+  result.memory.second_moments = pack(learner.network, learner.state.second_moments);
+  result.memory.steps += learner.state.step;
+  return result;
+}
+
+std::vector<float> outputs(const Shape& shape, std::span<const float> parameters,
+                           const Inputs& inputs, int threads, const Context& context) {
+  constexpr std::size_t kTaskRows = 16 * cpu::kBlockRows;
+  const Network network = network_for(shape, inputs);
+  const Buffer weights = unpack(network, parameters);
+  const cpu::Pass pass(cpu::best_kernels(), network, weights.data(), false);
+  Matrix<float> result(inputs.rows, network.outputs);
+  Team(threads).run(ceil_div(inputs.rows, kTaskRows), [&](std::size_t task, int /*thread*/) {
+    context.throw_if_cancelled();
+    Rows rows(std::min(kTaskRows, inputs.rows - task * kTaskRows));
+    std::iota(rows.begin(), rows.end(), task * kTaskRows);
+    cpu::Activations block(network, std::min(cpu::kBlockRows, rows.size()), false);
+    pass.predict({&inputs}, rows, block, result[rows[0]]);
+  });
+  return std::move(result.values);
+}
+
+FullBatch::FullBatch(Shape shape, Examples examples, double alpha)
+    : shape_(std::move(shape)),
+      examples_(std::move(examples)),
+      learner_(make_learner(shape_, examples_, alpha)),
+      loss_offset_(loss_offset(shape_, examples_)) {
+  learner_.regimen.batch_size = static_cast<int>(learner_.rows.size());
+  learner_.state.weights = unpack(learner_.network, {});
+  stepper_.emplace(cpu::best_kernels(), learner_, 1, true);
+}
+
+FullBatch::Value FullBatch::evaluate(std::span<const float> parameters) {
+  const cpu::FlushDenormals flush;
+  const Network& network = learner_.network;
+  Buffer& weights = learner_.state.weights;
+  std::ranges::copy(unpack(network, parameters), weights.begin());  // the stepper points into them
+  stepper_->weights_changed();
+  const double loss = stepper_->compute_gradient();
+
+  const auto rows = static_cast<double>(learner_.rows.size());
+  const double penalty = penalty_of(learner_) / rows;
+  Value value{loss + loss_offset_ + penalty, pack<double>(network, stepper_->gradient()),
+              reported_loss(shape_, loss, loss_offset_) + penalty};
+  double* gradient = value.gradient.data();
+  for_each_row(network, [&](std::size_t at, int length, bool penalised) {
+    const double decay = penalised ? learner_.regimen.decay / rows : 0;
+    for (int j = 0; j < length; ++j) *gradient++ += decay * weights[at + j];
+  });
+  return value;
+}
+
+}  // namespace tabmlp::drop_in

@@ -1,0 +1,153 @@
+#include "sklearn/perceptron.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "base/fail.h"
+#include "base/random.h"
+
+namespace tabmlp::drop_in {
+namespace {
+
+constexpr double kLeastScale = 1e-9;
+
+class Unit {
+ public:
+  Unit(std::vector<double> parameters, const PerceptronExamples& examples, const Solver& solver)
+      : examples_(examples),
+        solver_(solver),
+        l1_(solver.alpha * solver.l1_ratio),
+        l2_(solver.alpha * (1 - solver.l1_ratio)),
+        bias_(parameters.back()),
+        weights_(std::move(parameters)) {
+    weights_.pop_back();
+    l1_applied_.resize(weights_.size());
+    for (const double weight : weights_) squares_ += weight * weight, sizes_ += std::abs(weight);
+  }
+
+  // Returns the row's loss and the penalty, as they were before the step.
+  double step(std::uint32_t row) {
+    const double sign = examples_.signs[row];
+    const double agreement = sign * output(row);
+    const double objective = std::max(0.0, -agreement) + (l2_ * squares_ / 2 + l1_ * sizes_);
+    const double update = agreement <= 0 ? solver_.rate * sign * examples_.weights[row] : 0;
+    if (l2_ > 0) shrink(std::max(0.0, 1 - solver_.rate * l2_));
+    if (update != 0) add(row, update);
+    if (l1_ > 0) truncate(row);
+    return objective;
+  }
+
+  [[nodiscard]] double validation_accuracy() const {
+    double right = 0, total = 0;
+    for (const std::uint32_t row : examples_.valid) {
+      right += (output(row) > 0) == (examples_.signs[row] > 0) ? examples_.weights[row] : 0;
+      total += examples_.weights[row];
+    }
+    return right / total;
+  }
+
+  [[nodiscard]] std::vector<double> parameters() const {
+    std::vector<double> parameters = weights_;
+    for (double& weight : parameters) weight *= scale_;
+    parameters.push_back(bias_);
+    return parameters;
+  }
+
+ private:
+  template <class Visit>
+  void for_each_entry(std::size_t row, const Visit& visit) const {
+    const std::size_t width = weights_.size();
+    if (examples_.starts.empty()) {
+      for (std::size_t j = 0; j < width; ++j) visit(j, examples_.values[row * width + j]);
+      return;
+    }
+    for (std::int64_t at = examples_.starts[row]; at < examples_.starts[row + 1]; ++at) {
+      visit(static_cast<std::size_t>(examples_.indices[at]), examples_.values[at]);
+    }
+  }
+
+  [[nodiscard]] double output(std::uint32_t row) const {
+    double sum = 0;
+    for_each_entry(row, [&](std::size_t j, double x) { sum += weights_[j] * x; });
+    return sum * scale_ + bias_;
+  }
+
+  // A common scale lets L2 decay every weight without touching those that a sparse row lacks.
+  void shrink(double factor) {
+    scale_ *= factor;
+    squares_ *= factor * factor;
+    sizes_ *= factor;
+    if (scale_ >= kLeastScale) return;
+    for (double& weight : weights_) weight *= scale_;
+    scale_ = 1;
+  }
+
+  // scikit-learn measures the norms only here, and only over the row's entries. Truer norms would
+  // stop at another epoch than it does.
+  void add(std::uint32_t row, double update) {
+    double squares = 0, sizes = 0;
+    const double scaled = update / scale_;
+    for_each_entry(row, [&](std::size_t j, double x) {
+      weights_[j] += x * scaled;
+      squares += weights_[j] * weights_[j];
+      sizes += std::abs(weights_[j]);
+    });
+    squares_ = squares * scale_ * scale_;
+    sizes_ = sizes * scale_;
+    bias_ += update * solver_.bias_rate;
+  }
+
+  // The cumulative L1 penalty of Tsuruoka, Tsujii and Ananiadou (2009).
+  void truncate(std::uint32_t row) {
+    l1_due_ += solver_.rate * l1_;
+    for_each_entry(row, [&](std::size_t j, double /*x*/) {
+      const double before = weights_[j];
+      if (before > 0) weights_[j] = std::max(0.0, before - (l1_due_ + l1_applied_[j]) / scale_);
+      if (before < 0) weights_[j] = std::min(0.0, before + (l1_due_ - l1_applied_[j]) / scale_);
+      l1_applied_[j] += scale_ * (weights_[j] - before);
+    });
+  }
+
+  const PerceptronExamples& examples_;
+  const Solver& solver_;
+  double l1_, l2_;
+  double bias_;
+  std::vector<double> weights_;  // each to be multiplied by scale_
+  double scale_ = 1;
+  double squares_ = 0, sizes_ = 0;
+  double l1_due_ = 0;
+  std::vector<double> l1_applied_;
+};
+
+}  // namespace
+
+PerceptronFit fit_perceptron(std::vector<double> parameters, const PerceptronExamples& examples,
+                             const Solver& solver, const Context& context) {
+  Unit unit(std::move(parameters), examples, solver);
+  Rows order = examples.train;
+  Random random(solver.seed);
+  Memory memory;
+  PerceptronFit fit;
+  while (fit.epochs < solver.epochs && !fit.converged) {
+    context.throw_if_cancelled();
+    if (solver.shuffle) random.shuffle(std::span(order));
+    double sum = 0;
+    for (const std::uint32_t row : order) sum += unit.step(row);
+    CurvePoint point{.epoch = static_cast<double>(++fit.epochs),
+                     .training_loss = sum / static_cast<double>(order.size())};
+    fit.parameters = unit.parameters();
+    if (!std::ranges::all_of(fit.parameters, [](double value) { return std::isfinite(value); })) {
+      fail("training diverged by epoch {}; scale X", fit.epochs);
+    }
+    if (solver.early_stopping) point.validation_metric = unit.validation_accuracy();
+    fit.converged = memory.has_stalled(point, solver);
+    if (context.on_progress) {
+      const double fraction = fit.converged ? 1 : point.epoch / static_cast<double>(solver.epochs);
+      context.on_progress({fraction, "accuracy", static_cast<int>(fit.epochs), point});
+    }
+  }
+  return fit;
+}
+
+}  // namespace tabmlp::drop_in

@@ -1,0 +1,238 @@
+#include "tabmlp/tune.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <span>
+
+#include "base/fail.h"
+#include "ensemble/executor.h"
+#include "export/training_files.h"
+#include "metrics/scores.h"
+#include "mlp/early_stopping.h"
+#include "options/resolve.h"
+#include "tune/search_space.h"
+
+namespace tabmlp {
+namespace {
+
+constexpr double kDefaultSeconds = 60;
+// A search first gives each trial a short run, and a full one only to the best third of those.
+constexpr double kShortRun = 0.2;
+constexpr std::size_t kPromoteOneIn = 3;
+constexpr int kMostRepeatedDraws = 200;
+
+double seconds_since(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+// Trials go in batches of the runner's width.
+class Tuner {
+ public:
+  Tuner(const TrialRunner& runner, Options options, const Context& context)
+      : runner_(runner), options_(std::move(options)), context_(context) {
+    options_.oof.reset();
+    options_.history.reset();
+  }
+
+  void sweep(std::span<const Options> combinations) {
+    for (const Options& changes : combinations) resolve(merge(options_, changes));
+    // With no clock to watch, a cluster need not wait for each batch's slowest.
+    const bool at_once = runner_.width > 1 && !options_.time_limit;
+    while (trials_.size() < combinations.size()) {
+      const auto left = combinations.subspan(trials_.size());
+      if (best_ && options_.time_limit && seconds_left() < trials_.back().seconds) {
+        trials_.push_back(
+            {.changes = left[0], .seconds = trials_.back().seconds, .dropped = "out of time"});
+        continue;
+      }
+      fraction_ = static_cast<double>(trials_.size()) / static_cast<double>(combinations.size());
+      run_in_full(at_once ? left : left.first(std::min(runner_.width, left.size())), true);
+    }
+  }
+
+  void search() {
+    if (!options_.time_limit) options_.time_limit = kDefaultSeconds;
+    run_in_full(std::vector<Options>(1), false);
+    if (!best_) return;
+    const auto epochs = std::max<std::int64_t>(
+        1, std::llround(kShortRun * best_->history()[0].points.back().epoch));
+    std::vector<double> short_errors;
+    while (seconds_left() > trials_[0].seconds) {
+      const std::vector<Options> drawn = draw();
+      if (drawn.empty()) return;
+      fraction_ = 1 - seconds_left() / *options_.time_limit;
+      std::vector<Options> promoted;
+      const std::vector<TrialResult> results = run(drawn, {.epochs = epochs});
+      for (std::size_t i = 0; i < drawn.size(); ++i) {
+        Trial trial = judge(drawn[i], results[i]);
+        const double error = short_errors.emplace_back(error_of(trial));
+        const auto better =
+            std::ranges::count_if(short_errors, [&](double e) { return e < error; });
+        const bool promising =
+            std::cmp_less(better, std::max<std::size_t>(1, short_errors.size() / kPromoteOneIn));
+        if (trial.dropped.empty() && promising && seconds_left() > trial.seconds / kShortRun) {
+          promoted.push_back(drawn[i]);
+          continue;
+        }
+        if (trial.dropped.empty())
+          trial.dropped = promising ? "out of time" : "trailed after " + counted(epochs, "epoch");
+        trials_.push_back(trial);
+      }
+      run_in_full(promoted, false);
+    }
+  }
+
+  Tuning finish() && {
+    if (!best_) throw Error(trials_[0].dropped);
+    std::ranges::stable_sort(
+        trials_, {}, [&](const Trial& t) { return std::pair(!t.dropped.empty(), error_of(t)); });
+    for (const std::string& text : best_->warnings()) context_.warn(text);
+    return {std::move(trials_), std::move(*best_)};
+  }
+
+ private:
+  [[nodiscard]] double seconds_left() const { return *options_.time_limit - seconds_since(start_); }
+
+  [[nodiscard]] double error_of(const Trial& trial) const {
+    return std::isnan(trial.score) ? HUGE_VAL : sign_ * trial.score;
+  }
+
+  // A batch of options not tried yet; none once the draws only repeat themselves.
+  std::vector<Options> draw() {
+    std::vector<Options> drawn;
+    for (int repeats = 0; repeats < kMostRepeatedDraws && drawn.size() < runner_.width; ++repeats) {
+      const Options changes = draw_options(options_, random_);
+      if (tried_.insert(recipe_text(changes)).second) drawn.push_back(changes);
+    }
+    return drawn;
+  }
+
+  std::vector<TrialResult> run(std::span<const Options> batch, const Options& overrides = {}) {
+    Context context{.cancel = context_.cancel, .started = start_};
+    // Later trials would repeat what the first says of the table.
+    std::vector<std::string> warnings;
+    context.on_warning = [&](const std::string& text) { warnings.push_back(text); };
+    if (trials_.empty()) context.on_notice = context_.on_notice;
+    if (context_.on_progress) {
+      context.on_progress = [&](Progress progress) {
+        progress.fraction = fraction_;
+        context_.on_progress(progress);
+      };
+    }
+    std::vector<Options> whole;
+    for (const Options& changes : batch)
+      whole.push_back(merge(merge(options_, changes), overrides));
+    std::vector<TrialResult> results = runner_.run(whole, context);
+    if (trials_.empty()) warn_of_reading(warnings, results);
+    return results;
+  }
+
+  // Passes on the warnings that no model keeps. Of those that they keep, only the winner's count.
+  void warn_of_reading(std::span<const std::string> warnings,
+                       std::span<const TrialResult> results) const {
+    std::set<std::string> said;
+    for (const TrialResult& result : results) {
+      if (result.model)
+        said.insert(result.model->warnings().begin(), result.model->warnings().end());
+    }
+    for (const std::string& text : warnings) {
+      if (said.insert(text).second) context_.warn(text);
+    }
+  }
+
+  void check_same_rows(const TrainedModel& model, const Options& changes) {
+    const Predictions& predictions = model.out_of_fold;
+    std::vector<bool> scored(predictions.rows);
+    for (std::size_t row = 0; row < scored.size(); ++row)
+      scored[row] =
+          !std::isnan(predictions.values[row * (predictions.values.size() / scored.size())]);
+    if (scored_rows_.empty()) scored_rows_ = scored;
+    if (scored == scored_rows_) return;
+    fail<UsageError>(
+        "the trial with {} is scored on other rows than the first, so they cannot be ranked; "
+        "score all trials on the same rows with --folds or --valid, or drop that --sweep",
+        join(split(trim(recipe_text(changes)), '\n'), ", "));
+  }
+
+  Trial judge(const Options& changes, const TrialResult& result) {
+    Trial trial{.changes = changes, .seconds = result.seconds, .dropped = result.failure};
+    if (const auto& model = result.model) {
+      if (!model->validation())
+        fail<UsageError>("tune ranks trials on validation rows, and there are none");
+      check_same_rows(*model, changes);
+      sign_ = higher_is_better(from_name<Metric>(model->metric())) ? -1 : 1;
+      trial.score = model->validation()->scores[model->metric()];
+    }
+    return trial;
+  }
+
+  void run_in_full(std::span<const Options> batch, bool keep_models) {
+    std::vector<TrialResult> results = run(batch);
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      Trial& trial = trials_.emplace_back(judge(batch[i], results[i]));
+      std::optional<TrainedModel>& model = results[i].model;
+      if (model && keep_models) trial.model = *model;
+      if (model && (!best_ || error_of(trial) < least_error_)) {
+        least_error_ = error_of(trial);
+        best_ = std::move(model);
+      }
+    }
+  }
+
+  const TrialRunner& runner_;
+  Options options_;
+  const Context& context_;
+  Clock::time_point start_ = context_.started.value_or(Clock::now());
+  Random random_{static_cast<std::uint64_t>(options_.seed.value_or(0))};
+  std::set<std::string> tried_ = {""};
+  std::vector<bool> scored_rows_;  // of the table, by every trial
+  double fraction_ = 0;
+  double sign_ = 1;
+  std::vector<Trial> trials_;
+  std::optional<TrainedModel> best_;
+  double least_error_ = HUGE_VAL;
+};
+
+}  // namespace
+
+TrialResult run_trial(const Table& table, const Options& options, const Context& context,
+                      const Table* valid) {
+  const Clock::time_point start = Clock::now();
+  TrialResult result;
+  try {
+    result.model = train(table, options, context, valid);
+  } catch (const Diverged& error) {
+    result.failure = error.what();
+  }
+  result.seconds = seconds_since(start);
+  return result;
+}
+
+Tuning tune(const Table& table, const Options& options, const std::vector<std::string>& sweeps,
+            const Context& context, const Table* valid) {
+  const auto in_turn = [&](const std::vector<Options>& batch, const Context& each) {
+    std::vector<TrialResult> results;
+    results.reserve(batch.size());
+    for (const Options& trial : batch) results.push_back(run_trial(table, trial, each, valid));
+    return results;
+  };
+  return tune_with({.run = in_turn}, table, options, sweeps, context);
+}
+
+Tuning tune_with(const TrialRunner& runner, const Table& table, const Options& options,
+                 const std::vector<std::string>& sweeps, const Context& context) {
+  if (options.checkpoint) fail<UsageError>("--checkpoint resumes one training, and tune runs many");
+  check_training_files(options, context);
+  Tuner tuner(runner, options, context);
+  if (sweeps.empty()) {
+    tuner.search();
+  } else {
+    tuner.sweep(expand_sweeps(sweeps));
+  }
+  Tuning tuning = std::move(tuner).finish();
+  write_training_files(tuning.best, table, options, context);
+  return tuning;
+}
+
+}  // namespace tabmlp

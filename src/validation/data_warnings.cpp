@@ -1,0 +1,137 @@
+#include "validation/data_warnings.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "base/strings.h"
+#include "metrics/labels.h"
+#include "schema/rows.h"
+#include "table/unicode.h"
+
+namespace tabmlp {
+namespace {
+
+constexpr std::size_t kMostCheckedTargets = 8;
+constexpr std::size_t kRowsForBulk = 1000;
+constexpr std::size_t kFewestDistinct = 5;
+constexpr std::size_t kMostOutliers = 3;  // distinct values at one end
+constexpr double kRangesAway = 5;
+
+void sort_unique(std::vector<double>& values) {
+  std::ranges::sort(values);
+  values.erase(std::unique(values.begin(), values.end()), values.end());
+}
+
+// A long tail thins out by degrees, while a slip or a code for "unknown" stands alone, several
+// times the range of all other values away. The longer the tail, the further away that must be.
+// `tail` is the sorted distinct values from the bulk's top up, and `bottom` the bulk's other end.
+std::optional<double> lone_maximum(std::span<const double> tail, double bottom) {
+  for (std::size_t count = 1; count <= kMostOutliers && count < tail.size(); ++count) {
+    const double below = tail[tail.size() - count - 1];
+    const double range = below - bottom;
+    const double ranges = kRangesAway * std::max(1.0, range / (tail[0] - bottom) / 2);
+    if (tail[tail.size() - count] - below > ranges * range) return tail.back();
+  }
+  return std::nullopt;
+}
+
+std::optional<double> lone_outlier(std::span<const double> numbers) {
+  std::vector<double> bulk;
+  for (std::size_t row = 0; row < numbers.size(); row += 1 + numbers.size() / kRowsForBulk) {
+    if (!std::isnan(numbers[row])) bulk.push_back(numbers[row]);
+  }
+  sort_unique(bulk);
+  if (bulk.size() < kFewestDistinct) return std::nullopt;
+  const std::size_t trimmed = 1 + bulk.size() / 20;
+  const double low = bulk[trimmed];
+  const double high = bulk[bulk.size() - 1 - trimmed];
+  // The lower tail is negated, so that one search serves both.
+  std::vector<double> upper = {high};
+  std::vector<double> lower = {-low};
+  for (const double number : numbers) {
+    if (number > high) upper.push_back(number);
+    if (number < low) lower.push_back(-number);
+  }
+  sort_unique(upper);
+  sort_unique(lower);
+  if (const auto minimum = lone_maximum(lower, -high)) return -*minimum;
+  return lone_maximum(upper, low);
+}
+
+std::string describe_outlier(const ColumnSchema& schema, const Values& column) {
+  const auto outlier =
+      schema.type == ColumnType::numeric ? lone_outlier(column.numbers) : std::nullopt;
+  return outlier ? fmt::format("{} holds {}", quote(schema.name), *outlier + 0.0) : "";
+}
+
+constexpr std::string_view kOutlierRemedy =
+    ", far from all else; if that is a slip, mend it, and if it means unknown, add it to "
+    "--na-values";
+
+}  // namespace
+
+DataChecks::DataChecks(const Schema& schema, std::span<const Values> targets) {
+  const auto columns = schema.with_role(Role::target);
+  if (columns.empty()) return;
+  std::size_t unlabelled = 0;
+  for (std::size_t row = 0; row < targets[0].rows(); ++row)
+    unlabelled += has_target(targets, row) ? 0 : 1;
+  if (unlabelled > 0) {
+    about_targets_.push_back(
+        fmt::format("{} has gaps: left out {} with no target; fill them in if they should count",
+                    quote(columns[0]->name), counted(unlabelled, "row")));
+  }
+  for (std::size_t j = 0; j < columns.size(); ++j) {
+    if (j < kMostCheckedTargets) detectors_.emplace_back(targets[j]);
+    if (const std::string outlier = describe_outlier(*columns[j], targets[j]); !outlier.empty())
+      about_targets_.push_back(fmt::format("{}{}", outlier, kOutlierRemedy));
+  }
+}
+
+Findings DataChecks::check_feature(const ColumnSchema& schema, const Values& column) const {
+  if (schema.type == ColumnType::sparse) return {};
+  Findings findings{.outlier = describe_outlier(schema, column)};
+  // A category's gaps are a level like any other, but a number's are filled with a guess.
+  const auto gaps = static_cast<std::size_t>(
+      std::ranges::count_if(column.numbers, [](double x) { return std::isnan(x); }));
+  if (2 * gaps > column.rows())
+    findings.mostly_missing =
+        fmt::format("{} is missing in {} of {} rows", quote(schema.name), gaps, column.rows());
+  for (std::size_t j = 0; j < detectors_.size() && findings.leak.empty(); ++j)
+    findings.leak = detectors_[j].check(schema, column).value_or("");
+  return findings;
+}
+
+std::vector<std::string> DataChecks::warnings(std::span<const Findings> features) const {
+  const auto all = [&](std::string Findings::*part) {
+    std::vector<std::string> found;
+    for (const Findings& findings : features) {
+      if (!(findings.*part).empty()) found.push_back(findings.*part);
+    }
+    return found;
+  };
+  std::vector<std::string> warnings = about_targets_;
+  std::ranges::move(all(&Findings::leak), std::back_inserter(warnings));
+  if (const auto found = all(&Findings::outlier); !found.empty())
+    warnings.push_back(fmt::format("{}{}", join_some(found), kOutlierRemedy));
+  if (const auto found = all(&Findings::mostly_missing); !found.empty())
+    warnings.push_back(join_some(found) +
+                       "; if that is a surprise, check how the table was saved, or use --ignore");
+  return warnings;
+}
+
+std::vector<std::string> data_warnings(const Schema& schema, std::span<const Values> targets,
+                                       std::span<const Values> features, Team& team) {
+  const DataChecks checks(schema, targets);
+  const auto columns = schema.with_role(Role::feature);
+  std::vector<Findings> findings(columns.size());
+  team.run(columns.size(), [&](std::size_t column, int /*thread*/) {
+    findings[column] = checks.check_feature(*columns[column], features[column]);
+  });
+  return checks.warnings(findings);
+}
+
+}  // namespace tabmlp

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cmath>
+#include <span>
+#include <vector>
+
+#include "base/archive.h"
+#include "base/named.h"
+#include "base/thread_pool.h"
+#include "encode/encoder.h"
+
+// Tells when new rows are so unlike the training rows that their predictions cannot be trusted.
+namespace tabmlp {
+
+// Whether a numeric column may count on past its training range. One that rose from row to row may
+// go on from anywhere, and one of whole numbers from where it ended.
+enum class Counter { no, whole_numbers, rising };
+TABMLP_ENUM_NAMES(Counter, {no, "no"}, {whole_numbers, "whole_numbers"}, {rising, "rising"})
+
+// What one feature column was like in training.
+struct ColumnProfile {
+  double unknown_share = 1;  // of the rows, that had a gap or a level too rare to expect again
+  // The range of a numeric column, less its outermost values. NaN for other columns.
+  double low = kNoValue;
+  double high = kNoValue;
+  Counter counter = Counter::no;
+};
+
+// `options` are resolved.
+std::vector<ColumnProfile> profile_columns(const Schema& schema, const Encoder& encoder,
+                                           std::span<const Values> features, RowSpan rows,
+                                           const Options& options, Team& team);
+
+// For a model that was saved without profiles. Its encoder holds most of what they would.
+std::vector<ColumnProfile> approximate_profiles(const Encoder& encoder, const Schema& schema);
+
+// Compares one table, or the chunks of one file, with the profiles of a model.
+class DriftMonitor {
+ public:
+  explicit DriftMonitor(std::span<const ColumnProfile> profiles)
+      : profiles_(profiles), counts_(profiles.size()) {}
+
+  void add(std::span<const Values> features);
+  // `oddities` has the encoder's counts of unseen levels in the same rows.
+  void report(const Schema& schema, std::span<const Oddities> oddities,
+              const Context& context) const;
+
+ private:
+  struct Counts {
+    std::size_t gaps = 0;
+    std::size_t far = 0;  // outside the profile's range by more than half its width
+    double least = HUGE_VAL;
+    double greatest = -HUGE_VAL;
+  };
+
+  std::span<const ColumnProfile> profiles_;
+  std::vector<Counts> counts_;
+  std::size_t rows_ = 0;
+};
+
+void fields(Archive& archive, ColumnProfile& profile);
+
+}  // namespace tabmlp

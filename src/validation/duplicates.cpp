@@ -1,0 +1,113 @@
+#include "validation/duplicates.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "base/random.h"
+#include "schema/rows.h"
+#include "table/cells.h"
+
+namespace tabmlp {
+namespace {
+
+constexpr double kNotableShare = 0.02;  // of the validation rows
+constexpr double kMostConflicts = 0.1;  // for each duplicate
+constexpr std::uint32_t kOnlyTrains = -1;
+
+using Hashes = std::vector<std::uint64_t>;
+
+void mix(std::uint64_t& hash, std::uint64_t bits) {
+  hash = (std::rotl(hash, 23) ^ bits) * kGoldenRatio;
+}
+
+// Adds a number for each cell, which is equal for equal cells of any table.
+void add_cell_hashes(const Values& column, Hashes& cells) {
+  Hashes of_code = {0};
+  for (const std::string& key : column.keys) of_code.push_back(std::hash<std::string>()(key));
+  for (const std::int32_t code : column.codes) cells.push_back(of_code[code + 1]);
+  for (std::size_t row = 0; row < column.numbers.size(); ++row) {
+    std::uint64_t hash = std::bit_cast<std::uint64_t>(sort_key(column, row));
+    if (const auto& matrix = column.matrix) {
+      const auto own = static_cast<std::size_t>(column.numbers[row]);
+      hash = 0;
+      for (std::size_t at = matrix->starts[own]; at < matrix->starts[own + 1]; ++at) {
+        mix(hash, matrix->indices[at]);
+        mix(hash, std::bit_cast<std::uint32_t>(matrix->values[at]));
+      }
+    }
+    cells.push_back(scramble(hash));
+  }
+}
+
+// Counts the validation rows whose hash also stands on another side than their own.
+double count_across(const Problem& problem, const Hashes& hashes,
+                    std::span<const std::uint32_t> sides) {
+  std::vector<std::pair<std::uint64_t, std::uint32_t>> rows;
+  for (const Rows* part : {&problem.training, &problem.held_out}) {
+    for (const std::uint32_t row : *part) rows.emplace_back(hashes[row], sides[row]);
+  }
+  std::ranges::sort(rows);
+  std::ptrdiff_t count = 0;
+  for (auto run = rows.begin(), end = run; run != rows.end(); run = end) {
+    end = std::find_if(run, rows.end(), [&](const auto& row) { return row.first != run->first; });
+    if (run->second == end[-1].second) continue;
+    count += std::count_if(run, end, [](const auto& row) { return row.second != kOnlyTrains; });
+  }
+  return static_cast<double>(count);
+}
+
+// A hash of each row's features. With `shuffled`, each column's cells go to random rows first.
+Hashes hash_rows(std::size_t rows, std::span<const Values> features,
+                 std::span<const Values> valid_features, bool shuffled) {
+  Hashes hashes(rows);
+  Hashes cells;
+  for (std::size_t column = 0; column < features.size(); ++column) {
+    cells.clear();
+    add_cell_hashes(features[column], cells);
+    if (!valid_features.empty()) add_cell_hashes(valid_features[column], cells);
+    if (shuffled) Random(column).shuffle(std::span(cells));
+    for (std::size_t row = 0; row < rows; ++row) mix(hashes[row], cells[row]);
+  }
+  return hashes;
+}
+
+}  // namespace
+
+std::optional<std::string> duplicates_warning(const Problem& problem,
+                                              std::span<const Values> features,
+                                              std::span<const Values> valid_features) {
+  if (problem.method.empty()) return std::nullopt;
+  const std::size_t rows = problem.truth.rows();
+  std::vector<std::uint32_t> sides(rows, kOnlyTrains);
+  for (const std::uint32_t row : problem.held_out) sides[row] = 0;
+  for (auto fold = static_cast<std::uint32_t>(problem.first_scored_split());
+       problem.held_out.empty() && fold < problem.splits.size(); ++fold) {
+    for (const std::uint32_t row : problem.splits[fold].valid) sides[row] = fold;
+  }
+  const auto validated = static_cast<double>(rows - std::ranges::count(sides, kOnlyTrains));
+
+  const Hashes of_features = hash_rows(rows, features, valid_features, false);
+  Hashes with_targets = of_features;
+  const Matrix<double>& actual = problem.truth.actual;
+  for (std::size_t at = 0; at < actual.values.size(); ++at) {
+    mix(with_targets[at / actual.width], scramble(std::bit_cast<std::uint64_t>(actual.values[at])));
+  }
+  const double duplicates = count_across(problem, with_targets, sides);
+  if (duplicates < kNotableShare * validated) return std::nullopt;
+  // Rows of a few coarse columns also coincide without being copies, and new rows will as often.
+  // That shows in equal features with different targets, and in as many equal rows after shuffling.
+  const double conflicts = count_across(problem, of_features, sides) - duplicates;
+  if (conflicts > kMostConflicts * duplicates) return std::nullopt;
+  const double by_chance =
+      count_across(problem, hash_rows(rows, features, valid_features, true), sides);
+  if (duplicates - by_chance < std::max(kNotableShare * validated, by_chance / 2))
+    return std::nullopt;
+  return fmt::format(
+      "{} of the {} validation rows have a duplicate among their training rows. Unless new rows "
+      "repeat old ones as often, the score is too good: remove them, or use --group",
+      duplicates, validated);
+}
+
+}  // namespace tabmlp

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "validation/dataset.h"
+
+namespace tabmlp {
+
+// Warns if many validation rows also stand, target and all, among their member's training rows.
+// `valid_features` are those of a separate validation table, or empty.
+std::optional<std::string> duplicates_warning(const Problem& problem,
+                                              std::span<const Values> features,
+                                              std::span<const Values> valid_features);
+
+}  // namespace tabmlp

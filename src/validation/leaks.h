@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "schema/values.h"
+
+namespace tabmlp {
+
+// Finds features that alone all but determine one target.
+class LeakDetector {
+ public:
+  explicit LeakDetector(const Values& target);
+
+  // A warning with its remedy, if this feature is one of those.
+  [[nodiscard]] std::optional<std::string> check(const ColumnSchema& schema,
+                                                 const Values& column) const;
+
+  // Some rows in random order, with their class indices or the ranks of their targets.
+  struct Sample {
+    std::vector<std::uint32_t> rows;
+    std::vector<double> targets;
+    bool classes = false;
+  };
+
+ private:
+  // A column of many levels needs the larger one for its levels to recur.
+  Sample small_, large_;
+};
+
+}  // namespace tabmlp

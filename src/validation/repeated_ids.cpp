@@ -1,0 +1,70 @@
+#include "validation/repeated_ids.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <unordered_map>
+#include <utility>
+
+#include "base/strings.h"
+#include "table/unicode.h"
+
+namespace tabmlp {
+namespace {
+
+// As typed, whatever type the column was given.
+Values read_as_levels(const Table& table, const Schema& schema, const std::string& name) {
+  ColumnSchema column = schema.column(name);
+  if (column.type != ColumnType::categorical) column.type = ColumnType::id;
+  return std::move(read_values(table, schema, std::array{&std::as_const(column)}, 1, Context{})[0]);
+}
+
+Values combine(const Values& first, const Values& second) {
+  Values pairs;
+  std::unordered_map<std::string, std::int32_t> codes;
+  for (std::size_t row = 0; row < first.codes.size(); ++row) {
+    if (first.codes[row] < 0 || second.codes[row] < 0) {
+      pairs.codes.push_back(-1);
+      continue;
+    }
+    // UTF-8 never holds the byte between the keys.
+    const auto [entry, added] = codes.try_emplace(
+        first.keys[first.codes[row]] + '\xFF' + second.keys[second.codes[row]], codes.size());
+    if (added) pairs.keys.push_back(entry->first);
+    pairs.codes.push_back(entry->second);
+  }
+  return pairs;
+}
+
+}  // namespace
+
+std::optional<RepeatedIds> find_repeated_ids(const Table& table, const Schema& schema,
+                                             const Options& options) {
+  if (options.group || options.time || options.fold_column || options.valid) return std::nullopt;
+  RepeatedIds ids;
+  std::vector<std::string> quoted;
+  for (const ColumnSchema* column : schema.with_role(Role::id)) {
+    ids.columns.push_back(column->name);
+    quoted.push_back(quote(column->name));
+  }
+  if (ids.columns.empty()) return std::nullopt;
+  const Values groups = read_groups(table, schema, ids.columns);
+  const std::size_t repeats =
+      table.rows() - std::ranges::count(groups.codes, -1) - groups.keys.size();
+  if (repeats == 0 || groups.keys.size() < 2) return std::nullopt;
+  ids.message = fmt::format(
+      "{} repeats in {}, so rows with one id stay on one side of every split, as under --group. If "
+      "they are unrelated, name it in --ignore",
+      join(quoted, " with "), counted(repeats, "row"));
+  return ids;
+}
+
+Values read_groups(const Table& table, const Schema& schema, std::span<const std::string> names) {
+  Values groups = read_as_levels(table, schema, names[0]);
+  for (const std::string& name : names.subspan(1))
+    groups = combine(groups, read_as_levels(table, schema, name));
+  return groups;
+}
+
+}  // namespace tabmlp

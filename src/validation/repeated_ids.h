@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "schema/values.h"
+
+namespace tabmlp {
+
+// Rows with one id, such as a customer's, are more alike than a new id's rows will be to any of
+// them. They must therefore stay on one side of every split.
+struct RepeatedIds {
+  std::vector<std::string> columns;  // which together are the id
+  std::string message;               // for the user
+};
+
+// Nothing if every row has its own id, if all share one, or if the options choose the split.
+std::optional<RepeatedIds> find_repeated_ids(const Table& table, const Schema& schema,
+                                             const Options& options);
+
+// Some columns as one, whose levels are the combinations of theirs. A row with any gap is a gap.
+Values read_groups(const Table& table, const Schema& schema, std::span<const std::string> names);
+
+}  // namespace tabmlp

@@ -1,0 +1,287 @@
+#include "validation/splits.h"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <numeric>
+#include <utility>
+
+#include "base/fail.h"
+#include "base/random.h"
+#include "base/strings.h"
+
+namespace tabmlp {
+namespace {
+
+using Order = std::vector<std::uint32_t>;
+using Parts = std::vector<int>;  // the part that each row falls in
+
+// Few enough that the groups of a small table can still be balanced in each.
+constexpr std::size_t kTargetBins = 10;
+
+Order numbered(std::size_t count) {
+  Order order(count);
+  std::iota(order.begin(), order.end(), 0);
+  return order;
+}
+
+template <class Key>
+void sort_by(Order& order, const Key& key) {
+  std::ranges::stable_sort(order, [&](auto a, auto b) { return key(a) < key(b); });
+}
+
+double stratum(const SplitRules& rules, std::uint32_t row) {
+  return rules.strata.empty() ? 0 : rules.strata[row];
+}
+
+// Rows by stratum, in random order within each.
+Order stratified_order(const SplitRules& rules, Random& random) {
+  Order order = numbered(rules.rows);
+  random.shuffle(std::span(order));
+  sort_by(order, [&](auto row) { return stratum(rules, row); });
+  return order;
+}
+
+// Cuts `order` wherever the key changes.
+template <class Key>
+std::vector<std::span<const std::uint32_t>> runs_of(const Order& order, const Key& key) {
+  std::vector<std::span<const std::uint32_t>> runs;
+  for (std::size_t begin = 0, end = 1; end <= order.size(); ++end) {
+    if (end < order.size() && key(order[end]) == key(order[begin])) continue;
+    runs.emplace_back(&order[begin], end - begin);
+    begin = end;
+  }
+  return runs;
+}
+
+bool strata_are_classes(const SplitRules& rules) {
+  return std::ranges::all_of(rules.strata, [&](double value) {
+    return value >= 0 && value < static_cast<double>(rules.rows) && value == std::floor(value);
+  });
+}
+
+// Deals rows like cards. The order of the folds changes only between strata, so that a class goes
+// evenly round them, while no fold always gets the least of a run of continuous targets.
+Parts deal_rows(const SplitRules& rules, std::size_t count, Random& random) {
+  const Order order = stratified_order(rules, random);
+  Order folds = numbered(count);
+  Parts parts(rules.rows);
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    if (i % count == 0 && (i == 0 || stratum(rules, order[i]) != stratum(rules, order[i - 1]))) {
+      random.shuffle(std::span(folds));
+    }
+    parts[order[i]] = static_cast<int>(folds[i % count]);
+  }
+  return parts;
+}
+
+// Part 1 is an evenly spaced sample of the stratified order, short of any class's last row.
+Parts sample_rows(const SplitRules& rules, double share, Random& random) {
+  const Order order = stratified_order(rules, random);
+  const auto rows = static_cast<double>(rules.rows);
+  auto count = static_cast<std::size_t>(std::clamp(std::round(share * rows), 1.0, rows - 1));
+  const std::size_t offset = random.below(static_cast<std::uint32_t>(rules.rows));
+  Parts parts(rules.rows);
+  for (std::size_t i = 0; i < count; ++i) parts[order[(i * rules.rows + offset) / count]] = 1;
+
+  const auto classes = runs_of(order, [&](auto row) { return stratum(rules, row); });
+  if (!strata_are_classes(rules) || 2 * classes.size() > rules.rows) return parts;
+  for (const auto members : classes) {
+    if (count > 1 && std::ranges::all_of(members, [&](auto row) { return parts[row] == 1; })) {
+      parts[members.front()] = 0;
+      --count;
+    }
+  }
+  return parts;
+}
+
+// Each row's class, or the quantile bin of its target.
+Order stratum_bins(const SplitRules& rules, Random& random) {
+  const Order order = stratified_order(rules, random);
+  const auto runs = runs_of(order, [&](auto row) { return stratum(rules, row); });
+  const bool classes = strata_are_classes(rules) && 2 * runs.size() <= rules.rows;
+  Order bins(rules.rows);
+  for (std::size_t i = 0, rank = 0; i < runs.size(); rank += runs[i++].size()) {
+    const std::size_t bin = classes ? i : rank * kTargetBins / rules.rows;
+    for (const std::uint32_t row : runs[i]) bins[row] = static_cast<std::uint32_t>(bin);
+  }
+  return bins;
+}
+
+[[noreturn]] void fail_one_group() {
+  fail("every row is in one group, so none can be held out; drop --group");
+}
+
+// Gives each group, largest first, to the part where it adds least to the chi-squared distance
+// from `shares`, in size and in each stratum. With too few groups, some parts stay empty.
+Parts pack_groups(const SplitRules& rules, std::span<const double> shares, Random& random) {
+  const Order bins = stratum_bins(rules, random);
+  const std::size_t whole = std::ranges::max(bins) + 1;  // one more bin, which holds every row
+  std::vector<double> totals(whole + 1);
+  for (const std::uint32_t bin : bins) ++totals[bin];
+  totals[whole] = static_cast<double>(rules.rows);
+
+  Order order = numbered(rules.rows);
+  sort_by(order, [&](auto row) { return rules.groups[row]; });
+  const auto groups = runs_of(order, [&](auto row) { return rules.groups[row]; });
+  if (groups.size() < 2) fail_one_group();
+  Order turns = numbered(groups.size());
+  random.shuffle(std::span(turns));
+  sort_by(turns, [&](auto group) { return rules.rows - groups[group].size(); });
+
+  std::vector<std::vector<double>> loads(shares.size(), std::vector<double>(whole + 1));
+  std::vector<double> counts(whole + 1);  // of the group in hand
+  std::vector<double> costs(shares.size());
+  Parts parts(rules.rows);
+  for (const std::uint32_t turn : turns) {
+    for (const std::uint32_t row : groups[turn]) ++counts[bins[row]], ++counts[whole];
+    for (std::size_t part = 0; part < shares.size(); ++part) {
+      const auto added = [&](auto bin) {
+        return (2 * loads[part][bin] + counts[bin]) / totals[bin];
+      };
+      costs[part] = counts[whole] * added(whole);
+      for (const std::uint32_t row : groups[turn]) costs[part] += added(bins[row]);
+      costs[part] /= shares[part];
+      // A small share must not end with nothing.
+      if (turn == turns.back() && loads[part][whole] == 0) costs[part] = 0;
+    }
+    const auto best = std::ranges::min_element(costs) - costs.begin();
+    for (const std::uint32_t row : groups[turn]) {
+      parts[row] = static_cast<int>(best);
+      ++loads[best][bins[row]], ++loads[best][whole];
+      counts[bins[row]] = counts[whole] = 0;
+    }
+  }
+  return parts;
+}
+
+// Consecutive ranges of the times or lots, with about these shares of the rows; fewer if there are
+// too few values.
+Parts cut_ranges(const SplitRules& rules, std::span<const double> shares) {
+  if (std::ranges::any_of(rules.times, [](double time) { return std::isnan(time); })) {
+    fail("the --time column has gaps, so some rows cannot be put in order; fill or remove them");
+  }
+  const std::span<const double> values = rules.times.empty() ? rules.lots : rules.times;
+  Order order = numbered(rules.rows);
+  sort_by(order, [&](auto row) { return values[row]; });
+  const auto moments = runs_of(order, [&](auto row) { return values[row]; });
+  if (moments.size() < 2 && rules.times.empty()) fail_one_group();
+  if (moments.size() < 2) fail("every row has the same time, so none is later; drop --time");
+  Parts parts(rules.rows);
+  std::size_t part = 0;
+  double end = shares[0];  // of the part, and like `done` a share of the rows
+  double done = 0;
+  for (std::size_t i = 0; i < moments.size(); ++i) {
+    const double size = static_cast<double>(moments[i].size()) / static_cast<double>(rules.rows);
+    const std::size_t parts_left = shares.size() - 1 - part;
+    if (i > 0 && parts_left > 0 && (done + size / 2 > end || moments.size() - i <= parts_left)) {
+      end += shares[++part];
+    }
+    for (const std::uint32_t row : moments[i]) parts[row] = static_cast<int>(part);
+    done += size;
+  }
+  return parts;
+}
+
+// Takes the validated groups' past out of a forward split's training rows. Where groups span the
+// whole period, as several series do, that would leave too little. The split then validates only a
+// third of its groups, which take turns from one `fold` to the next.
+void separate_groups(const SplitRules& rules, int fold, Split& split) {
+  std::vector<std::int32_t> validated;
+  for (const std::uint32_t row : split.valid) validated.push_back(rules.groups[row]);
+  std::ranges::sort(validated);
+  validated.erase(std::unique(validated.begin(), validated.end()), validated.end());
+  const auto is_validated = [&](auto row) {
+    return std::ranges::binary_search(validated, rules.groups[row]);
+  };
+  if (2 * std::ranges::count_if(split.train, is_validated) > std::ssize(split.train)) {
+    const std::size_t turns = std::min<std::size_t>(3, validated.size());
+    std::vector<std::int32_t> chosen;
+    for (std::size_t i = fold % turns; i < validated.size(); i += turns)
+      chosen.push_back(validated[i]);
+    validated = std::move(chosen);
+    std::erase_if(split.valid, std::not_fn(is_validated));
+  }
+  std::erase_if(split.train, is_validated);
+}
+
+Split split_at(const SplitRules& rules, std::span<const int> parts, int valid) {
+  Split split;
+  for (std::uint32_t row = 0; row < parts.size(); ++row) {
+    if (parts[row] == valid) {
+      split.valid.push_back(row);
+    } else if (rules.times.empty() || parts[row] < valid) {
+      split.train.push_back(row);
+    }
+  }
+  if (!rules.times.empty() && !rules.groups.empty()) separate_groups(rules, valid, split);
+  return split;
+}
+
+// The splits that validate each part from `first` on and have rows on both sides.
+std::vector<Split> splits_from(const SplitRules& rules, const Parts& parts, int first) {
+  std::vector<Split> splits;
+  for (int part = first, last = std::ranges::max(parts); part <= last; ++part) {
+    Split split = split_at(rules, parts, part);
+    if (!split.train.empty() && !split.valid.empty()) splits.push_back(std::move(split));
+  }
+  if (splits.empty()) {
+    fail(
+        "every earlier row shares a group with a later one, which leaves none to train on; "
+        "drop --group or --time");
+  }
+  return splits;
+}
+
+void check_rows(const SplitRules& rules) {
+  if (rules.rows < 2) {
+    fail("{} cannot be split for validation; add rows or use --holdout 0",
+         counted(rules.rows, "row"));
+  }
+}
+
+}  // namespace
+
+std::vector<Split> make_folds(const SplitRules& rules, int count) {
+  check_rows(rules);
+  Random random(rules.seed);
+  const auto equal = [](int parts) { return std::vector<double>(parts, 1.0 / parts); };
+  const Parts parts = !rules.times.empty()    ? cut_ranges(rules, equal(count + 1))
+                      : !rules.lots.empty()   ? cut_ranges(rules, equal(count))
+                      : !rules.groups.empty() ? pack_groups(rules, equal(count), random)
+                                              : deal_rows(rules, count, random);
+  return splits_from(rules, parts, 0);
+}
+
+Split make_holdout(const SplitRules& rules, double share) {
+  check_rows(rules);
+  Random random(rules.seed);
+  const std::vector<double> shares = {1 - share, share};
+  const Parts parts = !rules.times.empty() || !rules.lots.empty() ? cut_ranges(rules, shares)
+                      : !rules.groups.empty() ? pack_groups(rules, shares, random)
+                                              : sample_rows(rules, share, random);
+  return splits_from(rules, parts, 1).front();
+}
+
+std::vector<Split> folds_from_codes(std::span<const std::int32_t> folds) {
+  constexpr std::size_t kMostFolds = 100;
+  std::vector<std::int32_t> codes(folds.begin(), folds.end());
+  std::erase(codes, -1);
+  std::ranges::sort(codes);
+  codes.erase(std::unique(codes.begin(), codes.end()), codes.end());
+  if (codes.size() > kMostFolds) {
+    fail(
+        "the --fold-column has {} values, and the limit is {}; to keep equal values together, "
+        "use --group",
+        codes.size(), kMostFolds);
+  }
+  std::vector<Split> splits;
+  splits.reserve(codes.size());
+  for (const std::int32_t code : codes) splits.push_back(split_at({}, folds, code));
+  if (splits.empty() || splits.front().train.empty()) {
+    fail("the --fold-column must divide the rows, but is the same in all; use --folds instead");
+  }
+  return splits;
+}
+
+}  // namespace tabmlp
