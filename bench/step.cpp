@@ -44,18 +44,18 @@ struct Data {
 Learner make_learner(const Data& data, std::uint64_t seed) {
   Learner learner;
   learner.network.knots.assign(kColumns, kKnots);
-  learner.network.curve_width = 5;
+  learner.network.numeric_width = 5;
   learner.network.dense = kColumns;
   learner.network.input_scale = learner.network.learned_mix = true;
   learner.network.hidden = {128, 128, 128};
   learner.network.activation = Activation::mish;
-  learner.regimen = {.optimizer = Optimizer::adamw,
-                     .decay = 0.02,
-                     .beta1 = 0.9,
-                     .beta2 = 0.95,
-                     .dropout = 0.1,
-                     .batch_size = kBatch};
-  learner.regimen.factors.resize(Layout(learner.network).blocks.size());
+  learner.config = {.optimizer = Optimizer::adamw,
+                    .weight_decay = 0.02,
+                    .beta1 = 0.9,
+                    .beta2 = 0.95,
+                    .dropout = 0.1,
+                    .batch_size = kBatch};
+  learner.config.factors.resize(Layout(learner.network).blocks.size());
   learner.seed = seed;
   learner.features.shared = &data.inputs;
   learner.targets = &data.targets;
@@ -80,17 +80,17 @@ struct Rates {
 
 // The best of several runs of each, taken in turn so that both meet the same conditions.
 Rates measure(const cpu::Kernels& kernels, const Data& data, int threads, int members,
-              bool rough = false) {
+              bool allow_bf16 = false) {
   std::vector<Learner> learners;
   for (int member = 0; member < members; ++member) learners.push_back(make_learner(data, member));
-  for (Learner& learner : learners) learner.regimen.rough = rough;
-  Team team(threads);
-  const auto backend = cpu::make_backend(learners, team, kernels);
+  for (Learner& learner : learners) learner.config.allow_bf16 = allow_bf16;
+  ThreadPool pool(threads);
+  const auto backend = cpu::make_backend(learners, pool, kernels);
   Rates best;
   for (int repeat = 0; repeat < kRepeats; ++repeat) {
     best.peak = std::max(best.peak, gigaflops([&] {
                            std::vector<double> flops(threads);
-                           team.run(threads, [&](std::size_t i, int /*thread*/) {
+                           pool.run(threads, [&](std::size_t i, int /*thread*/) {
                              flops[i] = run_peak_loop(kernels.name, 4'000'000);
                            });
                            return std::accumulate(flops.begin(), flops.end(), 0.0);
@@ -124,7 +124,7 @@ void run() {
     print(kernels->name, 1, 1, alone, alone.steps);
     if (kernels == all[0] && cpu::has_bf16()) {
       cpu::Kernels bf16 = *kernels;  // also where it is not chosen, to show why
-      if (!cpu::has_fast_bf16()) bf16.multiply_roughly = cpu::multiply_bf16;
+      if (!cpu::has_fast_bf16()) bf16.multiply_bf16 = cpu::multiply_bf16;
       print("bf16", 1, 1, measure(bf16, data, 1, 1, true), alone.steps);
     }
     std::vector<std::pair<int, int>> cases;

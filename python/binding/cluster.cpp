@@ -27,16 +27,18 @@ nb::bytes released(const Work& work) {
 }
 
 nb::object to_python(const std::string& bytes) { return bytes_of(bytes); }
-nb::object to_python(const Leg& leg) { return nb::make_tuple(leg.shard, bytes_of(pack(leg))); }
-nb::object to_python(const Journey& journey);
+nb::object to_python(const ShardTask& task) {
+  return nb::make_tuple(task.shard, bytes_of(serialize(task)));
+}
+nb::object to_python(const TaskChain& chain);
 template <class T>
 nb::object to_python(const std::vector<T>& items) {
   nb::list list;
   for (const T& item : items) list.append(to_python(item));
   return list;
 }
-nb::object to_python(const Journey& journey) {
-  return nb::make_tuple(bytes_of(journey.traveller), to_python(journey.rounds));
+nb::object to_python(const TaskChain& chain) {
+  return nb::make_tuple(bytes_of(chain.member_state), to_python(chain.rounds));
 }
 
 // `host` has the members of Workers; see tabmlp/dask/_workers.py.
@@ -69,21 +71,23 @@ ArrayOut<std::uint8_t> array_of_bytes(std::string bytes) {
 }
 
 template <class T>
-nb::class_<T> bind_packed(nb::module_& module, const char* name) {
-  const auto open = [](T* place, const ArrayIn<std::uint8_t>& packed) {
+nb::class_<T> bind_serialized(nb::module_& module, const char* name) {
+  const auto open = [](T* place, const ArrayIn<std::uint8_t>& serialized) {
     const nb::gil_scoped_release release;
-    new (place) T(unpack<T>({reinterpret_cast<const char*>(packed.data()), packed.size()}));
+    new (place)
+        T(deserialize<T>({reinterpret_cast<const char*>(serialized.data()), serialized.size()}));
   };
   return nb::class_<T>(module, name).def("__init__", open, "packed"_a);
 }
 
 void bind_tasks(nb::module_& module) {
-  bind_packed<Shard>(module, "Shard")
+  bind_serialized<Shard>(module, "Shard")
       .def(
           "travel",
-          [](const Shard& shard, const nb::bytes& traveller, const nb::bytes& leg) {
-            return released([&, who = view_of(traveller), where = view_of(leg)] {
-              return pack(travel(unpack<Traveller>(who), shard, unpack<Leg>(where)));
+          [](const Shard& shard, const nb::bytes& member_state, const nb::bytes& task) {
+            return released([&, who = view_of(member_state), where = view_of(task)] {
+              return serialize(
+                  run_tasks(deserialize<MemberState>(who), shard, deserialize<ShardTask>(where)));
             });
           },
           "traveller"_a, "leg"_a)
@@ -91,35 +95,36 @@ void bind_tasks(nb::module_& module) {
           "score",
           [](const Shard& shard, const nb::bytes& model) {
             return released([&, file = view_of(model)] {
-              return pack(score_shard(shard, Model::from_bytes(file)));
+              return serialize(score_shard(shard, Model::from_bytes(file)));
             });
           },
           "model"_a);
-  bind_packed<Coding>(module, "Coding")
+  bind_serialized<Coding>(module, "Coding")
       .def(
           "encode",
           [](const Coding& coding, const Table& table, const ArrayIn<double>& keys,
              const Listener& listener) {
             return array_of_bytes(call(listener, [&](const Context& context) {
-              return pack(encode_shard(coding, table, span_of(keys), context));
+              return serialize(encode_shard(coding, table, span_of(keys), context));
             }));
           },
           "table"_a, "keys"_a, "listener"_a);
-  bind_packed<TrialTables>(module, "TrialTables")
+  bind_serialized<TrialTables>(module, "TrialTables")
       .def(
           "try_out",
           [](const TrialTables& tables, const nb::bytes& options) {
-            return released([&, packed = view_of(options)] { return try_out(tables, packed); });
+            return released(
+                [&, serialized = view_of(options)] { return try_out(tables, serialized); });
           },
           "options"_a);
   module.def(
       "average",
-      [](const std::vector<nb::bytes>& packed) {
-        std::vector<Traveller> travellers;
-        travellers.reserve(packed.size());
-        for (const nb::bytes& bytes : packed)
-          travellers.push_back(unpack<Traveller>(view_of(bytes)));
-        return released([&] { return pack(average(travellers)); });
+      [](const std::vector<nb::bytes>& serialized) {
+        std::vector<MemberState> member_states;
+        member_states.reserve(serialized.size());
+        for (const nb::bytes& bytes : serialized)
+          member_states.push_back(deserialize<MemberState>(view_of(bytes)));
+        return released([&] { return serialize(average(member_states)); });
       },
       "travellers"_a);
 }

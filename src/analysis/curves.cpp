@@ -11,7 +11,7 @@
 namespace tabmlp {
 namespace {
 
-std::vector<double> sorted_without_gaps(std::vector<double> values) {
+std::vector<double> sorted_without_missing(std::vector<double> values) {
   std::erase_if(values, [](double value) { return std::isnan(value); });
   std::ranges::sort(values);
   return values;
@@ -34,7 +34,7 @@ Polyline histogram(std::span<const double> values, double low, double high, std:
 }
 
 Box box_of(std::vector<double> values) {
-  values = sorted_without_gaps(std::move(values));
+  values = sorted_without_missing(std::move(values));
   if (values.empty()) return {kNoValue, kNoValue, kNoValue, kNoValue, kNoValue};
   const double first = quantile(values, 0.25);
   const double third = quantile(values, 0.75);
@@ -65,11 +65,11 @@ double correlation_ratio(std::span<const double> values, std::span<const double>
 std::vector<bool> outliers_from_line(std::span<const double> x, std::span<const double> y) {
   const Spread across = spread_of(x);
   const Spread up = spread_of(y);
-  const double slope = correlation(x, y) * up.deviation / across.deviation;
+  const double derivative = correlation(x, y) * up.deviation / across.deviation;
   std::vector<double> misses;
   for (std::size_t i = 0; i < x.size(); ++i)
-    misses.push_back(std::abs(y[i] - up.mean - slope * (x[i] - across.mean)));
-  const std::vector<double> sorted = sorted_without_gaps(misses);
+    misses.push_back(std::abs(y[i] - up.mean - derivative * (x[i] - across.mean)));
+  const std::vector<double> sorted = sorted_without_missing(misses);
   const double limit = sorted.empty() ? 0 : 6 * 1.4826 * quantile(sorted, 0.5);
   std::vector<bool> outliers;
   for (const double miss : misses) outliers.push_back(limit > 0 && miss > limit);

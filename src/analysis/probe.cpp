@@ -40,7 +40,7 @@ std::string describe_member(const ModelParts& parts, std::size_t member) {
 }
 
 Matrix<float> layer_outputs(const ModelParts& parts, std::span<const Values> features, int layer,
-                            Team& team) {
+                            ThreadPool& pool) {
   const std::size_t index = leading_member(parts);
   const Member& member = parts.members[index];
   if (layer < 1 || layer > member.network.layers()) {
@@ -48,16 +48,16 @@ Matrix<float> layer_outputs(const ModelParts& parts, std::span<const Values> fea
                      member.network.layers());
   }
   Inputs inputs;
-  parts.encoder.append(features, inputs, team);
+  parts.encoder.append(features, inputs, pool);
   const std::vector<std::uint32_t> rows = all_rows(inputs.rows);
   Features own{&inputs, Matrix<float>(inputs.rows, member.statistics.width())};
-  member.statistics.apply(inputs, rows, own.own);
+  member.statistics.apply(inputs, rows, own.target_encoded);
   Matrix<float> outputs(inputs.rows, member.network.outputs_of(layer - 1));
   cpu::Activations block(member.network, cpu::kBlockRows, false);
   for (std::size_t first = 0; first < rows.size(); first += cpu::kBlockRows) {
     const RowSpan part =
         RowSpan(rows).subspan(first, std::min(cpu::kBlockRows, rows.size() - first));
-    parts.passes[index].forward(own, part, 0, block);
+    parts.mlps[index].forward(own, part, 0, block);
     for (const std::uint32_t row : part) {
       std::copy_n(block.layers[layer - 1].output.view()[row - first], outputs.width, outputs[row]);
     }
@@ -65,9 +65,10 @@ Matrix<float> layer_outputs(const ModelParts& parts, std::span<const Values> fea
   return outputs;
 }
 
-Probe::Probe(const ModelParts& parts, std::span<const Values> features, const Truth& truth,
-             RowSpan rows, std::size_t columns, double flops, Team& team, const Context& context)
-    : parts_(parts), team_(team), context_(context) {
+Probe::Probe(const ModelParts& parts, std::span<const Values> features, const Labels& labels,
+             RowSpan rows, std::size_t columns, double flops, ThreadPool& pool,
+             const Context& context)
+    : parts_(parts), pool_(pool), context_(context) {
   const auto affordable_rows = [&](double network_flops) {
     const double per_row =
         network_flops + kFlopsPerEncodedCell * static_cast<double>(features.size());
@@ -84,7 +85,7 @@ Probe::Probe(const ModelParts& parts, std::span<const Values> features, const Tr
   }
   const auto sample = sample_rows(rows, static_cast<std::size_t>(count));
   features_ = select_rows(features, sample);
-  truth_ = truth.select(sample);
+  labels_ = labels.select(sample);
   complete_ = sample.size() == rows.size() && !only_member_;
   scope_ = sample.size() == rows.size()
                ? "all " + counted(rows.size(), "row")
@@ -92,31 +93,31 @@ Probe::Probe(const ModelParts& parts, std::span<const Values> features, const Tr
   if (only_member_) scope_ += ", with " + describe_member(parts, *only_member_);
 }
 
-std::vector<double> Probe::predict(std::span<const Values> features, Team& team) const {
+std::vector<double> Probe::predict(std::span<const Values> features, ThreadPool& pool) const {
   Inputs inputs;
-  parts_.encoder.append(features, inputs, team);
+  parts_.encoder.append(features, inputs, pool);
   std::vector<double> estimates =
-      parts_.estimate(inputs, all_rows(inputs.rows), team, context_, only_member_);
+      parts_.estimate(inputs, all_rows(inputs.rows), pool, context_, only_member_);
   parts_.target.finish(estimates);
   return estimates;
 }
 
 std::vector<Importance> Probe::importances(std::span<const std::size_t> features) {
   const auto metric = from_name<Metric>(*parts_.options.metric);
-  const double baseline = truth_.score(metric, parts_.target, predict(features_, team_));
+  const double baseline = labels_.score(metric, parts_.target, predict(features_, pool_));
   const auto schemas = parts_.schema.with_role(Role::feature);
   std::vector<Importance> importances(features.size());
-  std::vector<std::vector<Values>> copies(team_.size());
-  team_.run(features.size(), [&](std::size_t task, int thread) {
+  std::vector<std::vector<Values>> copies(pool_.size());
+  pool_.run(features.size(), [&](std::size_t task, int thread) {
     if (copies[thread].empty()) copies[thread] = features_;
     Values& column = copies[thread][features[task]];
-    Team alone(1);
+    ThreadPool alone(1);
     Random random(features[task]);
     std::vector<double> losses;
     for (int shuffle = 0; shuffle < kShuffles; ++shuffle) {
       random.shuffle(std::span(column.numbers));
       random.shuffle(std::span(column.codes));
-      const double score = truth_.score(metric, parts_.target, predict(copies[thread], alone));
+      const double score = labels_.score(metric, parts_.target, predict(copies[thread], alone));
       losses.push_back(higher_is_better(metric) ? baseline - score : score - baseline);
     }
     column = features_[features[task]];
@@ -132,7 +133,7 @@ std::vector<double> Probe::mean_prediction(std::size_t feature, double value) {
   const Values original = column;
   std::ranges::fill(column.numbers, value);
   if (!column.codes.empty()) std::ranges::fill(column.codes, static_cast<std::int32_t>(value));
-  const std::vector<double> predicted = predict(features_, team_);
+  const std::vector<double> predicted = predict(features_, pool_);
   column = original;
   std::vector<double> means(parts_.target.width());
   for (std::size_t i = 0; i < predicted.size(); ++i) {

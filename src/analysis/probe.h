@@ -19,7 +19,7 @@ std::string describe_member(const ModelParts& parts, std::size_t member);
 
 // The leading member's outputs of layer `layer` (from 1), [row][unit].
 Matrix<float> layer_outputs(const ModelParts& parts, std::span<const Values> features, int layer,
-                            Team& team);
+                            ThreadPool& pool);
 
 // Asks a model what it would predict if columns of some labelled rows were different.
 class Probe {
@@ -28,8 +28,8 @@ class Probe {
 
   // It takes as many of `rows` as let kShuffles shuffles of `columns` columns cost about `flops`,
   // and only the leading member where the whole blend would leave too few.
-  Probe(const ModelParts& parts, std::span<const Values> features, const Truth& truth, RowSpan rows,
-        std::size_t columns, double flops, Team& team, const Context& context);
+  Probe(const ModelParts& parts, std::span<const Values> features, const Labels& labels,
+        RowSpan rows, std::size_t columns, double flops, ThreadPool& pool, const Context& context);
 
   // What was used, as "500 of the 9000 rows".
   [[nodiscard]] const std::string& scope() const { return scope_; }
@@ -43,14 +43,15 @@ class Probe {
   std::vector<double> mean_prediction(std::size_t feature, double value);
 
  private:
-  [[nodiscard]] std::vector<double> predict(std::span<const Values> features, Team& team) const;
+  [[nodiscard]] std::vector<double> predict(std::span<const Values> features,
+                                            ThreadPool& pool) const;
 
   const ModelParts& parts_;
-  Team& team_;
+  ThreadPool& pool_;
   const Context& context_;
   std::optional<std::size_t> only_member_;
   std::vector<Values> features_;
-  Truth truth_;
+  Labels labels_;
   std::string scope_;
   bool complete_ = true;
 };

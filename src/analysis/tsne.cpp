@@ -47,11 +47,11 @@ void weigh_neighbours(std::span<SparseEntry> neighbours) {
 }
 
 // Each row's weights over its nearest rows, [row][neighbour].
-Matrix<SparseEntry> find_neighbours(const Matrix<float>& points, std::size_t rows, Team& team,
+Matrix<SparseEntry> find_neighbours(const Matrix<float>& points, std::size_t rows, ThreadPool& pool,
                                     const Context& context) {
   const int width = static_cast<int>(points.width);
   // Centred and scaled, so that distances taken from products neither cancel nor overflow.
-  cpu::Sheet columns(width, static_cast<int>(rows));
+  cpu::PaddedMatrix columns(width, static_cast<int>(rows));
   const cpu::View transposed = columns.view();
   const double largest = std::max(
       1e-30F, std::abs(std::ranges::max(points.values, {}, [](float x) { return std::abs(x); })));
@@ -65,11 +65,11 @@ Matrix<SparseEntry> find_neighbours(const Matrix<float>& points, std::size_t row
     }
   }
   Matrix<SparseEntry> neighbours(rows, std::min<std::size_t>(rows - 1, 3 * kPerplexity));
-  team.run(ceil_div(rows, kTaskRows), [&](std::size_t task, int /*thread*/) {
+  pool.run(ceil_div(rows, kTaskRows), [&](std::size_t task, int /*thread*/) {
     context.throw_if_cancelled();
     const std::size_t first = task * kTaskRows;
     const std::size_t count = std::min(kTaskRows, rows - first);
-    cpu::Sheet dots(count, static_cast<int>(rows));
+    cpu::PaddedMatrix dots(count, static_cast<int>(rows));
     cpu::best_kernels().multiply({transposed.from(0, first), transposed, dots.view(),
                                   static_cast<int>(count), static_cast<int>(rows), width, true});
     std::vector<SparseEntry> others;
@@ -180,12 +180,12 @@ class Tree {
 
 }  // namespace
 
-Matrix<float> tsne(const Matrix<float>& points, int iterations, std::uint64_t seed, Team& team,
-                   const Context& context) {
+Matrix<float> tsne(const Matrix<float>& points, int iterations, std::uint64_t seed,
+                   ThreadPool& pool, const Context& context) {
   const std::size_t rows = points.values.size() / points.width;
   Matrix<float> map(rows, 2);
   if (rows < 2) return map;
-  const auto joint = symmetrise(find_neighbours(points, rows, team, context), rows);
+  const auto joint = symmetrise(find_neighbours(points, rows, pool, context), rows);
   Random random(seed);
   for (float& x : map.values) x = static_cast<float>(1e-4 * random.normal());
 
@@ -200,7 +200,7 @@ Matrix<float> tsne(const Matrix<float>& points, int iterations, std::uint64_t se
     context.throw_if_cancelled();
     for (std::size_t row = 0; row < rows; ++row) places[row] = {map[row][0], map[row][1]};
     tree.build(places);
-    team.run(ceil_div(rows, kTaskRows), [&](std::size_t task, int /*thread*/) {
+    pool.run(ceil_div(rows, kTaskRows), [&](std::size_t task, int /*thread*/) {
       for (std::size_t row = task * kTaskRows; row < std::min(rows, (task + 1) * kTaskRows);
            ++row) {
         repulsions[row] = tree.repel(places[row]);

@@ -13,9 +13,9 @@ namespace {
 constexpr double kExplainFlops = 1e12;  // some seconds on two cores
 constexpr int kTsneIterations = 750;
 
-std::vector<Values> read_features(const ModelParts& parts, const Table& table, const Team& team,
-                                  const Context& context) {
-  return read_values(table, parts.schema, parts.schema.with_role(Role::feature), team.size(),
+std::vector<Values> read_features(const ModelParts& parts, const Table& table,
+                                  const ThreadPool& pool, const Context& context) {
+  return read_values(table, parts.schema, parts.schema.with_role(Role::feature), pool.size(),
                      context);
 }
 
@@ -24,11 +24,12 @@ std::vector<Values> read_features(const ModelParts& parts, const Table& table, c
 std::vector<Importance> explain(const Model& model, const Table& table,
                                 const PredictOptions& options, const Context& context) {
   const ModelParts& parts = model.parts();
-  Team team(threads_or_default(options.threads));
-  const Labels labels = read_labels(table, parts.schema, team.size(), context);
-  const std::vector<Values> features = read_features(parts, table, team, context);
-  Probe probe(parts, features, {parts.target.actual(labels.targets), labels.weights}, labels.rows,
-              features.size(), kExplainFlops, team, context);
+  ThreadPool pool(threads_or_default(options.threads));
+  const TargetColumns target_columns = read_targets(table, parts.schema, pool.size(), context);
+  const std::vector<Values> features = read_features(parts, table, pool, context);
+  Probe probe(parts, features,
+              {parts.target.actual(target_columns.targets), target_columns.weights},
+              target_columns.rows, features.size(), kExplainFlops, pool, context);
   if (!probe.is_complete()) context.notice("importance is measured on " + probe.scope());
   std::vector<std::size_t> all(features.size());
   std::iota(all.begin(), all.end(), 0);
@@ -44,10 +45,10 @@ Embedding embed(const Model& model, const Table& table, const EmbedOptions& opti
   const ModelParts& parts = model.parts();
   const std::size_t member = leading_member(parts);
   const int layer = options.layer.value_or(std::max(1, parts.members[member].network.layers() - 1));
-  Team team(threads_or_default(options.threads));
+  ThreadPool pool(threads_or_default(options.threads));
   Matrix<float> values =
-      layer_outputs(parts, read_features(parts, table, team, context), layer, team);
-  if (options.tsne) values = tsne(values, kTsneIterations, options.seed, team, context);
+      layer_outputs(parts, read_features(parts, table, pool, context), layer, pool);
+  if (options.tsne) values = tsne(values, kTsneIterations, options.seed, pool, context);
   return {table.rows(), values.width, std::move(values.values),
           fmt::format("layer {} of {}", layer, describe_member(parts, member))};
 }

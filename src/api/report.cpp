@@ -24,15 +24,17 @@ Results results_of(const Model& model, const Sample& sample, const std::vector<d
                    bool of_whole_table) {
   const ModelParts& parts = model.parts();
   const std::size_t width = parts.target.width();
-  const Labels labels = read_labels(sample.table, parts.schema, 1, {});
+  const TargetColumns target_columns = read_targets(sample.table, parts.schema, 1, {});
   Results results;
-  for (const std::uint32_t row : labels.rows) {
+  for (const std::uint32_t row : target_columns.rows) {
     const double* first = &predicted[(of_whole_table ? sample.rows[row] : row) * width];
     if (std::isnan(*first)) continue;
     results.rows.push_back(row);
     results.predicted.insert(results.predicted.end(), first, first + width);
   }
-  results.truth = Truth{parts.target.actual(labels.targets), labels.weights}.select(results.rows);
+  results.labels =
+      Labels{parts.target.actual(target_columns.targets), target_columns.weights}.select(
+          results.rows);
   return results;
 }
 
@@ -47,12 +49,12 @@ Results predict_sample(const Model& model, const Sample& sample, int threads,
 }
 
 Verdict verdict_of(const Model& model, const Results& results, std::string scored_on) {
-  const TargetCode& target = model.parts().target;
+  const TargetTransform& target = model.parts().target;
   return {std::move(scored_on),
           {"on these rows",
            results.rows.size(),
-           results.truth.scores(target, results.predicted),
-           results.truth.constant_scores(target, from_name<Metric>(model.metric())),
+           results.labels.scores(target, results.predicted),
+           results.labels.constant_scores(target, from_name<Metric>(model.metric())),
            {}}};
 }
 
@@ -67,9 +69,9 @@ void add_new_warnings(Page& page, std::span<const std::string> more, std::set<st
 std::string full_page(const Model& model, const Verdict& verdict, const std::string& results_on,
                       const Sample& data, const Sample& scored, const Results& results,
                       const ReportOptions& options, const Context& context) {
-  Team team(threads_or_default(options.threads));
+  ThreadPool pool(threads_or_default(options.threads));
   const Inspection inspection =
-      inspect(data.table, data.schema, team.size(), {.cancel = context.cancel});
+      inspect(data.table, data.schema, pool.size(), {.cancel = context.cancel});
   Page page(fmt::format("Predicting {}", join(model.targets(), ", ")));
   add_verdict(page, model, verdict);
   std::set<std::string> shown;
@@ -87,7 +89,7 @@ std::string full_page(const Model& model, const Verdict& verdict, const std::str
   page.section("Network");
   add_network(page, model);
   add_training(page, model);
-  add_inside(page, model, scored, ranked, team, context);
+  add_inside(page, model, scored, ranked, pool, context);
   return page.finish();
 }
 

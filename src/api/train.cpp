@@ -28,13 +28,13 @@ TrainedModel train(const Table& table, const Options& options, const Context& co
   return train_at({}, table, options, context, valid);
 }
 
-TrainedModel train_at(const Venue& venue, const Table& table, const Options& options,
+TrainedModel train_at(const Executor& executor, const Table& table, const Options& options,
                       const Context& context, const Table* valid) {
   check_training_files(options, context);
   const Clock::time_point started = context.started.value_or(Clock::now());
   const Family family = family_of(resolve(options));
-  Team team(threads_or_default(options.threads));
-  const Problem problem = prepare_problem(table, valid, options, team, context, venue.sampling);
+  ThreadPool pool(threads_or_default(options.threads));
+  const Dataset dataset = prepare_dataset(table, valid, options, pool, context, executor.sampling);
 
   std::optional<double> core_seconds;
   std::optional<Clock::time_point> deadline;
@@ -42,17 +42,17 @@ TrainedModel train_at(const Venue& venue, const Table& table, const Options& opt
     const double seconds =
         (*options.time_limit - Seconds(Clock::now() - started).count()) * (1 - kFinishingShare);
     deadline = Clock::now() + std::chrono::duration_cast<Clock::duration>(Seconds(seconds));
-    core_seconds = seconds * venue.cores.value_or(team.size());
+    core_seconds = seconds * executor.cores.value_or(pool.size());
   }
-  Plan plan = family == Family::tuned ? plan_tuned(problem, core_seconds, team, context)
-                                      : plan_textbook(problem, team);
+  Plan plan = family == Family::tuned ? plan_tuned(dataset, core_seconds, pool, context)
+                                      : plan_plain(dataset, pool);
   const Clock::time_point loop_start = Clock::now();
-  std::vector<Watch> watches =
-      run_training(problem, plan, deadline, team, context, venue.make_backend);
+  std::vector<EarlyStopping> stoppings =
+      run_training(dataset, plan, deadline, pool, context, executor.make_backend);
   const Seconds loop_time = Clock::now() - loop_start;
   const bool sample = family == Family::tuned || options.time_limit;
-  TrainedModel model = assemble_model(problem, std::move(plan), std::move(watches), table.rows(),
-                                      sample ? kTunedScoredRows : table.rows(), team, context);
+  TrainedModel model = assemble_model(dataset, std::move(plan), std::move(stoppings), table.rows(),
+                                      sample ? kTunedScoredRows : table.rows(), pool, context);
   model.loop_seconds = loop_time.count();
 
   write_training_files(model, table, options, context);
@@ -69,11 +69,12 @@ Evaluation score_predictions(const Model& model, const Table& table, const Predi
   const ModelParts& parts = model.parts();
   if (predictions.values.size() != table.rows() * parts.target.width())
     fail<UsageError>("the predictions are not of this model and table");
-  const Labels labels = read_labels(table, parts.schema, 1, context);
-  const Truth truth =
-      Truth{parts.target.actual(labels.targets), labels.weights}.select(labels.rows);
+  const TargetColumns target_columns = read_targets(table, parts.schema, 1, context);
+  const Labels labels =
+      Labels{parts.target.actual(target_columns.targets), target_columns.weights}.select(
+          target_columns.rows);
   const std::size_t width = parts.target.width();
-  const auto unknown = std::ranges::count(truth.actual.values, static_cast<double>(width));
+  const auto unknown = std::ranges::count(labels.actual.values, static_cast<double>(width));
   if (model.is_classifier() && unknown > 0) {
     context.warn(
         fmt::format("{} of a class that the model never saw, counted as wrong; check the labels' "
@@ -82,14 +83,14 @@ Evaluation score_predictions(const Model& model, const Table& table, const Predi
   }
 
   std::vector<double> predicted;
-  for (const std::uint32_t row : labels.rows) {
+  for (const std::uint32_t row : target_columns.rows) {
     const double* first = &predictions.values[row * width];
     predicted.insert(predicted.end(), first, first + width);
   }
   const Validation result{"",
-                          labels.rows.size(),
-                          truth.scores(parts.target, predicted),
-                          truth.constant_scores(parts.target, from_name<Metric>(model.metric())),
+                          target_columns.rows.size(),
+                          labels.scores(parts.target, predicted),
+                          labels.constant_scores(parts.target, from_name<Metric>(model.metric())),
                           {}};
   if (const auto warning = evaluation_warning(model, result)) context.warn(*warning);
   return {result.rows, result.scores};

@@ -17,16 +17,16 @@ void wait_for_change(const std::atomic<std::int32_t>& value, std::int32_t old) {
 
 }  // namespace
 
-Team::~Team() {
+ThreadPool::~ThreadPool() {
   closing_ = true;
   ++round_;
   round_.notify_all();
   for (std::thread& helper : helpers_) helper.join();
 }
 
-void Team::share(std::size_t count, const void* task, Call call) {
+void ThreadPool::share(std::size_t count, const void* task, Call call) {
   while (std::cmp_less(helpers_.size() + 1, size_) && helpers_.size() + 1 < count) {
-    helpers_.emplace_back(&Team::serve, this, static_cast<int>(helpers_.size()) + 1);
+    helpers_.emplace_back(&ThreadPool::serve, this, static_cast<int>(helpers_.size()) + 1);
   }
   task_ = task;
   call_ = call;
@@ -42,7 +42,7 @@ void Team::share(std::size_t count, const void* task, Call call) {
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
 }
 
-void Team::serve(int thread) {
+void ThreadPool::serve(int thread) {
   for (;;) {
     const std::int32_t round = round_.load();
     if (closing_) return;
@@ -51,7 +51,7 @@ void Team::serve(int thread) {
   }
 }
 
-void Team::take_tasks(int thread) {
+void ThreadPool::take_tasks(int thread) {
   // A claim keeps its round open, so the task's description is read only after one succeeds.
   for (std::int64_t left = unclaimed_--; left > 0; left = unclaimed_--) {
     const std::int64_t index = count_ - left;

@@ -12,12 +12,12 @@ namespace tabmlp {
 
 // Threads that share out numbered tasks, quickly enough to split one training step.
 // A team lives for one call of the library, so that nothing is left running across a fork.
-class Team {
+class ThreadPool {
  public:
-  explicit Team(int threads) : size_(threads > 1 ? threads : 1) {}
-  ~Team();
-  Team(const Team&) = delete;
-  Team& operator=(const Team&) = delete;
+  explicit ThreadPool(int threads) : size_(threads > 1 ? threads : 1) {}
+  ~ThreadPool();
+  ThreadPool(const ThreadPool&) = delete;
+  ThreadPool& operator=(const ThreadPool&) = delete;
 
   [[nodiscard]] int size() const { return size_; }
 

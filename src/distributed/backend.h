@@ -10,8 +10,8 @@
 
 namespace tabmlp::cluster {
 
-struct Journey {
-  std::string traveller;  // packed
+struct TaskChain {
+  std::string member_state;  // packed
   std::vector<Round> rounds;
 };
 
@@ -23,7 +23,7 @@ struct Workers {
   // Hands every worker what the coming tasks need: the packed Shard, Coding or table.
   std::function<void(const std::string&)> share;
   // Runs travel() for each leg and average() after each round. Returns the packed travellers.
-  std::function<std::vector<std::string>(const std::vector<Journey>&)> travel;
+  std::function<std::vector<std::string>(const std::vector<TaskChain>&)> run_tasks;
   // Runs score_shard() on every shard, for a model's bytes. Returns the packed results.
   std::function<std::vector<std::string>(const std::string&)> score;
   // Runs one trial for each of the packed options. Returns the packed results.
@@ -31,7 +31,7 @@ struct Workers {
 };
 
 // Trains on the workers, which hold the rows already, and predicts the problem's own rows here.
-std::unique_ptr<Backend> make_backend(const Workers& workers, const Problem& problem, Plan& plan,
-                                      Team& team);
+std::unique_ptr<Backend> make_backend(const Workers& workers, const Dataset& dataset, Plan& plan,
+                                      ThreadPool& pool);
 
 }  // namespace tabmlp::cluster

@@ -15,45 +15,45 @@ void check_device(const Options& options) {
 // The sample's rows of each fold, or those that it held out.
 struct Validated {
   Rows rows;
-  Truth truth;
+  Labels labels;
 };
 
-std::vector<Validated> validated_rows(const Problem& problem) {
-  if (!problem.held_out.empty())
-    return {{problem.held_out, problem.truth.select(problem.held_out)}};
+std::vector<Validated> validated_rows(const Dataset& dataset) {
+  if (!dataset.held_out.empty())
+    return {{dataset.held_out, dataset.labels.select(dataset.held_out)}};
   std::vector<Validated> folds;
-  for (const Split& split : problem.splits)
-    folds.push_back({split.valid, problem.truth.select(split.valid)});
+  for (const Split& split : dataset.splits)
+    folds.push_back({split.valid, dataset.labels.select(split.valid)});
   return folds;
 }
 
 // The sample has predicted its own rows, and each shard scores the rest of its.
 Model validate_on_shards(const Workers& workers, const TrainedModel& model,
                          const std::vector<Validated>& sample) {
-  const TargetCode& target = model.parts().target;
-  std::vector<Tally> folds;
-  for (const auto& [rows, truth] : sample) {
+  const TargetTransform& target = model.parts().target;
+  std::vector<MetricAccumulator> folds;
+  for (const auto& [rows, labels] : sample) {
     std::vector<double> predicted;
     for (const std::uint32_t row : rows) {
       const double* first = &model.out_of_fold.values[row * target.width()];
       predicted.insert(predicted.end(), first, first + target.width());
     }
-    folds.push_back(truth.tally(target, predicted));
+    folds.push_back(labels.accumulate(target, predicted));
   }
   for (const std::string& bytes : workers.score(model.to_bytes())) {
-    const auto more = unpack<std::vector<Tally>>(bytes);
+    const auto more = deserialize<std::vector<MetricAccumulator>>(bytes);
     for (std::size_t fold = 0; fold < folds.size(); ++fold) folds[fold] += more[fold];
   }
 
   auto parts = std::make_shared<ModelParts>(model.parts());
-  parts->passes.clear();
-  parts->prepare_passes();
+  parts->mlps.clear();
+  parts->prepare_mlps();
   Validation& validation = parts->validation.value();
   for (std::size_t fold = 0; fold < validation.by_fold.size(); ++fold) {
     validation.by_fold[fold] = scores_of(folds[fold], target.class_labels)[model.metric()];
   }
-  Tally all;
-  for (const Tally& fold : folds) all += fold;
+  MetricAccumulator all;
+  for (const MetricAccumulator& fold : folds) all += fold;
   validation.rows = all.rows;
   validation.scores = scores_of(all, target.class_labels);
   return Model(parts);
@@ -81,11 +81,11 @@ TrainedModel train_on(const Workers& workers, const Table& table, const Options&
   check_device(options);
   if (sampling) check_shardable(options);
   std::vector<Validated> sample;
-  const auto open = [&](const Problem& problem, Plan& plan, Team& team) {
-    workers.share(sampling ? pack(coding_of(problem, sampling->keys))
-                           : pack(whole_shard(problem, plan)));
-    if (sampling) sample = validated_rows(problem);
-    return make_backend(workers, problem, plan, team);
+  const auto open = [&](const Dataset& dataset, Plan& plan, ThreadPool& pool) {
+    workers.share(sampling ? serialize(coding_of(dataset, sampling->keys))
+                           : serialize(whole_shard(dataset, plan)));
+    if (sampling) sample = validated_rows(dataset);
+    return make_backend(workers, dataset, plan, pool);
   };
   const Table named =
       sampling ? Table(table.columns(), "a random sample of " + table.source()) : table;
@@ -117,39 +117,40 @@ void fields(Archive& archive, Reply& reply) {
   archive("warnings", reply.warnings);
 }
 
-std::string try_out(const TrialTables& tables, std::string_view packed_options) {
+std::string try_out(const TrialTables& tables, std::string_view serialized_options) {
   Reply reply;
   const Context context{
       .on_notice = [&](const std::string& text) { reply.notices.push_back(text); },
       .on_warning = [&](const std::string& text) { reply.warnings.push_back(text); }};
-  const TrialResult result = run_trial(tables.table, unpack<Options>(packed_options), context,
-                                       tables.valid ? &*tables.valid : nullptr);
+  const TrialResult result = run_trial(tables.table, deserialize<Options>(serialized_options),
+                                       context, tables.valid ? &*tables.valid : nullptr);
   reply.failure = result.failure;
   reply.seconds = result.seconds;
   if (result.model) {
     reply.parts.emplace(result.model->parts());
     reply.out_of_fold = result.model->out_of_fold;
   }
-  return pack(reply);
+  return serialize(reply);
 }
 
 Tuning tune_on(const Workers& workers, const Table& table, const Options& options,
                const std::vector<std::string>& sweeps, const Context& context, const Table* valid) {
   check_device(options);
-  workers.share(pack(TrialTables{table, valid != nullptr ? std::optional(*valid) : std::nullopt}));
+  workers.share(
+      serialize(TrialTables{table, valid != nullptr ? std::optional(*valid) : std::nullopt}));
   const auto at_once = [&](const std::vector<Options>& batch, const Context& each) {
-    std::vector<std::string> packed;
+    std::vector<std::string> serialized;
     for (Options trial : batch) {
       trial.threads = 1;
       if (trial.time_limit) {  // a worker's clock starts with its task
         const std::chrono::duration<double> spent = Clock::now() - each.started.value();
         trial.time_limit = std::max(1e-3, *trial.time_limit - spent.count());
       }
-      packed.push_back(pack(trial));
+      serialized.push_back(serialize(trial));
     }
     std::vector<TrialResult> results;
-    for (const std::string& bytes : workers.try_out(packed)) {
-      auto reply = unpack<Reply>(bytes);
+    for (const std::string& bytes : workers.try_out(serialized)) {
+      auto reply = deserialize<Reply>(bytes);
       for (const std::string& text : reply.notices) {
         if (results.empty()) each.notice(text);
       }

@@ -27,7 +27,7 @@ struct TrialTables {
   Table table;
   std::optional<Table> valid;
 };
-std::string try_out(const TrialTables& tables, std::string_view packed_options);
+std::string try_out(const TrialTables& tables, std::string_view serialized_options);
 
 void fields(Archive& archive, TrialTables& tables);
 

@@ -30,9 +30,9 @@ void fields(Archive& archive, Targets& targets) {
   archive("weights", targets.weights);
 }
 
-void fields(Archive& archive, Truth& truth) {
-  archive("actual", truth.actual);
-  archive("weights", truth.weights);
+void fields(Archive& archive, Labels& labels) {
+  archive("actual", labels.actual);
+  archive("weights", labels.weights);
 }
 
 void fields(Archive& archive, Split& split) {

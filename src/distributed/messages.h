@@ -14,14 +14,14 @@
 namespace tabmlp {
 
 template <class T>
-std::string pack(const T& value) {
+std::string serialize(const T& value) {
   // One function lists the fields for both directions; saving changes none of them.
   return Archive::save("message", 1,
                        [&](Archive& archive) { archive("value", const_cast<T&>(value)); });
 }
 
 template <class T>
-T unpack(std::string_view bytes) {
+T deserialize(std::string_view bytes) {
   T value;
   Archive::load(bytes, "message", 1, [&](Archive& archive) { archive("value", value); });
   return value;
@@ -35,7 +35,7 @@ void fields(Archive& archive, Matrix<T>& matrix) {
 
 void fields(Archive& archive, Inputs& inputs);
 void fields(Archive& archive, Targets& targets);
-void fields(Archive& archive, Truth& truth);
+void fields(Archive& archive, Labels& labels);
 void fields(Archive& archive, Split& split);
 void fields(Archive& archive, Options& options);
 void fields(Archive& archive, Table& table);

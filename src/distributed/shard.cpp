@@ -13,7 +13,7 @@ namespace tabmlp::cluster {
 namespace {
 
 const std::vector<double>& places_of(const Splitter& splitter) {
-  return splitter.times.empty() ? splitter.lots : splitter.times;
+  return splitter.times.empty() ? splitter.split_keys : splitter.times;
 }
 
 void split_rows(Shard& shard, const Coding& coding, const Rows& rows,
@@ -48,7 +48,7 @@ ModelParts fold_of(const ModelParts& parts, std::size_t fold, std::size_t folds)
     part.members.push_back(parts.members[index]);
     part.members.back().share *= static_cast<double>(folds);
   }
-  part.prepare_passes();
+  part.prepare_mlps();
   return part;
 }
 
@@ -66,18 +66,18 @@ void fields(Archive& archive, PreprocessorFields& listed) {
 
 }  // namespace
 
-Shard whole_shard(const Problem& problem, const Plan& plan) {
+Shard whole_shard(const Dataset& dataset, const Plan& plan) {
   Shard shard;
-  for (std::size_t split = 0; split <= problem.forward_folds.size(); ++split) {
-    shard.inputs.push_back(problem.encoded(split).inputs);
-    shard.targets.push_back(problem.encoded(split).targets);
+  for (std::size_t split = 0; split <= dataset.forward_folds.size(); ++split) {
+    shard.inputs.push_back(dataset.encoded(split).inputs);
+    shard.targets.push_back(dataset.encoded(split).targets);
   }
-  for (const Split& split : problem.splits) shard.splits.push_back({split.train, {}});
-  for (const Learner& learner : plan.learners) shard.own.push_back(learner.features.own);
+  for (const Split& split : dataset.splits) shard.splits.push_back({split.train, {}});
+  for (const Learner& learner : plan.learners) shard.own.push_back(learner.features.target_encoded);
   return shard;
 }
 
-Coding coding_of(const Problem& sample, std::span<const double> keys) {
+Coding coding_of(const Dataset& sample, std::span<const double> keys) {
   Coding coding{without_run_options(sample.options),
                 sample.schema,
                 {sample.forward_folds.begin(), sample.forward_folds.end()},
@@ -104,24 +104,25 @@ Coding coding_of(const Problem& sample, std::span<const double> keys) {
 Shard encode_shard(const Coding& coding, const Table& rows, std::span<const double> keys,
                    const Context& context) {
   const Table table(rows.columns(), "a shuffled shard of " + rows.source());
-  Problem problem;
-  problem.options = coding.options;
-  problem.group_columns = coding.group_columns;
-  const Schema& schema = problem.schema = coding.schema;
-  Labels labels = read_labels(table, schema, 1, context, LabelUse::shard);
+  Dataset dataset;
+  dataset.options = coding.options;
+  dataset.group_columns = coding.group_columns;
+  const Schema& schema = dataset.schema = coding.schema;
+  TargetColumns target_columns = read_targets(table, schema, 1, context, TargetUse::shard);
   // Rows arrive in any order, and a shard that is lost and made again must be the same.
-  std::ranges::sort(labels.rows, {}, [&](std::uint32_t row) { return keys[row]; });
-  check_target_range(table, labels, problem);
+  std::ranges::sort(target_columns.rows, {}, [&](std::uint32_t row) { return keys[row]; });
+  check_target_range(table, target_columns, dataset);
 
   Shard shard;
-  const Splitter splitter = make_splitter(table, labels, keys, problem);
-  split_rows(shard, coding, labels.rows, places_of(splitter), keys);
-  shard.truth = {coding.preprocessors.back().target.actual(labels.targets), labels.weights};
+  const Splitter splitter = make_splitter(table, target_columns, keys, dataset);
+  split_rows(shard, coding, target_columns.rows, places_of(splitter), keys);
+  shard.labels = {coding.preprocessors.back().target.actual(target_columns.targets),
+                  target_columns.weights};
   const auto features = read_values(table, schema, schema.with_role(Role::feature), 1, context);
-  Team team(1);
+  ThreadPool pool(1);
   for (const auto& [encoder, target, factors] : coding.preprocessors) {
-    encoder.append(features, shard.inputs.emplace_back(), team);
-    shard.targets.push_back(make_loss_targets(shard.truth, target, factors));
+    encoder.append(features, shard.inputs.emplace_back(), pool);
+    shard.targets.push_back(make_loss_targets(shard.labels, target, factors));
   }
   return shard;
 }
@@ -132,20 +133,20 @@ bool scores_shards(const Model& model) {
   return options.holdout > 0 || (options.folds && !options.time);
 }
 
-std::vector<Tally> score_shard(const Shard& shard, const Model& model) {
-  const auto tally = [&](const ModelParts& parts, const Rows& rows) {
-    Team team(1);
-    std::vector<double> predicted = parts.estimate(shard.inputs.back(), rows, team, {});
+std::vector<MetricAccumulator> score_shard(const Shard& shard, const Model& model) {
+  const auto accumulate = [&](const ModelParts& parts, const Rows& rows) {
+    ThreadPool pool(1);
+    std::vector<double> predicted = parts.estimate(shard.inputs.back(), rows, pool, {});
     parts.target.finish(predicted);
-    return shard.truth.select(rows).tally(parts.target, predicted);
+    return shard.labels.select(rows).accumulate(parts.target, predicted);
   };
-  if (!model.options().folds) return {tally(model.parts(), shard.held_out)};
-  std::vector<Tally> tallies;
+  if (!model.options().folds) return {accumulate(model.parts(), shard.held_out)};
+  std::vector<MetricAccumulator> accumulators;
   for (std::size_t fold = 0; fold < shard.splits.size(); ++fold) {
-    tallies.push_back(
-        tally(fold_of(model.parts(), fold, shard.splits.size()), shard.splits[fold].valid));
+    accumulators.push_back(
+        accumulate(fold_of(model.parts(), fold, shard.splits.size()), shard.splits[fold].valid));
   }
-  return tallies;
+  return accumulators;
 }
 
 void fields(Archive& archive, Shard& shard) {
@@ -153,7 +154,7 @@ void fields(Archive& archive, Shard& shard) {
   archive("targets", shard.targets);
   archive("splits", shard.splits);
   archive("own", shard.own);
-  archive("truth", shard.truth);
+  archive("truth", shard.labels);
   archive("held_out", shard.held_out);
 }
 

@@ -17,7 +17,7 @@ struct Shard {
   std::vector<Split> splits;       // as the problem's; here, valid rows are those left to score
   std::vector<Matrix<float>> own;  // each member's own columns, if any has some
 
-  Truth truth;
+  Labels labels;
   Rows held_out;  // that are left to score
 };
 
@@ -33,9 +33,9 @@ struct Coding {
   std::vector<double> sampled;  // the sample's keys, sorted
 };
 
-Shard whole_shard(const Problem& problem, const Plan& plan);
+Shard whole_shard(const Dataset& dataset, const Plan& plan);
 
-Coding coding_of(const Problem& sample, std::span<const double> keys);
+Coding coding_of(const Dataset& sample, std::span<const double> keys);
 Shard encode_shard(const Coding& coding, const Table& rows, std::span<const double> keys,
                    const Context& context);
 
@@ -43,7 +43,7 @@ Shard encode_shard(const Coding& coding, const Table& rows, std::span<const doub
 bool scores_shards(const Model& model);
 // Scores the shard's rows that are not in the sample, each by members that never trained on it.
 // Gives a tally for each fold, or one for the held-out rows.
-std::vector<Tally> score_shard(const Shard& shard, const Model& model);
+std::vector<MetricAccumulator> score_shard(const Shard& shard, const Model& model);
 
 void fields(Archive& archive, Shard& shard);
 void fields(Archive& archive, Coding& coding);

@@ -23,9 +23,9 @@ Round Route::round_at(const Learner& learner, std::int64_t step) const {
   };
   // The stop that holds this step, and the first of those that go abreast with it.
   const std::int64_t stop = ((step % per_epoch + 1) * count - 1) / per_epoch;
-  const std::int64_t first = stop - stop % static_cast<std::int64_t>(abreast);
+  const std::int64_t first = stop - stop % static_cast<std::int64_t>(replicas);
   const std::int64_t copies =
-      std::min<std::int64_t>(static_cast<std::int64_t>(abreast), count - first);
+      std::min<std::int64_t>(static_cast<std::int64_t>(replicas), count - first);
 
   std::int64_t steps = std::min(learner.until, start_of(first + copies)) - step;
   if (copies > 1) steps = std::min(steps, copies * kMostStepsApart);
@@ -34,8 +34,8 @@ Round Route::round_at(const Learner& learner, std::int64_t step) const {
   for (std::int64_t copy = 0; copy < copies; ++copy) {
     const std::int64_t from = step + steps * copy / copies;
     const std::int64_t until = step + steps * (copy + 1) / copies;
-    const Visit visit{learner.visit.all_rows, start_of(first + copy), from - done};
-    if (from < until) round.push_back({(first_shard + first + copy) % shards, from, until, visit});
+    const ShardCursor cursor{learner.cursor.all_rows, start_of(first + copy), from - done};
+    if (from < until) round.push_back({(first_shard + first + copy) % shards, from, until, cursor});
   }
   return round;
 }
@@ -44,43 +44,43 @@ Route choose_route(std::span<const Learner> learners, std::size_t member, std::s
                    std::size_t slots) {
   const auto affordable =
       static_cast<std::size_t>(learners[member].state.total_steps / kFewestStepsInTurn);
-  return {
-      .shards = shards,
-      .first_shard = member * shards / learners.size(),
-      .abreast = std::clamp<std::size_t>(std::min(slots / learners.size(), affordable), 1, shards)};
+  return {.shards = shards,
+          .first_shard = member * shards / learners.size(),
+          .replicas =
+              std::clamp<std::size_t>(std::min(slots / learners.size(), affordable), 1, shards)};
 }
 
-Traveller travel(Traveller traveller, const Shard& shard, const Leg& leg) {
-  Learner& learner = traveller.learner;
-  const std::size_t preprocessor = std::min(traveller.split, shard.inputs.size() - 1);
+MemberState run_tasks(MemberState member_state, const Shard& shard, const ShardTask& task) {
+  Learner& learner = member_state.learner;
+  const std::size_t preprocessor = std::min(member_state.split, shard.inputs.size() - 1);
   learner.features.shared = &shard.inputs[preprocessor];
-  if (!shard.own.empty()) learner.features.own = shard.own[traveller.member];
+  if (!shard.own.empty()) learner.features.target_encoded = shard.own[member_state.member];
   learner.targets = &shard.targets[preprocessor];
-  learner.rows = shard.splits[traveller.split].train;
-  learner.visit = leg.visit;
-  learner.until = leg.until;
-  learner.state.step = learner.rows.empty() ? leg.until : leg.from;
+  learner.rows = shard.splits[member_state.split].train;
+  learner.cursor = task.cursor;
+  learner.until = task.until;
+  learner.state.step = learner.rows.empty() ? task.until : task.from;
   if (!learner.rows.empty()) {
-    Team team(1);
-    cpu::make_backend({&learner, 1}, team)->advance(Clock::time_point::max(), {});
+    ThreadPool pool(1);
+    cpu::make_backend({&learner, 1}, pool)->advance(Clock::time_point::max(), {});
   }
-  return traveller;
+  return member_state;
 }
 
-Traveller average(std::span<const Traveller> travellers) {
-  Traveller mean = travellers.back();  // which has the latest step
+MemberState average(std::span<const MemberState> member_states) {
+  MemberState mean = member_states.back();  // which has the latest step
   LearnerState& state = mean.learner.state;
-  for (const Traveller& other : travellers.first(travellers.size() - 1)) {
+  for (const MemberState& other : member_states.first(member_states.size() - 1)) {
     state.loss_sum += other.learner.state.loss_sum;
     state.loss_rows += other.learner.state.loss_rows;
   }
-  const auto count = static_cast<std::int64_t>(travellers.size());
+  const auto count = static_cast<std::int64_t>(member_states.size());
   state.loss_sum /= static_cast<double>(count);
   state.loss_rows /= count;
   for (const auto part :
        {&LearnerState::weights, &LearnerState::first_moments, &LearnerState::second_moments}) {
     Buffer& sums = state.*part;
-    for (const Traveller& other : travellers.first(travellers.size() - 1)) {
+    for (const MemberState& other : member_states.first(member_states.size() - 1)) {
       std::ranges::transform(sums, other.learner.state.*part, sums.begin(), std::plus());
     }
     for (float& sum : sums) sum /= static_cast<float>(count);
@@ -88,21 +88,21 @@ Traveller average(std::span<const Traveller> travellers) {
   return mean;
 }
 
-void fields(Archive& archive, Traveller& traveller) {
-  archive("network", traveller.learner.network);
-  archive("regimen", traveller.learner.regimen);
-  archive("seed", traveller.learner.seed);
-  archive("state", traveller.learner.state);
-  archive("member", traveller.member);
-  archive("split", traveller.split);
+void fields(Archive& archive, MemberState& member_state) {
+  archive("network", member_state.learner.network);
+  archive("regimen", member_state.learner.config);
+  archive("seed", member_state.learner.seed);
+  archive("state", member_state.learner.state);
+  archive("member", member_state.member);
+  archive("split", member_state.split);
 }
 
-void fields(Archive& archive, Leg& leg) {
-  archive("from", leg.from);
-  archive("until", leg.until);
-  archive("all_rows", leg.visit.all_rows);
-  archive("pass", leg.visit.pass);
-  archive("step", leg.visit.step);
+void fields(Archive& archive, ShardTask& task) {
+  archive("from", task.from);
+  archive("until", task.until);
+  archive("all_rows", task.cursor.all_rows);
+  archive("pass", task.cursor.pass);
+  archive("step", task.cursor.step);
 }
 
 }  // namespace tabmlp::cluster

@@ -11,28 +11,28 @@
 namespace tabmlp::cluster {
 
 // A member on its way. Its learner has no rows until it meets a shard.
-struct Traveller {
+struct MemberState {
   Learner learner;
   std::size_t member = 0;
   std::size_t split = 0;
 };
 
 // Some steps on one shard.
-struct Leg {
+struct ShardTask {
   std::size_t shard = 0;
   std::int64_t from = 0;
   std::int64_t until = 0;
-  Visit visit;
+  ShardCursor cursor;
 };
 
 // Legs that start from the same state, and whose results are averaged.
-using Round = std::vector<Leg>;
+using Round = std::vector<ShardTask>;
 
-// How a member goes through shards of equal size: once an epoch, `abreast` at a time.
+// How a member goes through shards of equal size: once an epoch, `replicas` at a time.
 struct Route {
   std::size_t shards = 1;
   std::size_t first_shard = 0;
-  std::size_t abreast = 1;
+  std::size_t replicas = 1;
 
   // The round that begins at `step`, which is where another ended.
   [[nodiscard]] Round round_at(const Learner& learner, std::int64_t step) const;
@@ -43,10 +43,10 @@ struct Route {
 Route choose_route(std::span<const Learner> learners, std::size_t member, std::size_t shards,
                    std::size_t slots);
 
-Traveller travel(Traveller traveller, const Shard& shard, const Leg& leg);
-Traveller average(std::span<const Traveller> travellers);
+MemberState run_tasks(MemberState member_state, const Shard& shard, const ShardTask& task);
+MemberState average(std::span<const MemberState> member_states);
 
-void fields(Archive& archive, Traveller& traveller);
-void fields(Archive& archive, Leg& leg);
+void fields(Archive& archive, MemberState& member_state);
+void fields(Archive& archive, ShardTask& task);
 
 }  // namespace tabmlp::cluster

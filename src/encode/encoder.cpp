@@ -13,7 +13,7 @@ constexpr std::size_t kChunkRows = 512;
 // One category's cells as the encoder's levels.
 class Levels {
  public:
-  Levels(const CategoryCode& code, const Values& column) : codes_(column.codes) {
+  Levels(const CategoryEncoder& code, const Values& column) : codes_(column.codes) {
     by_code_.push_back(code.level_of(""));
     for (const std::string& key : column.keys) by_code_.push_back(code.level_of(key));
   }
@@ -39,25 +39,25 @@ struct Chunk {
   void fill_fixed(Inputs& inputs) const {
     std::size_t dense = encoder.numerics.size();
     std::size_t level = static_cast<std::size_t>(
-        std::ranges::count(encoder.categories, CategoryForm::embedded, &CategoryCode::form));
+        std::ranges::count(encoder.categories, CategoryForm::embedded, &CategoryEncoder::form));
     for (std::size_t index = 0; index < encoder.numerics.size(); ++index) {
-      const NumericCode& code = encoder.numerics[index];
+      const NumericEncoder& code = encoder.numerics[index];
       for (std::size_t row = first; row < last; ++row) {
         const double cell = columns[code.source].numbers[row];
-        const double value = std::isnan(cell) ? code.fill : aspect_of(code.aspect, cell);
+        const double value = std::isnan(cell) ? code.fill : date_part_of(code.date_part, cell);
         const auto [x, position] = code.encode(value);
         inputs.dense[offset + row][index] = x;
-        if (!code.stops.empty()) inputs.positions[offset + row][index] = position;
-        if (code.flag_gaps && std::isnan(cell)) inputs.dense[offset + row][dense] = kOneHot;
+        if (!code.quantiles.empty()) inputs.positions[offset + row][index] = position;
+        if (code.flags_missing && std::isnan(cell)) inputs.dense[offset + row][dense] = kOneHot;
         if (!code.exact_values.empty()) inputs.levels[offset + row][level] = code.exact_level(cell);
       }
-      dense += code.flag_gaps ? 1 : 0;
+      dense += code.flags_missing ? 1 : 0;
       level += code.exact_values.empty() ? 0 : 1;
     }
 
     level = 0;
     for (std::size_t index = 0; index < encoder.categories.size(); ++index) {
-      const CategoryCode& code = encoder.categories[index];
+      const CategoryEncoder& code = encoder.categories[index];
       for (std::size_t row = first; row < last && code.form != CategoryForm::sparse; ++row) {
         const int own = level_at(index, row);
         if (code.form == CategoryForm::embedded) {
@@ -80,7 +80,7 @@ struct Chunk {
         if (const int own = level_at(index, row); own >= 0) rows.entries.push_back({base + own, 1});
         base += encoder.categories[index].levels();
       }
-      for (const TextCode& code : encoder.texts) {
+      for (const TextEncoder& code : encoder.texts) {
         const Values& column = columns[code.source];
         terms.clear();
         if (column.codes[row] >= 0) code.tfidf.encode(column.keys[column.codes[row]], terms);
@@ -99,30 +99,31 @@ void grow(Matrix<T>& matrix, std::size_t rows, std::size_t width) {
   matrix.values.resize(rows * width);
 }
 
-void count_oddities(const Encoder& encoder, std::span<const Values> columns,
-                    std::span<const Levels> levels, std::span<Oddities> oddities) {
-  for (const NumericCode& code : encoder.numerics) {
-    if (code.aspect != Aspect::value) continue;
-    oddities[code.source].gaps +=
+void count_unknown(const Encoder& encoder, std::span<const Values> columns,
+                   std::span<const Levels> levels, std::span<EncodingCounts> encoding_counts) {
+  for (const NumericEncoder& code : encoder.numerics) {
+    if (code.date_part != DatePart::value) continue;
+    encoding_counts[code.source].missing_count +=
         std::ranges::count_if(columns[code.source].numbers, [](double x) { return std::isnan(x); });
   }
   for (std::size_t index = 0; index < levels.size(); ++index) {
     const int source = encoder.categories[index].source;
     for (std::size_t row = 0; row < columns[source].codes.size(); ++row) {
       if (levels[index][row] >= 0) continue;
-      ++(columns[source].codes[row] < 0 ? oddities[source].gaps : oddities[source].unseen);
+      ++(columns[source].codes[row] < 0 ? encoding_counts[source].missing_count
+                                        : encoding_counts[source].unseen);
     }
   }
 }
 
 }  // namespace
 
-int CategoryCode::level_of(std::string_view key) const {
+int CategoryEncoder::level_of(std::string_view key) const {
   const auto found = std::lower_bound(keys.begin(), keys.end(), key);
   return found != keys.end() && *found == key ? static_cast<int>(found - keys.begin()) : -1;
 }
 
-void CategoryCode::write_one_hot(int level, float* zeros) const {
+void CategoryEncoder::write_one_hot(int level, float* zeros) const {
   if (levels() == 2) {
     *zeros = level < 0 ? 0 : level == 0 ? -1 : 1;
     return;
@@ -133,25 +134,25 @@ void CategoryCode::write_one_hot(int level, float* zeros) const {
 
 InputShape Encoder::shape() const {
   InputShape shape;
-  for (const CategoryCode& code : categories) {
+  for (const CategoryEncoder& code : categories) {
     shape.dense += code.dense_width();
     if (code.form == CategoryForm::sparse) shape.sparse += code.levels();
     if (code.form == CategoryForm::embedded) shape.level_columns.push_back({code.levels() + 1});
   }
-  for (const NumericCode& code : numerics) {
-    shape.dense += code.flag_gaps ? 2 : 1;
-    if (!code.stops.empty()) shape.knots.push_back(code.knots());
+  for (const NumericEncoder& code : numerics) {
+    shape.dense += code.flags_missing ? 2 : 1;
+    if (!code.quantiles.empty()) shape.knots.push_back(code.knots());
     if (!code.exact_values.empty()) {
       shape.level_columns.push_back({static_cast<int>(code.exact_values.size()) + 1, true});
     }
   }
-  for (const TextCode& code : texts) shape.sparse += static_cast<int>(code.tfidf.terms().size());
+  for (const TextEncoder& code : texts) shape.sparse += static_cast<int>(code.tfidf.terms().size());
   if (matrix) shape.sparse += static_cast<int>(matrix->factors.size());
   return shape;
 }
 
-void Encoder::append(std::span<const Values> columns, Inputs& inputs, Team& team,
-                     std::span<Oddities> oddities, const Context& context) const {
+void Encoder::append(std::span<const Values> columns, Inputs& inputs, ThreadPool& pool,
+                     std::span<EncodingCounts> encoding_counts, const Context& context) const {
   const InputShape sizes = shape();
   const std::size_t offset = inputs.rows;
   const std::size_t rows = columns.front().rows();
@@ -162,11 +163,11 @@ void Encoder::append(std::span<const Values> columns, Inputs& inputs, Team& team
 
   std::vector<Levels> levels;
   levels.reserve(categories.size());
-  for (const CategoryCode& code : categories) levels.emplace_back(code, columns[code.source]);
-  if (!oddities.empty()) count_oddities(*this, columns, levels, oddities);
+  for (const CategoryEncoder& code : categories) levels.emplace_back(code, columns[code.source]);
+  if (!encoding_counts.empty()) count_unknown(*this, columns, levels, encoding_counts);
 
   std::vector<SparseRows> sparse(ceil_div(rows, kChunkRows));
-  team.run(sparse.size(), [&](std::size_t index, int /*thread*/) {
+  pool.run(sparse.size(), [&](std::size_t index, int /*thread*/) {
     context.throw_if_cancelled();
     const std::size_t first = index * kChunkRows;
     const Chunk chunk{*this, columns, levels, first, std::min(rows, first + kChunkRows), offset};
@@ -203,7 +204,7 @@ void Encoder::encode_row(std::span<const Values> columns, Inputs& inputs) const 
   chunk.add_sparse(inputs.sparse);
 }
 
-void fields(Archive& archive, CategoryCode& code) {
+void fields(Archive& archive, CategoryEncoder& code) {
   archive("source", code.source);
   archive("form", code.form);
   archive("keys", code.keys);
@@ -214,7 +215,7 @@ void fields(Archive& archive, CategoryCode& code) {
                   "keys");
 }
 
-void fields(Archive& archive, TextCode& code) {
+void fields(Archive& archive, TextEncoder& code) {
   archive("source", code.source);
   archive("tfidf", code.tfidf);
 }
@@ -231,16 +232,16 @@ void archive_encoder(Archive& archive, Encoder& encoder, const Schema& schema) {
            features[code.source]->type == type;
   };
   archive.require(!features.empty(), "schema");
-  for (const NumericCode& code : encoder.numerics) {
+  for (const NumericEncoder& code : encoder.numerics) {
     archive.require((reads(code, ColumnType::numeric) || reads(code, ColumnType::date)) &&
-                        code.stops.empty() == encoder.numerics[0].stops.empty(),
+                        code.quantiles.empty() == encoder.numerics[0].quantiles.empty(),
                     "numerics");
   }
-  for (const CategoryCode& code : encoder.categories) {
+  for (const CategoryEncoder& code : encoder.categories) {
     archive.require(reads(code, ColumnType::categorical), "categories");
   }
   archive.require(!encoder.matrix || reads(*encoder.matrix, ColumnType::sparse), "matrix");
-  for (const TextCode& code : encoder.texts)
+  for (const TextEncoder& code : encoder.texts)
     archive.require(reads(code, ColumnType::text), "texts");
 }
 

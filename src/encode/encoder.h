@@ -29,7 +29,7 @@ inline constexpr int kFewestRowsToStore = 2;
 // What the robust scale and smooth clip make of a rare 0/1 column, roughly.
 inline constexpr float kOneHot = 1.3F;
 
-struct CategoryCode {
+struct CategoryEncoder {
   int source = 0;  // among the feature columns
   CategoryForm form = CategoryForm::sparse;
   std::vector<std::string> keys{};    // in byte order; the empty key is the level of gaps
@@ -45,7 +45,7 @@ struct CategoryCode {
   void write_one_hot(int level, float* zeros) const;
 };
 
-struct TextCode {
+struct TextEncoder {
   int source = 0;
   Tfidf tfidf{};
 };
@@ -67,8 +67,8 @@ struct InputShape {
 };
 
 // What was odd in a feature column's cells, counted over every call that is given it.
-struct Oddities {
-  std::size_t gaps = 0;
+struct EncodingCounts {
+  std::size_t missing_count = 0;
   std::size_t unseen = 0;
 };
 
@@ -78,16 +78,17 @@ struct Oddities {
 //   levels  categories of many levels | exact values
 //   sparse  one-hots | TF-IDF | a sparse matrix
 struct Encoder {
-  std::vector<NumericCode> numerics;
-  std::vector<CategoryCode> categories;
-  std::vector<TextCode> texts;
-  std::optional<SparseCode> matrix;
+  std::vector<NumericEncoder> numerics;
+  std::vector<CategoryEncoder> categories;
+  std::vector<TextEncoder> texts;
+  std::optional<SparseEncoder> matrix;
 
   [[nodiscard]] InputShape shape() const;
 
-  // Adds every row of `columns` to `inputs`. `oddities` has one entry for each column, or none.
-  void append(std::span<const Values> columns, Inputs& inputs, Team& team,
-              std::span<Oddities> oddities = {}, const Context& context = {}) const;
+  // Adds every row of `columns` to `inputs`. `encoding_counts` has one entry for each column, or
+  // none.
+  void append(std::span<const Values> columns, Inputs& inputs, ThreadPool& pool,
+              std::span<EncodingCounts> encoding_counts = {}, const Context& context = {}) const;
 
   // Without allocating, into what one_row() gave. The columns have one row, and each category's
   // code is its level.
@@ -97,10 +98,10 @@ struct Encoder {
 
 // Learns from `rows` alone. `options` are resolved.
 Encoder fit_encoder(const Schema& schema, std::span<const Values> columns, RowSpan rows,
-                    const Options& options, Team& team, const Context& context);
+                    const Options& options, ThreadPool& pool, const Context& context);
 
-void fields(Archive& archive, CategoryCode& code);
-void fields(Archive& archive, TextCode& code);
+void fields(Archive& archive, CategoryEncoder& code);
+void fields(Archive& archive, TextEncoder& code);
 void archive_encoder(Archive& archive, Encoder& encoder, const Schema& schema);
 
 }  // namespace tabmlp

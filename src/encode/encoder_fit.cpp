@@ -13,22 +13,23 @@ namespace {
 constexpr int kMostOneHotLevels = 8;
 constexpr std::size_t kRowsForQuantiles = 100'000;
 
-bool has_gap(const Values& column, RowSpan rows) {
-  return std::ranges::any_of(rows, [&](std::uint32_t row) { return is_gap(column, row); });
+bool has_missing(const Values& column, RowSpan rows) {
+  return std::ranges::any_of(rows, [&](std::uint32_t row) { return is_missing(column, row); });
 }
 
-std::vector<double> aspects_of(const Values& column, Aspect aspect, RowSpan rows) {
+std::vector<double> date_parts_of(const Values& column, DatePart date_part, RowSpan rows) {
   std::vector<double> values;
   values.reserve(rows.size());
-  for (const std::uint32_t row : rows) values.push_back(aspect_of(aspect, column.numbers[row]));
+  for (const std::uint32_t row : rows)
+    values.push_back(date_part_of(date_part, column.numbers[row]));
   return values;
 }
 
 // Dates without a time have no daily cycle to learn, and weekly ones no weekly cycle.
-bool varies(const Values& column, Aspect aspect, RowSpan rows) {
+bool varies(const Values& column, DatePart date_part, RowSpan rows) {
   double first = kNoValue;
   return std::ranges::any_of(rows, [&](std::uint32_t row) {
-    const double value = aspect_of(aspect, column.numbers[row]);
+    const double value = date_part_of(date_part, column.numbers[row]);
     if (std::isnan(first)) first = value;
     return std::abs(value - first) > 0;
   });
@@ -39,7 +40,8 @@ int fewest_rows(const Options& options) {
   return family_of(options) == Family::tuned ? kFewestRowsToStore : 1;
 }
 
-void fit_category(CategoryCode& code, const Values& column, RowSpan rows, const Options& options) {
+void fit_category(CategoryEncoder& code, const Values& column, RowSpan rows,
+                  const Options& options) {
   const std::vector<std::size_t> counts = count_levels(column, rows);
   const std::size_t fewest = fewest_rows(options);
   const auto key_at = [&](std::size_t i) { return i == 0 ? std::string() : column.keys[i - 1]; };
@@ -81,7 +83,7 @@ Encoder list_codes(const Schema& schema, std::span<const Values> columns, RowSpa
   int source = -1;
   for (const ColumnSchema* feature : schema.with_role(Role::feature)) {
     const Values& column = columns[++source];
-    if (options.fill == "drop" && has_gap(column, rows)) {
+    if (options.fill == "drop" && has_missing(column, rows)) {
       dropped.push_back(feature->name);
     } else if (feature->type == ColumnType::categorical) {
       encoder.categories.push_back({.source = source});
@@ -94,8 +96,8 @@ Encoder list_codes(const Schema& schema, std::span<const Values> columns, RowSpa
     } else {
       encoder.numerics.push_back({.source = source});
       for (int cycle = 1; feature->type == ColumnType::date && cycle <= 6; ++cycle) {
-        const auto aspect = static_cast<Aspect>(cycle);
-        if (varies(column, aspect, rows)) encoder.numerics.push_back({source, aspect});
+        const auto date_part = static_cast<DatePart>(cycle);
+        if (varies(column, date_part, rows)) encoder.numerics.push_back({source, date_part});
       }
     }
   }
@@ -109,7 +111,7 @@ Encoder list_codes(const Schema& schema, std::span<const Values> columns, RowSpa
 // Orders two columns by the first row in which they differ.
 bool has_smaller_cells(const Values& a, const Values& b, RowSpan rows) {
   const auto cell = [](const Values& column, std::uint32_t row) {
-    const bool level = !column.codes.empty() && !is_gap(column, row);
+    const bool level = !column.codes.empty() && !is_missing(column, row);
     return std::pair(level ? 0 : sort_key(column, row),
                      level ? std::string_view(column.keys[column.codes[row]]) : "");
   };
@@ -128,33 +130,34 @@ void sort_by_contents(Encoder& encoder, std::span<const Values> columns, RowSpan
   };
   std::ranges::stable_sort(encoder.numerics, by_cells);
   std::ranges::stable_sort(encoder.texts, by_cells);
-  std::ranges::stable_sort(encoder.categories, [&](const CategoryCode& a, const CategoryCode& b) {
-    return a.levels() != b.levels() ? a.levels() > b.levels() : by_cells(a, b);
-  });
+  std::ranges::stable_sort(
+      encoder.categories, [&](const CategoryEncoder& a, const CategoryEncoder& b) {
+        return a.levels() != b.levels() ? a.levels() > b.levels() : by_cells(a, b);
+      });
 }
 
 }  // namespace
 
 Encoder fit_encoder(const Schema& schema, std::span<const Values> columns, RowSpan rows,
-                    const Options& options, Team& team, const Context& context) {
+                    const Options& options, ThreadPool& pool, const Context& context) {
   Encoder encoder = list_codes(schema, columns, rows, options, context);
   const std::vector<std::uint32_t> sample = sample_rows(rows, kRowsForQuantiles);
-  team.run(encoder.numerics.size(), [&](std::size_t index, int /*thread*/) {
+  pool.run(encoder.numerics.size(), [&](std::size_t index, int /*thread*/) {
     context.throw_if_cancelled();
-    NumericCode& code = encoder.numerics[index];
+    NumericEncoder& code = encoder.numerics[index];
     const Values& column = columns[code.source];
     if (family_of(options) != Family::tuned) {
-      return fit_textbook(code, aspects_of(column, code.aspect, rows), options);
+      return fit_plain(code, date_parts_of(column, code.date_part, rows), options);
     }
-    fit_tuned(code, aspects_of(column, code.aspect, sample));
-    code.flag_gaps = code.aspect == Aspect::value && has_gap(column, rows);
+    fit_tuned(code, date_parts_of(column, code.date_part, sample));
+    code.flags_missing = code.date_part == DatePart::value && has_missing(column, rows);
   });
-  team.run(encoder.categories.size(), [&](std::size_t index, int /*thread*/) {
-    CategoryCode& code = encoder.categories[index];
+  pool.run(encoder.categories.size(), [&](std::size_t index, int /*thread*/) {
+    CategoryEncoder& code = encoder.categories[index];
     fit_category(code, columns[code.source], rows, options);
   });
-  team.run(encoder.texts.size(), [&](std::size_t index, int /*thread*/) {
-    TextCode& code = encoder.texts[index];
+  pool.run(encoder.texts.size(), [&](std::size_t index, int /*thread*/) {
+    TextEncoder& code = encoder.texts[index];
     code.tfidf = fit_text(columns[code.source], rows, options);
   });
 

@@ -41,7 +41,7 @@ struct Inputs {
 // What one member reads.
 struct Features {
   const Inputs* shared = nullptr;
-  Matrix<float> own{};  // columns that depend on this member's targets
+  Matrix<float> target_encoded{};  // columns that depend on this member's targets
 };
 
 struct Targets {

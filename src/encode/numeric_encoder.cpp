@@ -12,7 +12,7 @@ constexpr std::size_t kMostKnots = 32;
 // More recurring values than this are just a rounded measurement in a large table.
 constexpr std::size_t kMostExactValues = 4096;
 
-std::size_t erase_gaps(std::vector<double>& values) {
+std::size_t erase_missing(std::vector<double>& values) {
   return std::erase_if(values, [](double value) { return std::isnan(value); });
 }
 
@@ -66,16 +66,17 @@ std::vector<double> choose_knots(const std::vector<double>& sorted,
   return knots;
 }
 
-std::vector<double> choose_stops(const std::vector<double>& sorted,
-                                 const std::vector<double>& distinct, std::vector<double> stops) {
+std::vector<double> choose_quantiles(const std::vector<double>& sorted,
+                                     const std::vector<double>& distinct,
+                                     std::vector<double> quantiles) {
   if (distinct.size() <= kMostKnots) return distinct;
-  add_quantiles(sorted, 33, stops);
-  add_quantiles(distinct, 31, stops);
+  add_quantiles(sorted, 33, quantiles);
+  add_quantiles(distinct, 31, quantiles);
   for (std::size_t tail = sorted.size() / 64; tail > 0; tail /= 2) {
-    stops.insert(stops.end(), {sorted[tail], sorted[sorted.size() - 1 - tail]});
+    quantiles.insert(quantiles.end(), {sorted[tail], sorted[sorted.size() - 1 - tail]});
   }
-  sort_unique(stops);
-  return stops;
+  sort_unique(quantiles);
+  return quantiles;
 }
 
 // How far `value` lies from `low` to `high`. Halves, because their difference might overflow.
@@ -105,25 +106,25 @@ std::vector<double> recurring_values(const std::vector<double>& sorted) {
 
 }  // namespace
 
-double aspect_of(Aspect aspect, double value) {
-  if (aspect == Aspect::value) return value;
+double date_part_of(DatePart date_part, double value) {
+  if (date_part == DatePart::value) return value;
   const double angle =
-      2 * std::numbers::pi * std::fmod(value, period_of(aspect)) / period_of(aspect);
-  return std::round((is_sine(aspect) ? std::sin(angle) : std::cos(angle)) * kCycleSteps) /
+      2 * std::numbers::pi * std::fmod(value, period_of(date_part)) / period_of(date_part);
+  return std::round((is_sine(date_part) ? std::sin(angle) : std::cos(angle)) * kCycleSteps) /
          kCycleSteps;
 }
 
-NumericCode::Encoded NumericCode::encode(double value) const {
+NumericEncoder::Encoded NumericEncoder::encode(double value) const {
   const double u =
       scale == 0 ? 0 : std::clamp((value - centre) * scale, -kLargestInput, kLargestInput);
-  if (stops.empty()) return {static_cast<float>(u)};
+  if (quantiles.empty()) return {static_cast<float>(u)};
   // The last stop that is not above the value, found without a branch to mispredict.
   std::size_t below = 0;
-  for (std::size_t span = stops.size(); span > 1; span -= span / 2) {
-    below += stops[below + span / 2] <= value ? span / 2 : 0;
+  for (std::size_t span = quantiles.size(); span > 1; span -= span / 2) {
+    below += quantiles[below + span / 2] <= value ? span / 2 : 0;
   }
-  const std::size_t above = std::min(below + 1, stops.size() - 1);
-  const double along = share_between(stops[below], stops[above], value);
+  const std::size_t above = std::min(below + 1, quantiles.size() - 1);
+  const double along = share_between(quantiles[below], quantiles[above], value);
   const auto between = [&](const std::vector<float>& table) {
     return table[below] + along * (double{table[above]} - table[below]);
   };
@@ -131,16 +132,16 @@ NumericCode::Encoded NumericCode::encode(double value) const {
           static_cast<float>(between(positions))};
 }
 
-std::int32_t NumericCode::exact_level(double value) const {
+std::int32_t NumericEncoder::exact_level(double value) const {
   const auto found = std::ranges::lower_bound(exact_values, value);
   if (found == exact_values.end() || *found != value) return 0;
   return static_cast<std::int32_t>(found - exact_values.begin()) + 1;
 }
 
 // As scikit-learn's SimpleImputer followed by one of its scalers.
-void fit_textbook(NumericCode& code, std::vector<double> values, const Options& options) {
+void fit_plain(NumericEncoder& code, std::vector<double> values, const Options& options) {
   const std::size_t rows = values.size();
-  erase_gaps(values);
+  erase_missing(values);
   if (options.fill == "constant" || values.empty()) {
     code.fill = options.fill_value.value_or(0);
   } else if (options.fill == "median") {
@@ -166,8 +167,8 @@ void fit_textbook(NumericCode& code, std::vector<double> values, const Options& 
   }
 }
 
-void fit_tuned(NumericCode& code, std::vector<double> values) {
-  erase_gaps(values);
+void fit_tuned(NumericEncoder& code, std::vector<double> values) {
+  erase_missing(values);
   if (values.empty()) values.push_back(0);
   std::ranges::sort(values);
   code.fill = code.centre = quantile(values, 0.5);
@@ -176,8 +177,8 @@ void fit_tuned(NumericCode& code, std::vector<double> values) {
 
   const std::vector<double> distinct = distinct_values(values);
   const std::vector<double> knots = choose_knots(values, distinct);
-  code.stops = choose_stops(values, distinct, knots);
-  if (distinct.size() > kMostKnots && code.aspect == Aspect::value) {
+  code.quantiles = choose_quantiles(values, distinct, knots);
+  if (distinct.size() > kMostKnots && code.date_part == DatePart::value) {
     code.exact_values = recurring_values(values);
   }
 
@@ -193,7 +194,7 @@ void fit_tuned(NumericCode& code, std::vector<double> values) {
   // A normal's quartiles are 1.35 deviations apart, which makes these scores as wide as u.
   const double score_scale = 1 / (1.35 * std::max(spread_of(sampled_scores).deviation, 0.25));
   const double median_score = sampled_scores[50];
-  for (const double stop : code.stops) {
+  for (const double stop : code.quantiles) {
     code.normal_scores.push_back(static_cast<float>((score_of(stop) - median_score) * score_scale));
     const auto knot = std::ranges::upper_bound(knots, stop) - 1;
     const double along = knot + 1 == knots.end() ? 0 : share_between(knot[0], knot[1], stop);
@@ -201,14 +202,14 @@ void fit_tuned(NumericCode& code, std::vector<double> values) {
   }
 }
 
-void fields(Archive& archive, NumericCode& code) {
+void fields(Archive& archive, NumericEncoder& code) {
   archive("source", code.source);
-  archive("aspect", code.aspect);
+  archive("aspect", code.date_part);
   archive("fill", code.fill);
   archive("centre", code.centre);
   archive("scale", code.scale);
-  archive("flag_gaps", code.flag_gaps);
-  archive("stops", code.stops);
+  archive("flag_gaps", code.flags_missing);
+  archive("stops", code.quantiles);
   archive("normal_scores", code.normal_scores);
   archive("positions", code.positions);
   archive("exact_values", code.exact_values);
@@ -216,10 +217,11 @@ void fields(Archive& archive, NumericCode& code) {
   const auto finite = [](double value) { return std::isfinite(value); };
   archive.require(finite(code.fill) && finite(code.centre) && finite(code.scale), "scale");
   archive.require(
-      code.normal_scores.size() == code.stops.size() &&
-          code.positions.size() == code.stops.size() && std::ranges::all_of(code.stops, finite) &&
+      code.normal_scores.size() == code.quantiles.size() &&
+          code.positions.size() == code.quantiles.size() &&
+          std::ranges::all_of(code.quantiles, finite) &&
           std::ranges::all_of(code.positions, finite) && std::ranges::is_sorted(code.positions) &&
-          (code.stops.empty() || (code.positions[0] == 0 && code.positions.back() < 1000)),
+          (code.quantiles.empty() || (code.positions[0] == 0 && code.positions.back() < 1000)),
       "stops");
 }
 

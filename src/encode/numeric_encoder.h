@@ -13,8 +13,8 @@
 namespace tabmlp {
 
 // A number is taken as it is; a date also gives its place in three cycles.
-enum class Aspect { value, year_sin, year_cos, week_sin, week_cos, day_sin, day_cos };
-TABMLP_ENUM_NAMES(Aspect, {value, "value"}, {year_sin, "year_sin"}, {year_cos, "year_cos"},
+enum class DatePart { value, year_sin, year_cos, week_sin, week_cos, day_sin, day_cos };
+TABMLP_ENUM_NAMES(DatePart, {value, "value"}, {year_sin, "year_sin"}, {year_cos, "year_cos"},
                   {week_sin, "week_sin"}, {week_cos, "week_cos"}, {day_sin, "day_sin"},
                   {day_cos, "day_cos"})
 
@@ -23,26 +23,26 @@ inline constexpr double kCycleSteps = 1e6;
 // Far beyond real data, and far enough below the largest float to pass through a network.
 inline constexpr double kLargestInput = 1e18;
 
-constexpr bool is_sine(Aspect cycle) { return static_cast<int>(cycle) % 2 == 1; }
-constexpr double period_of(Aspect cycle) {  // in seconds
-  return 86400 * (cycle <= Aspect::year_cos ? 365.2425 : cycle <= Aspect::week_cos ? 7 : 1);
+constexpr bool is_sine(DatePart cycle) { return static_cast<int>(cycle) % 2 == 1; }
+constexpr double period_of(DatePart cycle) {  // in seconds
+  return 86400 * (cycle <= DatePart::year_cos ? 365.2425 : cycle <= DatePart::week_cos ? 7 : 1);
 }
-double aspect_of(Aspect aspect, double value);
+double date_part_of(DatePart date_part, double value);
 
 // Bounds a scaled value at 3, and leaves small ones nearly as they are.
 inline double smooth_clip(double u) { return u / std::sqrt(1 + u * u / 9); }
 
 // How one numeric input is made from a column.
-struct NumericCode {
+struct NumericEncoder {
   int source = 0;  // among the feature columns
-  Aspect aspect = Aspect::value;
+  DatePart date_part = DatePart::value;
   double fill = 0;
   double centre = 0;
   double scale = 1;
 
   // The rest is for tuned presets. Both tables are interpolated between the stops.
-  bool flag_gaps = false;
-  std::vector<double> stops{};
+  bool flags_missing = false;
+  std::vector<double> quantiles{};
   std::vector<float> normal_scores{};
   std::vector<float> positions{};      // whole numbers at the stops that are knots
   std::vector<double> exact_values{};  // sorted; empty unless many values recur
@@ -57,9 +57,9 @@ struct NumericCode {
 };
 
 // These complete `code` from a column's training values. Gaps are NaN.
-void fit_textbook(NumericCode& code, std::vector<double> values, const Options& options);
-void fit_tuned(NumericCode& code, std::vector<double> values);
+void fit_plain(NumericEncoder& code, std::vector<double> values, const Options& options);
+void fit_tuned(NumericEncoder& code, std::vector<double> values);
 
-void fields(Archive& archive, NumericCode& code);
+void fields(Archive& archive, NumericEncoder& code);
 
 }  // namespace tabmlp

@@ -21,8 +21,8 @@ void for_each_entry(const Values& column, std::size_t row, const Visit& visit) {
 
 }  // namespace
 
-void SparseCode::encode(const Values& column, std::size_t row, std::uint32_t base,
-                        SparseRows& rows) const {
+void SparseEncoder::encode(const Values& column, std::size_t row, std::uint32_t base,
+                           SparseRows& rows) const {
   if (column.matrix->width != factors.size()) {
     fail("the sparse matrix has {} columns and had {} in training", column.matrix->width,
          factors.size());
@@ -32,9 +32,9 @@ void SparseCode::encode(const Values& column, std::size_t row, std::uint32_t bas
   });
 }
 
-SparseCode fit_sparse(int source, const Values& column, RowSpan rows, bool shrink,
-                      int fewest_rows) {
-  SparseCode code{source, std::vector<float>(column.matrix->width, 1)};
+SparseEncoder fit_sparse(int source, const Values& column, RowSpan rows, bool shrink,
+                         int fewest_rows) {
+  SparseEncoder code{source, std::vector<float>(column.matrix->width, 1)};
   std::vector<int> counts(code.factors.size());
   for (const std::uint32_t row : rows) {
     for_each_entry(column, row, [&](std::uint32_t index, float value) {
@@ -49,7 +49,7 @@ SparseCode fit_sparse(int source, const Values& column, RowSpan rows, bool shrin
   return code;
 }
 
-void fields(Archive& archive, SparseCode& code) {
+void fields(Archive& archive, SparseEncoder& code) {
   archive("source", code.source);
   archive("factors", code.factors);
 }

@@ -11,7 +11,7 @@
 namespace tabmlp {
 
 // Passes a sparse matrix on to a network's sparse inputs. Zeros stay zeros, so it cannot centre.
-struct SparseCode {
+struct SparseEncoder {
   int source = 0;              // among the feature columns
   std::vector<float> factors;  // for each column of the matrix
 
@@ -21,8 +21,9 @@ struct SparseCode {
 
 // `shrink` brings each column within -1 to 1, which leaves one-hots and TF-IDF as they are.
 // A column that is zero in all but fewer than `fewest_rows` rows is left out.
-SparseCode fit_sparse(int source, const Values& column, RowSpan rows, bool shrink, int fewest_rows);
+SparseEncoder fit_sparse(int source, const Values& column, RowSpan rows, bool shrink,
+                         int fewest_rows);
 
-void fields(Archive& archive, SparseCode& code);
+void fields(Archive& archive, SparseEncoder& code);
 
 }  // namespace tabmlp

@@ -46,9 +46,9 @@ struct Sum {
   }
 };
 
-class Tallier {
+class LevelSums {
  public:
-  Tallier(const StatisticsJob& job, int inputs)
+  LevelSums(const TargetEncoderJob& job, int inputs)
       : job_(job), inputs_(inputs), terms_(job.inputs.rows, inputs), slots_(job.inputs.rows) {
     std::ranges::set_union(job.stored, job.valid, std::back_inserter(indexed_));
     for (const std::uint32_t row : job.stored) {
@@ -75,15 +75,15 @@ class Tallier {
     const std::size_t unseen = table.keys.size();
     for (const std::uint32_t row : job_.rows) std::fill_n(own[row] + own_column, inputs_, 0.F);
     for (std::size_t split = 0; split < job_.sources.size(); ++split) {
-      tally(job_.sources[split], unseen);
+      add_up(job_.sources[split], unseen);
       for (const std::uint32_t row : job_.described[split]) {
         describe(slots_[row], own[row] + own_column);
       }
     }
-    tally(job_.rows, unseen);
+    add_up(job_.rows, unseen);
     for (const std::uint32_t row : job_.valid) describe(slots_[row], own[row] + own_column);
 
-    tally(job_.stored, unseen);
+    add_up(job_.stored, unseen);
     const double count_scale =
         static_cast<double>(job_.rows.size()) / static_cast<double>(job_.stored.size());
     table.values.resize((unseen + 1) * inputs_);
@@ -128,7 +128,7 @@ class Tallier {
     table.keys = std::move(kept);
   }
 
-  void tally(RowSpan rows, std::size_t levels) {
+  void add_up(RowSpan rows, std::size_t levels) {
     sums_.assign((levels + 1) * inputs_, {});
     for (const std::uint32_t row : rows) {
       Sum* sums = &sums_[std::size_t{slots_[row]} * inputs_];
@@ -167,7 +167,7 @@ class Tallier {
     for (std::size_t i = input; i < table.values.size(); i += inputs_) rescale(table.values[i]);
   }
 
-  const StatisticsJob& job_;
+  const TargetEncoderJob& job_;
   int inputs_;
   std::vector<std::uint32_t> indexed_;  // the job's stored and valid rows
   Matrix<Sum> terms_;                   // what each row adds to its level's sums
@@ -178,7 +178,7 @@ class Tallier {
 
 }  // namespace
 
-void TargetStatistics::apply(const Inputs& inputs, RowSpan rows, Matrix<float>& own) const {
+void TargetEncoder::apply(const Inputs& inputs, RowSpan rows, Matrix<float>& own) const {
   std::size_t column = 0;
   for (const LevelTable& table : tables) {
     for (const std::uint32_t row : rows) {
@@ -192,17 +192,17 @@ void TargetStatistics::apply(const Inputs& inputs, RowSpan rows, Matrix<float>& 
   }
 }
 
-TargetStatistics plan_target_statistics(std::size_t level_columns, std::size_t means) {
+TargetEncoder make_target_encoder(std::size_t level_columns, std::size_t means) {
   const int per_table = 1 + static_cast<int>(std::min<std::size_t>(means, kMostMeans));
   return {per_table, choose_tables(static_cast<int>(level_columns), kMostInputs / per_table)};
 }
 
-void fit_target_statistics(TargetStatistics& statistics, const StatisticsJob& job,
-                           Matrix<float>& own) {
+void fit_target_encoder(TargetEncoder& statistics, const TargetEncoderJob& job,
+                        Matrix<float>& own) {
   own = Matrix<float>(job.inputs.rows, statistics.width());
-  Tallier tallier(job, statistics.per_table);
+  LevelSums level_sums(job, statistics.per_table);
   for (std::size_t index = 0; index < statistics.tables.size(); ++index) {
-    tallier.fit(statistics.tables[index], own, index * statistics.per_table);
+    level_sums.fit(statistics.tables[index], own, index * statistics.per_table);
   }
 }
 
@@ -213,7 +213,7 @@ void fields(Archive& archive, LevelTable& table) {
   archive("values", table.values);
 }
 
-void fields(Archive& archive, TargetStatistics& statistics) {
+void fields(Archive& archive, TargetEncoder& statistics) {
   archive("per_table", statistics.per_table);
   archive("tables", statistics.tables);
   archive.require(statistics.per_table >= 0 && statistics.per_table <= kMostInputs, "per_table");

@@ -22,7 +22,7 @@ struct LevelTable {
 
 // Inputs that describe categories of many levels by their count and mean target. They look at the
 // target, so each member learns from those of its own rows.
-struct TargetStatistics {
+struct TargetEncoder {
   int per_table = 0;  // inputs: the count, then one mean or some class shares
   std::vector<LevelTable> tables;
 
@@ -31,7 +31,7 @@ struct TargetStatistics {
   void apply(const Inputs& inputs, RowSpan rows, Matrix<float>& own) const;
 };
 
-struct StatisticsJob {
+struct TargetEncoderJob {
   const Inputs& inputs;
   const Targets& targets;
   std::size_t classes;  // 0 for regression
@@ -47,13 +47,12 @@ struct StatisticsJob {
 };
 
 // Chooses the columns and pairs to describe, each by its count and up to `means` mean targets.
-TargetStatistics plan_target_statistics(std::size_t level_columns, std::size_t means);
+TargetEncoder make_target_encoder(std::size_t level_columns, std::size_t means);
 
 // Fills the planned tables. It also sizes `own` and fills the job's training and valid rows.
-void fit_target_statistics(TargetStatistics& statistics, const StatisticsJob& job,
-                           Matrix<float>& own);
+void fit_target_encoder(TargetEncoder& statistics, const TargetEncoderJob& job, Matrix<float>& own);
 
 void fields(Archive& archive, LevelTable& table);
-void fields(Archive& archive, TargetStatistics& statistics);
+void fields(Archive& archive, TargetEncoder& statistics);
 
 }  // namespace tabmlp

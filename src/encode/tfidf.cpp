@@ -14,7 +14,7 @@ void for_each_term(std::string_view text, const TextSettings& settings, const Vi
   tokens.for_each_term(settings.ngrams, visit);
 }
 
-struct Tally {
+struct TermCounts {
   std::string_view term;
   std::size_t occurrences = 0;
   int texts = 0;
@@ -37,29 +37,32 @@ void normalise(std::span<TermWeight> weights, TextNorm norm) {
 Tfidf::Tfidf(std::span<const std::string_view> texts, const TextSettings& settings)
     : settings_(settings) {
   TermSet seen;
-  std::vector<Tally> tallies;
+  std::vector<TermCounts> term_counts;
   for (std::size_t i = 0; i < texts.size(); ++i) {
     for_each_term(texts[i], settings, [&](std::string_view term) {
       const std::uint32_t index = seen.find_or_add(term);
-      Tally& tally = index < tallies.size() ? tallies[index] : tallies.emplace_back();
-      ++tally.occurrences;
-      if (std::exchange(tally.latest_text, i) != i) ++tally.texts;
+      TermCounts& counts_of_term =
+          index < term_counts.size() ? term_counts[index] : term_counts.emplace_back();
+      ++counts_of_term.occurrences;
+      if (std::exchange(counts_of_term.latest_text, i) != i) ++counts_of_term.texts;
     });
   }
-  for (std::size_t i = 0; i < tallies.size(); ++i) tallies[i].term = seen.list()[i];
+  for (std::size_t i = 0; i < term_counts.size(); ++i) term_counts[i].term = seen.list()[i];
 
-  std::erase_if(tallies, [&](const Tally& tally) { return tally.texts < settings.min_texts; });
-  if (tallies.size() > settings.max_terms) {
-    const auto cut = tallies.begin() + static_cast<std::ptrdiff_t>(settings.max_terms);
-    std::ranges::nth_element(tallies, cut, [](const Tally& a, const Tally& b) {
+  std::erase_if(term_counts, [&](const TermCounts& counts_of_term) {
+    return counts_of_term.texts < settings.min_texts;
+  });
+  if (term_counts.size() > settings.max_terms) {
+    const auto cut = term_counts.begin() + static_cast<std::ptrdiff_t>(settings.max_terms);
+    std::ranges::nth_element(term_counts, cut, [](const TermCounts& a, const TermCounts& b) {
       return a.occurrences != b.occurrences ? a.occurrences > b.occurrences : a.term < b.term;
     });
-    tallies.erase(cut, tallies.end());
+    term_counts.erase(cut, term_counts.end());
   }
-  std::ranges::sort(tallies, {}, &Tally::term);
-  for (const Tally& tally : tallies) {
-    terms_.find_or_add(tally.term);
-    const double rarity = static_cast<double>(texts.size() + 1) / (tally.texts + 1);
+  std::ranges::sort(term_counts, {}, &TermCounts::term);
+  for (const TermCounts& counts_of_term : term_counts) {
+    terms_.find_or_add(counts_of_term.term);
+    const double rarity = static_cast<double>(texts.size() + 1) / (counts_of_term.texts + 1);
     idf_.push_back(static_cast<float>(1 + std::log(rarity)));
   }
 }

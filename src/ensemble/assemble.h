@@ -11,8 +11,8 @@ namespace tabmlp {
 
 // Blends trained members into a model and scores it. The score on training rows takes a sample of
 // at most `scored_rows`.
-TrainedModel assemble_model(const Problem& problem, Plan plan, std::vector<Watch> watches,
-                            std::size_t table_rows, std::size_t scored_rows, Team& team,
+TrainedModel assemble_model(const Dataset& dataset, Plan plan, std::vector<EarlyStopping> stoppings,
+                            std::size_t table_rows, std::size_t scored_rows, ThreadPool& pool,
                             const Context& context);
 
 }  // namespace tabmlp

@@ -21,31 +21,32 @@ constexpr std::size_t kMostRowsPerFold = 20'000;           // for choosing share
 constexpr std::size_t kMostProbabilitiesPerFold = 40'000;  // for fitting the calibration
 
 using Folds = std::span<const std::size_t>;  // places among the problem's splits
-using Outputs = std::vector<float> Watch::*;
+using Outputs = std::vector<float> EarlyStopping::*;
 
 class Blender {
  public:
-  Blender(const Problem& problem, std::span<const Watch> watches, Outputs outputs, Team& team)
-      : problem_(problem),
-        watches_(watches),
+  Blender(const Dataset& dataset, std::span<const EarlyStopping> stoppings, Outputs outputs,
+          ThreadPool& pool)
+      : dataset_(dataset),
+        stoppings_(stoppings),
         outputs_(outputs),
-        splits_(problem.splits.size()),
-        settings_(watches.size() / splits_),
-        losses_(watches.size()) {
+        splits_(dataset.splits.size()),
+        settings_(stoppings.size() / splits_),
+        losses_(stoppings.size()) {
     if (!calibrates()) return;
-    team.run(watches.size(), [&](std::size_t index, int /*thread*/) {
-      const Rows& valid = problem.splits[index % splits_].valid;
+    pool.run(stoppings.size(), [&](std::size_t index, int /*thread*/) {
+      const Rows& valid = dataset.splits[index % splits_].valid;
       for (int step = 0; !valid.empty() && step < kTemperatures; ++step) {
         const double loss = cpu::mean_loss(
-            {problem.target.loss}, (watches[index].*outputs).data(), problem.target.outputs(),
-            valid, problem.encoded(index % splits_).targets, temperature_at(step));
+            {dataset.target.loss}, (stoppings[index].*outputs).data(), dataset.target.outputs(),
+            valid, dataset.encoded(index % splits_).targets, temperature_at(step));
         if (!std::isnan(loss)) losses_[index][step] = loss * static_cast<double>(valid.size());
       }
     });
   }
 
   [[nodiscard]] bool calibrates() const {
-    return problem_.target.is_classes() && family_of(problem_.options) == Family::tuned;
+    return dataset_.target.is_classes() && family_of(dataset_.options) == Family::tuned;
   }
 
   // Chooses on the valid rows of these folds. With none, all settings count the same.
@@ -61,8 +62,8 @@ class Blender {
 
   // Of all of a split's valid rows, [row][width].
   [[nodiscard]] std::vector<double> estimate(const Blend& blend, std::size_t split) const {
-    Matrix<double> estimates(problem_.splits[split].valid.size(), problem_.target.width());
-    for (std::size_t row = 0; row < problem_.splits[split].valid.size(); ++row) {
+    Matrix<double> estimates(dataset_.splits[split].valid.size(), dataset_.target.width());
+    for (std::size_t row = 0; row < dataset_.splits[split].valid.size(); ++row) {
       add_estimate(blend, split, row, estimates[row]);
     }
     blend.calibration.apply(estimates.values);
@@ -74,7 +75,7 @@ class Blender {
                     double* estimate) const {
     for (std::size_t setting = 0; setting < settings_; ++setting) {
       if (blend.shares[setting] == 0) continue;
-      problem_.encoded(split).target.add_estimate(outputs_of(setting, split, row),
+      dataset_.encoded(split).target.add_estimate(outputs_of(setting, split, row),
                                                   blend.temperatures[setting],
                                                   blend.shares[setting], estimate);
     }
@@ -83,15 +84,15 @@ class Blender {
   // A large fold is thinned class by class, so that a rare class keeps all its rows. A row that is
   // kept takes the weight of those that it stands for.
   [[nodiscard]] Calibration calibration_of(const Blend& blend, Folds folds) const {
-    const std::size_t classes = problem_.target.width();
+    const std::size_t classes = dataset_.target.width();
     const std::size_t quota = 1 + kMostProbabilitiesPerFold / (classes * classes);
     Matrix<float> probabilities(0, classes);
     std::vector<std::int32_t> labels;
     std::vector<float> weights;
     std::vector<double> estimate(classes);
     for (const std::size_t split : folds) {
-      const Rows& valid = problem_.splits[split].valid;
-      const Targets& targets = problem_.encoded(split).targets;
+      const Rows& valid = dataset_.splits[split].valid;
+      const Targets& targets = dataset_.encoded(split).targets;
       std::vector<Rows> by_class(classes);
       for (std::uint32_t row = 0; row < valid.size(); ++row) {
         by_class[static_cast<std::size_t>(*targets.values[valid[row]])].push_back(row);
@@ -113,7 +114,7 @@ class Blender {
 
   [[nodiscard]] const float* outputs_of(std::size_t setting, std::size_t split,
                                         std::size_t row) const {
-    return &(watches_[setting * splits_ + split].*outputs_)[row * problem_.target.outputs()];
+    return &(stoppings_[setting * splits_ + split].*outputs_)[row * dataset_.target.outputs()];
   }
 
   // The lowest point of a parabola through the best tabulated loss and its neighbours.
@@ -139,11 +140,11 @@ class Blender {
   };
   [[nodiscard]] Terms terms(std::span<const double> temperatures, Folds folds) const {
     Terms terms{{0, settings_}, {}};
-    Matrix<double> estimates(settings_, problem_.target.width());
+    Matrix<double> estimates(settings_, dataset_.target.width());
     for (const std::size_t split : folds) {
-      const TargetCode& target = problem_.encoded(split).target;
-      const Targets& targets = problem_.encoded(split).targets;
-      const Rows& valid = problem_.splits[split].valid;
+      const TargetTransform& target = dataset_.encoded(split).target;
+      const Targets& targets = dataset_.encoded(split).targets;
+      const Rows& valid = dataset_.splits[split].valid;
       const std::size_t stride = 1 + valid.size() / kMostRowsPerFold;
       for (std::size_t row = 0; row < valid.size(); row += stride) {
         std::ranges::fill(estimates.values, 0);
@@ -167,8 +168,8 @@ class Blender {
   }
 
   [[nodiscard]] float error_of(float term) const {
-    if (problem_.target.is_classes()) return -std::log(term + 1e-7F);
-    return problem_.target.loss == Loss::mae ? std::abs(term) : term * term;
+    if (dataset_.target.is_classes()) return -std::log(term + 1e-7F);
+    return dataset_.target.loss == Loss::mae ? std::abs(term) : term * term;
   }
 
   // Greedy selection with replacement (Caruana and others, 2004). Every setting starts with half a
@@ -213,8 +214,8 @@ class Blender {
     return votes;
   }
 
-  const Problem& problem_;
-  std::span<const Watch> watches_;
+  const Dataset& dataset_;
+  std::span<const EarlyStopping> stoppings_;
   Outputs outputs_;
   std::size_t splits_;
   std::size_t settings_;
@@ -223,17 +224,18 @@ class Blender {
 
 }  // namespace
 
-Blending blend_settings(const Problem& problem, std::span<const Watch> watches, Team& team) {
-  const Blender kept(problem, watches, &Watch::kept_outputs, team);
-  const Blender unbiased(problem, watches, &Watch::unbiased_outputs, team);
+Blending blend_settings(const Dataset& dataset, std::span<const EarlyStopping> stoppings,
+                        ThreadPool& pool) {
+  const Blender kept(dataset, stoppings, &EarlyStopping::best_outputs, pool);
+  const Blender unbiased(dataset, stoppings, &EarlyStopping::unbiased_outputs, pool);
   Blending blending;
-  blending.out_of_fold.resize(problem.splits.size());
-  team.run(problem.splits.size() + 1, [&](std::size_t split, int /*thread*/) {
-    if (split == problem.splits.size()) {
-      blending.blend = kept.fit(problem.deciding_folds(split));
-    } else if (!problem.splits[split].valid.empty()) {
+  blending.out_of_fold.resize(dataset.splits.size());
+  pool.run(dataset.splits.size() + 1, [&](std::size_t split, int /*thread*/) {
+    if (split == dataset.splits.size()) {
+      blending.blend = kept.fit(dataset.deciding_folds(split));
+    } else if (!dataset.splits[split].valid.empty()) {
       blending.out_of_fold[split] =
-          unbiased.estimate(unbiased.fit(problem.deciding_folds(split)), split);
+          unbiased.estimate(unbiased.fit(dataset.deciding_folds(split)), split);
     }
   });
   return blending;

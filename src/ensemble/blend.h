@@ -24,8 +24,9 @@ struct Blending {
   std::vector<std::vector<double>> out_of_fold;
 };
 
-// `watches` are setting after setting, split after split. Only tuned classifiers get temperatures
+// `stoppings` are setting after setting, split after split. Only tuned classifiers get temperatures
 // and a calibration.
-Blending blend_settings(const Problem& problem, std::span<const Watch> watches, Team& team);
+Blending blend_settings(const Dataset& dataset, std::span<const EarlyStopping> stoppings,
+                        ThreadPool& pool);
 
 }  // namespace tabmlp

@@ -43,11 +43,11 @@ class Calibrator {
       exponent = std::clamp(exponent, kLeastExponent, kGreatestExponent);
       set_exponent(exponent);
       const double current = excess();
-      const double slope = (current - previous_excess) / (exponent - previous);
-      if (step == kSecantSteps || !(slope > 0) || std::abs(current / slope) < 0.01) break;
+      const double derivative = (current - previous_excess) / (exponent - previous);
+      if (step == kSecantSteps || !(derivative > 0) || std::abs(current / derivative) < 0.01) break;
       previous = exponent;
       previous_excess = current;
-      exponent -= std::clamp(current / slope, -0.5, 0.5);
+      exponent -= std::clamp(current / derivative, -0.5, 0.5);
     }
     return calibration_;
   }

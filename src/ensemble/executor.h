@@ -11,13 +11,13 @@
 // train() and tune(), with the work done elsewhere.
 namespace tabmlp {
 
-struct Venue {
+struct Executor {
   MakeBackend make_backend = local_backend;
   std::optional<int> cores{};  // that train, if not this call's threads
   std::optional<Sampling> sampling{};
 };
 
-TrainedModel train_at(const Venue& venue, const Table& table, const Options& options,
+TrainedModel train_at(const Executor& executor, const Table& table, const Options& options,
                       const Context& context, const Table* valid);
 
 // One trial's divergence is its result, and not the search's.

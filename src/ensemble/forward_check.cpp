@@ -52,13 +52,13 @@ Options quick_options(const Options& given) {
 
 // The rows' mean loss, which for regression is a squared error, and the standard error of that
 // mean.
-Spread losses_of(const Problem& problem, RowSpan rows, const float* outputs) {
-  const int width = problem.target.outputs();
+Spread losses_of(const Dataset& dataset, RowSpan rows, const float* outputs) {
+  const int width = dataset.target.outputs();
   std::vector<double> losses;
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    const Loss loss = problem.target.is_classes() ? Loss::cross_entropy : Loss::mse;
+    const Loss loss = dataset.target.is_classes() ? Loss::cross_entropy : Loss::mse;
     const double value =
-        cpu::mean_loss({loss}, outputs + i * width, width, rows.subspan(i, 1), problem.targets, 1);
+        cpu::mean_loss({loss}, outputs + i * width, width, rows.subspan(i, 1), dataset.targets, 1);
     if (!std::isnan(value)) losses.push_back(value);
   }
   const Spread spread = spread_of(losses);
@@ -67,44 +67,47 @@ Spread losses_of(const Problem& problem, RowSpan rows, const float* outputs) {
 
 }  // namespace
 
-std::optional<ForwardScore> check_forward(const Problem& problem, std::span<const Values> features,
-                                          const Labels& labels, Team& team,
+std::optional<ForwardScore> check_forward(const Dataset& dataset, std::span<const Values> features,
+                                          const TargetColumns& target_columns, ThreadPool& pool,
                                           const Context& context) {
-  if (problem.options.time || problem.method.empty()) return std::nullopt;
-  Rows sample = sample_rows(problem.training, kMostRows);
-  const std::optional<std::size_t> date = choose_date(problem.schema, features, sample);
+  if (dataset.options.time || dataset.method.empty()) return std::nullopt;
+  Rows sample = sample_rows(dataset.training, kMostRows);
+  const std::optional<std::size_t> date = choose_date(dataset.schema, features, sample);
   if (!date) return std::nullopt;
-  std::erase_if(sample, [&](std::uint32_t row) { return is_gap(features[*date], row); });
+  std::erase_if(sample, [&](std::uint32_t row) { return is_missing(features[*date], row); });
   const std::vector<Values> columns = select_rows(features, sample);
   const std::vector<double>& dates = columns[*date].numbers;
   if (sample.size() < kFewestRows || std::ranges::min(dates) == std::ranges::max(dates))
     return std::nullopt;
 
-  Problem quick;
-  quick.options = quick_options(problem.options);
-  quick.metric = problem.metric;
-  quick.schema = problem.schema;
-  quick.truth = problem.truth.select(sample);
-  quick.target = make_target_code(quick.schema, labels.targets, labels.rows, quick.options);
-  quick.splitter.seed = problem.splitter.seed;
+  Dataset quick;
+  quick.options = quick_options(dataset.options);
+  quick.metric = dataset.metric;
+  quick.schema = dataset.schema;
+  quick.labels = dataset.labels.select(sample);
+  quick.target = make_target_transform(quick.schema, target_columns.targets, target_columns.rows,
+                                       quick.options);
+  quick.splitter.seed = dataset.splitter.seed;
   const auto [earlier, later] = make_holdout({.rows = sample.size(), .times = dates}, kLaterShare);
   if (std::min(earlier.size(), later.size()) < kFewestRows * kLaterShare) return std::nullopt;
   quick.splits = {quick.splitter.holdout(earlier, kLaterShare)};
   quick.training = quick.splits[0].train;
   const Context silent{.cancel = context.cancel};
-  static_cast<Encoded&>(quick) = encode(quick, columns, quick.training, team, silent);
+  static_cast<Encoded&>(quick) = encode(quick, columns, quick.training, pool, silent);
 
-  Plan plan = plan_tuned(quick, std::nullopt, team, silent);
-  const std::vector<Watch> watches = run_training(quick, plan, std::nullopt, team, silent);
+  Plan plan = plan_tuned(quick, std::nullopt, pool, silent);
+  const std::vector<EarlyStopping> stoppings =
+      run_training(quick, plan, std::nullopt, pool, silent);
   // With text there are two settings, and the one that does better on the earlier rows is taken.
   const auto best = static_cast<std::size_t>(
-      std::ranges::min_element(watches, {}, &Watch::kept_error) - watches.begin());
+      std::ranges::min_element(stoppings, {}, &EarlyStopping::best_error) - stoppings.begin());
   Learner& learner = plan.learners[best];
-  learner.state.weights = watches[best].kept_weights;
+  learner.state.weights = stoppings[best].best_weights;
   Matrix<float> outputs(later.size(), quick.target.outputs());
-  local_backend(quick, plan, team)->predict(std::array{OutputRequest{best, later, outputs[0]}});
+  local_backend(quick, plan, pool)->predict(std::array{OutputRequest{best, later, outputs[0]}});
 
-  const Spread before = losses_of(quick, quick.splits[0].valid, watches[best].kept_outputs.data());
+  const Spread before =
+      losses_of(quick, quick.splits[0].valid, stoppings[best].best_outputs.data());
   const Spread after = losses_of(quick, later, outputs[0]);
   const double ratio =
       quick.target.is_classes() ? after.mean / before.mean : std::sqrt(after.mean / before.mean);
@@ -118,14 +121,14 @@ std::optional<ForwardScore> check_forward(const Problem& problem, std::span<cons
     quick.target.add_estimate(outputs[row], 1, 1, predicted[row]);
   quick.target.finish(predicted.values);
   return ForwardScore{
-      problem.schema.with_role(Role::feature)[*date]->name,
-      quick.truth.select(later).score(quick.metric, quick.target, predicted.values)};
+      dataset.schema.with_role(Role::feature)[*date]->name,
+      quick.labels.select(later).score(quick.metric, quick.target, predicted.values)};
 }
 
-std::optional<ForwardScore> if_clearly_worse(const Problem& problem, const Validation& validation) {
-  const auto& forward = problem.forward_score;
-  const double validated = as_error(problem.metric, validation.scores[name_of(problem.metric)]);
-  if (forward && as_error(problem.metric, forward->score) > kClearlyWorse * validated)
+std::optional<ForwardScore> if_clearly_worse(const Dataset& dataset, const Validation& validation) {
+  const auto& forward = dataset.forward_score;
+  const double validated = as_error(dataset.metric, validation.scores[name_of(dataset.metric)]);
+  if (forward && as_error(dataset.metric, forward->score) > kClearlyWorse * validated)
     return forward;
   return std::nullopt;
 }

@@ -11,10 +11,11 @@ namespace tabmlp {
 
 // Trains one small network on a sample of the earlier rows. Returns its score on the latest rows if
 // it does clearly worse on those than on earlier ones that were held out at random.
-std::optional<ForwardScore> check_forward(const Problem& problem, std::span<const Values> features,
-                                          const Labels& labels, Team& team, const Context& context);
+std::optional<ForwardScore> check_forward(const Dataset& dataset, std::span<const Values> features,
+                                          const TargetColumns& target_columns, ThreadPool& pool,
+                                          const Context& context);
 
 // The problem's forward score, if it is also clearly worse than the model's own validation.
-std::optional<ForwardScore> if_clearly_worse(const Problem& problem, const Validation& validation);
+std::optional<ForwardScore> if_clearly_worse(const Dataset& dataset, const Validation& validation);
 
 }  // namespace tabmlp

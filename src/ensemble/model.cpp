@@ -11,20 +11,23 @@ namespace {
 std::vector<LayerSummary> summarise_layers(const Network& network) {
   const Layout layout(network);
   const auto count = [&](Part part, int layer = 0) { return layout(part, layer).count(); };
-  const int lookups = static_cast<int>(network.lookups.size());
-  const int direct_sparse = network.bag_width == 0 ? network.sparse : 0;
+  const int categorical_embeddings = static_cast<int>(network.categorical_embeddings.size());
+  const int direct_sparse = network.embedding_bag_width == 0 ? network.sparse : 0;
   std::vector<LayerSummary> layers;
-  if (network.bag_width > 0) {
-    layers.push_back({"text embedding", network.sparse, network.bag_width, count(Part::sparse)});
+  if (network.embedding_bag_width > 0) {
+    layers.push_back(
+        {"text embedding", network.sparse, network.embedding_bag_width, count(Part::sparse)});
   }
-  if (lookups > 0) {
-    layers.push_back({"category embeddings", lookups, lookups * kEmbedding, count(Part::table)});
+  if (categorical_embeddings > 0) {
+    layers.push_back({"category embeddings", categorical_embeddings,
+                      categorical_embeddings * kEmbedding, count(Part::categorical)});
   }
-  if (network.curves() > 0) {
+  if (network.numeric_embeddings() > 0) {
     std::size_t values = 0;  // a, A and one increment between each two knots
     for (const int knots : network.knots) values += knots + 1;
-    layers.push_back({"numeric embeddings", network.curves(),
-                      network.curves() * network.curve_width, values * network.curve_width});
+    layers.push_back({"numeric embeddings", network.numeric_embeddings(),
+                      network.numeric_embeddings() * network.numeric_width,
+                      values * network.numeric_width});
   }
   if (network.input_scale && network.inputs() > 0) {
     layers.push_back({"input scale", network.inputs(), network.inputs(), count(Part::scale)});

@@ -18,22 +18,25 @@ namespace {
 constexpr int kFormatVersion = 2;
 
 // Whether every index that the member takes from its inputs stays in bounds.
-bool fits(const Member& member, const InputShape& shape, const TargetCode& target) {
+bool fits(const Member& member, const InputShape& shape, const TargetTransform& target) {
   const Network& network = member.network;
   const auto is_level_column = [&](int column) {
     return column >= 0 && std::cmp_less(column, shape.level_columns.size());
   };
-  const auto lookup_fits = [&](const Lookup& lookup) {
-    return is_level_column(lookup.column) &&
-           std::cmp_equal(lookup.table_rows.size(), shape.level_columns[lookup.column].levels);
+  const auto embedding_fits = [&](const CategoricalEmbedding& embedding) {
+    return is_level_column(embedding.column) &&
+           std::cmp_equal(embedding.table_rows.size(),
+                          shape.level_columns[embedding.column].levels);
   };
   const auto table_fits = [&](const LevelTable& table) {
     return is_level_column(table.first) && is_level_column(table.second);
   };
   return network.dense == shape.dense && (network.knots.empty() || network.knots == shape.knots) &&
-         (network.sparse == 0 ? network.bag_width == 0 : network.sparse == shape.sparse) &&
-         network.own == member.statistics.width() && network.outputs == target.outputs() &&
-         std::ranges::all_of(network.lookups, lookup_fits) &&
+         (network.sparse == 0 ? network.embedding_bag_width == 0
+                              : network.sparse == shape.sparse) &&
+         network.target_encoded == member.statistics.width() &&
+         network.outputs == target.outputs() &&
+         std::ranges::all_of(network.categorical_embeddings, embedding_fits) &&
          std::ranges::all_of(member.statistics.tables, table_fits);
 }
 
@@ -82,7 +85,7 @@ void fields(Archive& archive, ModelParts& parts) {
 
   parts.options = parse_recipe(recipe, "its recipe");
   archive.require(parts.options.metric && parts.options.preset, "recipe");
-  const TargetCode& target = parts.target;
+  const TargetTransform& target = parts.target;
   const auto columns = parts.schema.with_role(Role::target);
   const ColumnType type = target.is_classes() ? ColumnType::categorical : ColumnType::numeric;
   archive.require(columns.size() == (target.is_classes() ? 1 : target.width()) &&
@@ -100,7 +103,7 @@ void fields(Archive& archive, ModelParts& parts) {
                       std::ranges::all_of(parts.members,
                                           [&](const Member& m) { return fits(m, shape, target); }),
                   "members");
-  parts.prepare_passes();
+  parts.prepare_mlps();
 }
 
 std::string Model::to_bytes() const {

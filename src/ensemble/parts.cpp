@@ -5,27 +5,27 @@
 
 namespace tabmlp {
 
-void ModelParts::prepare_passes() {
-  passes.reserve(members.size());
+void ModelParts::prepare_mlps() {
+  mlps.reserve(members.size());
   for (const Member& member : members) {
-    passes.emplace_back(cpu::best_kernels(), member.network, member.parameters.data(), false);
+    mlps.emplace_back(cpu::best_kernels(), member.network, member.parameters.data(), false);
   }
 }
 
-std::vector<double> ModelParts::estimate(const Inputs& inputs, RowSpan rows, Team& team,
+std::vector<double> ModelParts::estimate(const Inputs& inputs, RowSpan rows, ThreadPool& pool,
                                          const Context& context,
                                          std::optional<std::size_t> only) const {
-  std::vector<double> estimates = raw_estimate(inputs, rows, team, context, only);
+  std::vector<double> estimates = raw_estimate(inputs, rows, pool, context, only);
   calibrate(estimates);
   return estimates;
 }
 
-std::vector<double> ModelParts::raw_estimate(const Inputs& inputs, RowSpan rows, Team& team,
+std::vector<double> ModelParts::raw_estimate(const Inputs& inputs, RowSpan rows, ThreadPool& pool,
                                              const Context& context,
                                              std::optional<std::size_t> only) const {
   const std::size_t width = target.width();
   std::vector<double> estimates(rows.size() * width);
-  const std::size_t task_rows = std::clamp(ceil_div<std::size_t>(rows.size(), team.size()),
+  const std::size_t task_rows = std::clamp(ceil_div<std::size_t>(rows.size(), pool.size()),
                                            cpu::kBlockRows, 16 * cpu::kBlockRows);
   Matrix<float> sums(rows.size(), target.outputs());
   // One member at a time, so that its weights stay in cache.
@@ -35,14 +35,14 @@ std::vector<double> ModelParts::raw_estimate(const Inputs& inputs, RowSpan rows,
     const bool last = only || ends_estimate(index);
     const auto count = static_cast<double>(index + 1 - first_of_setting);
     Features features{&inputs, Matrix<float>(inputs.rows, member.statistics.width())};
-    team.run(ceil_div(rows.size(), task_rows), [&](std::size_t task, int /*thread*/) {
+    pool.run(ceil_div(rows.size(), task_rows), [&](std::size_t task, int /*thread*/) {
       context.throw_if_cancelled();
       const std::size_t first = task * task_rows;
       const RowSpan part = rows.subspan(first, std::min(task_rows, rows.size() - first));
-      member.statistics.apply(inputs, part, features.own);
+      member.statistics.apply(inputs, part, features.target_encoded);
       cpu::Activations block(member.network, std::min(cpu::kBlockRows, part.size()), false);
       Matrix<float> outputs(part.size(), member.network.outputs);
-      passes[index].predict(features, part, block, outputs[0]);
+      mlps[index].predict(features, part, block, outputs[0]);
       std::ranges::transform(outputs.values, std::span(sums[first], outputs.values.size()),
                              sums[first], std::plus());
       for (std::size_t row = first; last && row < first + part.size(); ++row) {

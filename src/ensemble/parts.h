@@ -23,7 +23,7 @@ struct Member {
   std::string setting;
   Network network;
   Buffer parameters;
-  TargetStatistics statistics;
+  TargetEncoder statistics;
   double temperature = 1;
   double share = 1;  // of the blend; all members' add up to 1
 };
@@ -32,7 +32,7 @@ struct ModelParts {
   Options options;
   Schema schema;
   Encoder encoder;
-  TargetCode target;
+  TargetTransform target;
   std::vector<Member> members;
   // In a version 1 model, the members of a setting average their outputs before the link. That
   // understates rare classes, so in later ones every member gives an estimate of its own.
@@ -46,8 +46,8 @@ struct ModelParts {
   std::vector<ColumnProfile> profiles;  // for each feature column
   std::vector<std::string> warnings;    // that training gave about the data and the score
 
-  std::vector<cpu::Pass> passes;  // over the members' parameters, which must then stay in place
-  void prepare_passes();
+  std::vector<cpu::Mlp> mlps;  // over the members' parameters, which must then stay in place
+  void prepare_mlps();
 
   // Whether this is the last of the neighbouring members that give one estimate together.
   [[nodiscard]] bool ends_estimate(std::size_t member) const {
@@ -59,12 +59,12 @@ struct ModelParts {
                    double* estimate) const;
 
   // The blend's estimates [row][width] for `rows` of the inputs, or one member's.
-  [[nodiscard]] std::vector<double> estimate(const Inputs& inputs, RowSpan rows, Team& team,
+  [[nodiscard]] std::vector<double> estimate(const Inputs& inputs, RowSpan rows, ThreadPool& pool,
                                              const Context& context,
                                              std::optional<std::size_t> only = {}) const;
   // The same before calibration and smoothing.
-  [[nodiscard]] std::vector<double> raw_estimate(const Inputs& inputs, RowSpan rows, Team& team,
-                                                 const Context& context,
+  [[nodiscard]] std::vector<double> raw_estimate(const Inputs& inputs, RowSpan rows,
+                                                 ThreadPool& pool, const Context& context,
                                                  std::optional<std::size_t> only = {}) const;
   // Applies the calibration and then the smoothing to raw estimates.
   void calibrate(std::span<double> estimates) const;

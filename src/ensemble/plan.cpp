@@ -8,18 +8,18 @@
 
 namespace tabmlp {
 
-void Plan::add_setting(const std::string& name, const Problem& problem) {
-  for (std::size_t split = 0; split < problem.splits.size(); ++split) {
+void Plan::add_setting(const std::string& name, const Dataset& dataset) {
+  for (std::size_t split = 0; split < dataset.splits.size(); ++split) {
     candidates.push_back({.setting = name, .split = split, .checks = {}});
     Learner& learner = learners.emplace_back();
-    learner.seed = derive_seed(problem.splitter.seed, learners.size());
-    learner.features.shared = &problem.encoded(split).inputs;
-    learner.targets = &problem.encoded(split).targets;
-    learner.rows = problem.splits[split].train;
-    learner.visit.all_rows =
-        std::llround(problem.stands_for.value_or(0) * static_cast<double>(learner.rows.size()));
-    learner.network.outputs = problem.target.outputs();
-    learner.regimen.objective.loss = problem.target.loss;
+    learner.seed = derive_seed(dataset.splitter.seed, learners.size());
+    learner.features.shared = &dataset.encoded(split).inputs;
+    learner.targets = &dataset.encoded(split).targets;
+    learner.rows = dataset.splits[split].train;
+    learner.cursor.all_rows =
+        std::llround(dataset.sample_ratio.value_or(0) * static_cast<double>(learner.rows.size()));
+    learner.network.outputs = dataset.target.outputs();
+    learner.config.objective.loss = dataset.target.loss;
   }
 }
 
@@ -40,7 +40,7 @@ void Plan::check_size(double available) const {
     floats +=
         5 * static_cast<double>(parameters) + 3 * units * static_cast<double>(learner.batch_rows());
     // Target statistics are the member's own inputs, for every row of the table.
-    floats += static_cast<double>(learner.features.shared->rows) * network.own;
+    floats += static_cast<double>(learner.features.shared->rows) * network.target_encoded;
   }
   const double bytes = floats * sizeof(float);
   if (bytes > available) {

@@ -15,59 +15,59 @@ constexpr double kTextBiasRate = 0.01;
 void describe_plain(Learner& learner, const Options& options) {
   learner.network.hidden = *options.hidden;
   learner.network.activation = from_name<Activation>(options.activation.value_or("identity"));
-  Regimen& regimen = learner.regimen;
-  regimen.objective.huber_delta = static_cast<float>(options.huber_delta.value_or(1));
-  regimen.optimizer = from_name<Optimizer>(*options.optimizer);
-  regimen.decay = *options.weight_decay;
-  regimen.beta1 = options.momentum ? *options.momentum : *options.beta1;
-  regimen.beta2 = options.beta2.value_or(0);
-  regimen.epsilon = options.epsilon.value_or(0);
-  regimen.nesterov = options.nesterov.value_or(false);
-  regimen.clip_norm = options.clip_norm.value_or(0);
-  regimen.schedule = from_name<Schedule>(*options.schedule);
-  regimen.schedule_power = options.schedule_power.value_or(0);
-  regimen.dropout = options.dropout.value_or(0);
-  regimen.batch_size =
+  TrainConfig& config = learner.config;
+  config.objective.huber_delta = static_cast<float>(options.huber_delta.value_or(1));
+  config.optimizer = from_name<Optimizer>(*options.optimizer);
+  config.weight_decay = *options.weight_decay;
+  config.beta1 = options.momentum ? *options.momentum : *options.beta1;
+  config.beta2 = options.beta2.value_or(0);
+  config.epsilon = options.epsilon.value_or(0);
+  config.nesterov = options.nesterov.value_or(false);
+  config.clip_norm = options.clip_norm.value_or(0);
+  config.schedule = from_name<Schedule>(*options.schedule);
+  config.schedule_power = options.schedule_power.value_or(0);
+  config.dropout = options.dropout.value_or(0);
+  config.batch_size =
       static_cast<int>(*options.batch_size > 0 ? *options.batch_size : learner.rows.size());
-  regimen.factors.resize(Layout(learner.network).blocks.size());
+  config.factors.resize(Layout(learner.network).blocks.size());
 }
 
-void describe_perceptron(Learner& learner, const Problem& problem) {
-  const Options& options = problem.options;
+void describe_perceptron(Learner& learner, const Dataset& dataset) {
+  const Options& options = dataset.options;
   const double l1_share = options.penalty == "l1" ? 1 : options.l1_ratio.value_or(0);
-  Regimen& regimen = learner.regimen;
-  regimen.optimizer = Optimizer::rosenblatt;
-  regimen.decay = options.alpha.value_or(0) * (1 - l1_share);
-  regimen.l1 = options.alpha.value_or(0) * l1_share;
-  regimen.batch_size = 1;
-  regimen.factors.resize(Layout(learner.network).blocks.size());
-  regimen.factors[Layout::index(Part::bias)] = {problem.encoder.texts.empty() ? 1 : kTextBiasRate,
-                                                0};
+  TrainConfig& config = learner.config;
+  config.optimizer = Optimizer::rosenblatt;
+  config.weight_decay = options.alpha.value_or(0) * (1 - l1_share);
+  config.l1 = options.alpha.value_or(0) * l1_share;
+  config.batch_size = 1;
+  config.factors.resize(Layout(learner.network).blocks.size());
+  config.factors[Layout::index(Part::bias)] = {dataset.encoder.texts.empty() ? 1 : kTextBiasRate,
+                                               0};
 }
 
 }  // namespace
 
-Plan plan_textbook(const Problem& problem, Team& team) {
-  const Options& options = problem.options;
+Plan plan_plain(const Dataset& dataset, ThreadPool& pool) {
+  const Options& options = dataset.options;
   Plan plan;
-  plan.add_setting(*options.preset, problem);
+  plan.add_setting(*options.preset, dataset);
   for (std::size_t index = 0; index < plan.learners.size(); ++index) {
     Learner& learner = plan.learners[index];
-    const InputShape shape = problem.encoded(index).encoder.shape();
+    const InputShape shape = dataset.encoded(index).encoder.shape();
     learner.network.dense = shape.dense;
     learner.network.sparse = shape.sparse;
     if (family_of(options) == Family::plain) {
       describe_plain(learner, options);
     } else {
-      describe_perceptron(learner, problem);
+      describe_perceptron(learner, dataset);
     }
-    Regimen& regimen = learner.regimen;
-    regimen.rate = *options.lr;
-    regimen.shuffle = *options.shuffle;
-    regimen.keep_outputs = !problem.stands_for;  // only the rows at hand can be scored
+    TrainConfig& config = learner.config;
+    config.learning_rate = *options.lr;
+    config.shuffle = *options.shuffle;
+    config.keep_outputs = !dataset.sample_ratio;  // only the rows at hand can be scored
     // With no moments and no decay, a row that the batch does not touch would not change anyway.
-    const bool adam = regimen.optimizer == Optimizer::adam || regimen.optimizer == Optimizer::adamw;
-    regimen.lazy = !adam && regimen.beta1 == 0 && regimen.decay == 0;
+    const bool adam = config.optimizer == Optimizer::adam || config.optimizer == Optimizer::adamw;
+    config.sparse_updates = !adam && config.beta1 == 0 && config.weight_decay == 0;
     learner.state.total_steps = *options.epochs * learner.steps_per_epoch();
 
     plan.candidates[index].checks = {
@@ -80,9 +80,9 @@ Plan plan_textbook(const Problem& problem, Team& team) {
         .plateau_factor = options.plateau_factor.value_or(1)};
   }
   plan.check_size();
-  team.run(plan.learners.size(), [&](std::size_t index, int /*thread*/) {
-    initialise_textbook(plan.learners[index], from_name<Init>(options.init.value_or("normal")),
-                        options.init_std.value_or(0));
+  pool.run(plan.learners.size(), [&](std::size_t index, int /*thread*/) {
+    initialise_plain(plan.learners[index], from_name<Init>(options.init.value_or("normal")),
+                     options.init_std.value_or(0));
   });
   return plan;
 }

@@ -38,8 +38,8 @@ void refuse_class_interval() {
 Predictor::Predictor(Model model, const PredictOptions& options)
     : model_(std::move(model)),
       options_(options),
-      team_(threads_or_default(options.threads)),
-      oddities_(model_.parts().schema.with_role(Role::feature).size()),
+      pool_(threads_or_default(options.threads)),
+      encoding_counts_(model_.parts().schema.with_role(Role::feature).size()),
       drift_(model_.parts().profiles) {
   if (!options.interval) return;
   if (!(*options.interval > 0 && *options.interval < 1)) {
@@ -56,13 +56,13 @@ Predictions Predictor::predict(const Table& table, const Context& context) {
   Inputs inputs;
   {
     const auto features = read_values(table, parts.schema, parts.schema.with_role(Role::feature),
-                                      team_.size(), notices_);
+                                      pool_.size(), notices_);
     drift_.add(features);
-    parts.encoder.append(features, inputs, team_, oddities_, context);
+    parts.encoder.append(features, inputs, pool_, encoding_counts_, context);
   }
   std::vector<std::uint32_t> rows(inputs.rows);
   std::iota(rows.begin(), rows.end(), 0);
-  const std::vector<double> estimates = parts.estimate(inputs, rows, team_, context);
+  const std::vector<double> estimates = parts.estimate(inputs, rows, pool_, context);
   std::vector<double> values = estimates;
   parts.target.finish(values);
   Predictions predictions = parts.to_predictions(std::move(values));
@@ -93,20 +93,22 @@ void Predictor::add_intervals(Predictions& predictions,
 void Predictor::report(const Context& context) const {
   notices_.report(context);
   const auto features = model_.parts().schema.with_role(Role::feature);
-  const auto tell = [&](std::size_t Oddities::*kind, std::string_view noun, std::string_view fate) {
+  const auto tell = [&](std::size_t EncodingCounts::*kind, std::string_view noun,
+                        std::string_view fate) {
     std::vector<std::pair<std::size_t, std::string>> counts;
     std::size_t total = 0;
     for (std::size_t column = 0; column < features.size(); ++column) {
-      const std::size_t count = oddities_[column].*kind;
+      const std::size_t count = encoding_counts_[column].*kind;
       if (count > 0) counts.emplace_back(count, features[column]->name);
       total += count;
     }
     if (total == 0) return;
     context.notice(fmt::format("{} {}: {}", counted(total, noun), fate, list_counts(counts)));
   };
-  tell(&Oddities::gaps, "missing value", "filled in");
-  tell(&Oddities::unseen, "cell", "with a level rare or unseen in training, taken as unknown");
-  drift_.report(model_.parts().schema, oddities_, context);
+  tell(&EncodingCounts::missing_count, "missing value", "filled in");
+  tell(&EncodingCounts::unseen, "cell",
+       "with a level rare or unseen in training, taken as unknown");
+  drift_.report(model_.parts().schema, encoding_counts_, context);
 }
 
 }  // namespace tabmlp

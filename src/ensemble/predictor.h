@@ -26,9 +26,9 @@ class Predictor {
 
   Model model_;
   PredictOptions options_;
-  Team team_;
+  ThreadPool pool_;
   ValueNotices notices_;
-  std::vector<Oddities> oddities_;  // for each feature column
+  std::vector<EncodingCounts> encoding_counts_;  // for each feature column
   DriftMonitor drift_;
 };
 

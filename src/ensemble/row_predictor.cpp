@@ -18,7 +18,7 @@ struct RowPredictor::State {
     cpu::Activations activations;
   };
   struct Category {
-    const CategoryCode* code = nullptr;
+    const CategoryEncoder* code = nullptr;
     std::unordered_map<std::string_view, int> by_label;
   };
 
@@ -47,7 +47,7 @@ struct RowPredictor::State {
 RowPredictor::RowPredictor(Model model) : state_(std::make_unique<State>(std::move(model))) {
   State& s = *state_;
   if (s.parts.encoder.matrix) fail("a model of a sparse matrix predicts only whole matrices");
-  for (const CategoryCode& code : s.parts.encoder.categories) {
+  for (const CategoryEncoder& code : s.parts.encoder.categories) {
     State::Category& category = s.categories[code.source];
     category.code = &code;
     for (int level = 0; level < code.levels(); ++level)
@@ -96,7 +96,7 @@ void RowPredictor::set(std::size_t column, double value) {
     return;
   }
   // Where the training file had decimal commas, the text 1.234 would be a thousand and more.
-  if (const CategoryCode* code = s.categories[column].code;
+  if (const CategoryEncoder* code = s.categories[column].code;
       code != nullptr && s.schemas[column]->decimal == "," && value != std::trunc(value)) {
     cell.codes[0] = code->level_of(s.key_of(column, {s.names[column], std::vector{value}}));
     return;
@@ -131,8 +131,8 @@ std::span<const double> RowPredictor::predict() {
   for (std::size_t index = 0; index < parts.members.size(); ++index) {
     const Member& member = parts.members[index];
     auto& [features, activations] = s.workspaces[index];
-    member.statistics.apply(s.inputs, kRow, features.own);
-    parts.passes[index].predict(features, kRow, activations, s.outputs.data());
+    member.statistics.apply(s.inputs, kRow, features.target_encoded);
+    parts.mlps[index].predict(features, kRow, activations, s.outputs.data());
     std::ranges::transform(s.outputs, s.sums, s.sums.begin(), std::plus());
     ++count;
     if (!parts.ends_estimate(index)) continue;

@@ -1,4 +1,4 @@
-// A model's members and blend as ONNX nodes, mirroring cpu::Pass and TargetCode.
+// A model's members and blend as ONNX nodes, mirroring cpu::Pass and TargetTransform.
 
 #include <algorithm>
 #include <numbers>
@@ -45,9 +45,8 @@ Tensor activate(Graph& g, Activation activation, const Tensor& z) {
 
 class MemberWriter {
  public:
-  MemberWriter(Graph& graph, const EncodedInputs& inputs, const Member& member,
-               const cpu::Pass& pass)
-      : g_(graph), inputs_(inputs), member_(member), net_(member.network), pass_(pass) {}
+  MemberWriter(Graph& graph, const EncodedInputs& inputs, const Member& member, const cpu::Mlp& mlp)
+      : g_(graph), inputs_(inputs), member_(member), net_(member.network), mlp_(mlp) {}
 
   Tensor outputs() {
     Tensor x = input_row();
@@ -59,7 +58,7 @@ class MemberWriter {
         z = g_("Add", {z, g_("ReduceSum", {rows, g_.scalar<std::int64_t>(1)}, {{"keepdims", 0}})});
       }
       x = layer + 1 < net_.layers() ? activate(g_, net_.activation, z) : z;
-      if (pass_.block(Part::mix, layer).data != nullptr) {
+      if (mlp_.block(Part::mix, layer).data != nullptr) {
         x = g_("Add", {z, g_("Mul", {g_("Sub", {x, z}), block(Part::mix, layer)})});
       }
     }
@@ -74,22 +73,22 @@ class MemberWriter {
   }
 
   Tensor block(Part part, int layer = 0, int zero_rows = 0) {
-    const Block& shape = pass_.layout()(part, layer);
-    return matrix(pass_.block(part, layer), shape.rows, shape.columns, zero_rows);
+    const Block& shape = mlp_.layout()(part, layer);
+    return matrix(mlp_.block(part, layer), shape.rows, shape.columns, zero_rows);
   }
 
-  Tensor curves() {
-    const std::vector<int>& first = pass_.layout().first_knots;
+  Tensor numeric_embeddings() {
+    const std::vector<int>& first = mlp_.layout().first_knots;
     const Tensor table =
-        matrix({pass_.curve_table().data(), kEmbedding}, first.back(), net_.curve_width);
+        matrix({mlp_.knot_values().data(), kEmbedding}, first.back(), net_.numeric_width);
     const Tensor knot =
         g_("Add", {inputs_.knots, g_.constant(Integers(first.begin(), first.end() - 1))});
     const Tensor low = g_("Gather", {table, knot});
     const Tensor high = g_("Gather", {table, g_("Add", {knot, g_.scalar<std::int64_t>(1)})});
     const Tensor bent = g_("Add", {low, g_("Mul", {g_("Sub", {high, low}), inputs_.along})});
-    const Tensor slopes =
-        matrix(pass_.block(Part::lines).from(0, kEmbedding), net_.curves(), net_.curve_width);
-    return g_("Flatten", {g_("Add", {bent, g_("Mul", {inputs_.xs, slopes})})});
+    const Tensor derivatives = matrix(mlp_.block(Part::numeric_linear).from(0, kEmbedding),
+                                      net_.numeric_embeddings(), net_.numeric_width);
+    return g_("Flatten", {g_("Add", {bent, g_("Mul", {inputs_.xs, derivatives})})});
   }
 
   Tensor statistics(const LevelTable& table) {
@@ -110,12 +109,14 @@ class MemberWriter {
 
   Tensor input_row() {
     std::vector<Tensor> parts;
-    const Tensor table = net_.lookups.empty() ? "" : block(Part::table);
-    for (const Lookup& lookup : net_.lookups) {
-      const Tensor rows = g_.constant(Integers(lookup.table_rows.begin(), lookup.table_rows.end()));
-      parts.push_back(g_("Gather", {table, g_("Gather", {rows, inputs_.levels[lookup.column]})}));
+    const Tensor table = net_.categorical_embeddings.empty() ? "" : block(Part::categorical);
+    for (const CategoricalEmbedding& embedding : net_.categorical_embeddings) {
+      const Tensor rows =
+          g_.constant(Integers(embedding.table_rows.begin(), embedding.table_rows.end()));
+      parts.push_back(
+          g_("Gather", {table, g_("Gather", {rows, inputs_.levels[embedding.column]})}));
     }
-    if (net_.curves() > 0) parts.push_back(curves());
+    if (net_.numeric_embeddings() > 0) parts.push_back(numeric_embeddings());
     if (net_.dense > 0) parts.push_back(inputs_.dense);
     for (const LevelTable& levels : member_.statistics.tables) parts.push_back(statistics(levels));
     if (parts.empty()) return "";
@@ -127,17 +128,18 @@ class MemberWriter {
   const EncodedInputs& inputs_;
   const Member& member_;
   const Network& net_;
-  const cpu::Pass& pass_;
+  const cpu::Mlp& mlp_;
 };
 
-std::vector<double> each_scale(const TargetCode& target, double TargetScale::*field) {
+std::vector<double> each_scale(const TargetTransform& target, double TargetScale::*field) {
   std::vector<double> values;
   for (const TargetScale& scale : target.scales) values.push_back(scale.*field);
   return values;
 }
 
-// TargetCode::add_estimate's, in double.
-Tensor estimate(Graph& g, const TargetCode& target, const Tensor& outputs, double temperature) {
+// TargetTransform::add_estimate's, in double.
+Tensor estimate(Graph& g, const TargetTransform& target, const Tensor& outputs,
+                double temperature) {
   if (!target.is_classes()) {
     Tensor values = g.cast(outputs, Type::float64);
     if (target.loss == Loss::poisson) values = g("Exp", {g("Min", {values, g.scalar(700.0)})});
@@ -163,7 +165,7 @@ Tensor calibrated(Graph& g, const Calibration& calibration, const Tensor& probab
 }
 
 void add_outputs(Graph& g, const ModelParts& parts, const Tensor& blend) {
-  const TargetCode& target = parts.target;
+  const TargetTransform& target = parts.target;
   const auto width = static_cast<std::int64_t>(target.width());
   if (target.is_classes()) {
     const Tensor kept =
@@ -217,7 +219,7 @@ std::string to_onnx(const Model& model) {
   std::vector<Tensor> outputs;  // that are averaged into one estimate
   for (std::size_t index = 0; index < parts.members.size(); ++index) {
     const Member& member = parts.members[index];
-    outputs.push_back(MemberWriter(g, inputs, member, parts.passes[index]).outputs());
+    outputs.push_back(MemberWriter(g, inputs, member, parts.mlps[index]).outputs());
     if (!parts.ends_estimate(index)) continue;
     const Tensor share = g.scalar(member.share * static_cast<double>(outputs.size()));
     shares.push_back(

@@ -43,16 +43,16 @@ class InputWriter {
   template <class Field>
   Tensor each_numeric(Field field) {
     std::vector<double> values;
-    for (const NumericCode& code : encoder_.numerics) values.push_back(code.*field);
+    for (const NumericEncoder& code : encoder_.numerics) values.push_back(code.*field);
     return g_.constant(values);
   }
 
   // ONNX Runtime has a double Sin, but no double Cos.
-  Tensor aspect(const Tensor& seconds, Aspect aspect) {
-    if (aspect == Aspect::value) return seconds;
-    const Tensor period = g_.scalar(period_of(aspect));
+  Tensor date_part(const Tensor& seconds, DatePart date_part) {
+    if (date_part == DatePart::value) return seconds;
+    const Tensor period = g_.scalar(period_of(date_part));
     const Tensor turn = g_("Div", {g_("Mod", {seconds, period}, {{"fmod", 1}}), period});
-    const Tensor shifted = g_("Add", {turn, g_.scalar(is_sine(aspect) ? 0.0 : 0.25)});
+    const Tensor shifted = g_("Add", {turn, g_.scalar(is_sine(date_part) ? 0.0 : 0.25)});
     const Tensor wave = g_("Sin", {g_("Mul", {shifted, g_.scalar(2 * std::numbers::pi)})});
     const Tensor steps = g_.scalar(kCycleSteps);
     return g_("Div", {g_("Round", {g_("Mul", {wave, steps})}), steps});
@@ -75,21 +75,22 @@ class InputWriter {
     std::map<int, Tensor> sources;
     std::vector<Tensor> columns;
     Integers flagged;
-    for (const NumericCode& code : encoder_.numerics) {
+    for (const NumericEncoder& code : encoder_.numerics) {
       Tensor& source = sources[code.source];
       if (source.empty()) source = g_.unsqueeze(g_.input(names_[code.source], Type::float64), 1);
-      if (code.flag_gaps) flagged.push_back(std::ssize(columns));
-      columns.push_back(aspect(source, code.aspect));
+      if (code.flags_missing) flagged.push_back(std::ssize(columns));
+      columns.push_back(date_part(source, code.date_part));
     }
     const Tensor cells = g_.concat(columns);
     const Tensor present = g_("Less", {g_("Abs", {cells}), g_.scalar(HUGE_VAL)});
-    const Tensor values = g_("Where", {present, cells, each_numeric(&NumericCode::fill)});
-    const Tensor centred = g_.clamp<double>(g_("Sub", {values, each_numeric(&NumericCode::centre)}),
-                                            {-kLargest}, {kLargest});
-    const Tensor scaled = g_("Mul", {centred, each_numeric(&NumericCode::scale)});
+    const Tensor values = g_("Where", {present, cells, each_numeric(&NumericEncoder::fill)});
+    const Tensor centred = g_.clamp<double>(
+        g_("Sub", {values, each_numeric(&NumericEncoder::centre)}), {-kLargest}, {kLargest});
+    const Tensor scaled = g_("Mul", {centred, each_numeric(&NumericEncoder::scale)});
     const Tensor u =
         g_.cast(g_.clamp<double>(scaled, {-kLargestInput}, {kLargestInput}), Type::float32);
-    dense_.push_back(encoder_.numerics[0].stops.empty() ? u : add_curves(values, u));
+    dense_.push_back(encoder_.numerics[0].quantiles.empty() ? u
+                                                            : add_numeric_embeddings(values, u));
     if (!flagged.empty()) {
       dense_.push_back(
           g_("Where", {g_.columns(present, flagged), g_.scalar(0.F), g_.scalar(kOneHot)}));
@@ -111,17 +112,17 @@ class InputWriter {
     return exact_levels;
   }
 
-  // NumericCode::encode for tuned presets; returns x.
-  Tensor add_curves(const Tensor& values, const Tensor& u) {
-    std::vector<std::vector<double>> stops;
-    for (const NumericCode& code : encoder_.numerics) stops.push_back(code.stops);
-    const Lists lists(stops);
+  // NumericEncoder::encode for tuned presets; returns x.
+  Tensor add_numeric_embeddings(const Tensor& values, const Tensor& u) {
+    std::vector<std::vector<double>> quantiles;
+    for (const NumericEncoder& code : encoder_.numerics) quantiles.push_back(code.quantiles);
+    const Lists lists(quantiles);
     const Tensor items = g_.constant(lists.values);
     const Tensor place = search(values, items, lists);
     // The value of a table at each place, or its rise to the next; nothing past the last stop.
     const auto at_place = [&](auto table, bool rise, double otherwise) {
       std::vector<double> padded(lists.values.size(), otherwise);
-      for (std::size_t index = 0; index < stops.size(); ++index) {
+      for (std::size_t index = 0; index < quantiles.size(); ++index) {
         const auto& own = encoder_.numerics[index].*table;
         for (std::size_t i = 0; i + (rise ? 1 : 0) < own.size(); ++i) {
           padded[index * lists.length + i] = rise ? double{own[i + 1]} - own[i] : own[i];
@@ -131,7 +132,7 @@ class InputWriter {
     };
     const Tensor past = g_("Sub", {values, g_("Gather", {items, place})});
     const Tensor along = g_.clamp<double>(
-        g_("Div", {past, at_place(&NumericCode::stops, true, kLargest)}), {0}, {1});
+        g_("Div", {past, at_place(&NumericEncoder::quantiles, true, kLargest)}), {0}, {1});
     const auto between = [&](auto table) {
       return g_.cast(
           g_("Add", {at_place(table, false, 0), g_("Mul", {along, at_place(table, true, 0)})}),
@@ -140,9 +141,10 @@ class InputWriter {
 
     const Tensor root =
         g_("Sqrt", {g_("Add", {g_.scalar(1.F), g_("Div", {g_("Mul", {u, u}), g_.scalar(9.F)})})});
-    Tensor x = g_("Mul", {g_("Add", {g_("Div", {u, root}), between(&NumericCode::normal_scores)}),
-                          g_.scalar(0.5F)});
-    const Tensor position = between(&NumericCode::positions);
+    Tensor x =
+        g_("Mul", {g_("Add", {g_("Div", {u, root}), between(&NumericEncoder::normal_scores)}),
+                   g_.scalar(0.5F)});
+    const Tensor position = between(&NumericEncoder::positions);
     const Tensor knot = g_("Floor", {position});
     out_.xs = g_.unsqueeze(x, 2);
     out_.along = g_.unsqueeze(g_("Sub", {position, knot}), 2);
@@ -151,7 +153,7 @@ class InputWriter {
   }
 
   // Gives `first` + the level, which is named by its key or as it was typed in training.
-  Tensor level_of(const CategoryCode& code, std::int64_t first, std::int64_t unseen) {
+  Tensor level_of(const CategoryEncoder& code, std::int64_t first, std::int64_t unseen) {
     std::map<std::string, std::int64_t> levels;
     for (const auto* spellings : {&code.keys, &code.labels}) {
       for (int level = 0; level < code.levels(); ++level)
@@ -172,7 +174,7 @@ class InputWriter {
     const int sparse = encoder_.shape().sparse;
     std::vector<Tensor> one_hots;
     int first = 0;
-    for (const CategoryCode& code : encoder_.categories) {
+    for (const CategoryEncoder& code : encoder_.categories) {
       if (code.form == CategoryForm::sparse) {
         one_hots.push_back(g_.unsqueeze(level_of(code, first, sparse), 1));
         first += code.levels();

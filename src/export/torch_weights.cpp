@@ -15,22 +15,22 @@ std::string to_npz(const Model& model) {
     fail("this model is {} networks, one for each fold; train one with --holdout, or export .onnx",
          parts.members.size());
   }
-  const cpu::Pass& pass = parts.passes[0];
-  const Network& network = pass.network();
+  const cpu::Mlp& mlp = parts.mlps[0];
+  const Network& network = mlp.network();
   NpzWriter npz;
   for (int layer = 0; layer < network.layers(); ++layer) {
     const std::size_t units = network.outputs_of(layer);
     const std::size_t dense = network.inputs_of(layer);
     Matrix<float> weight(units, dense + (layer == 0 ? network.sparse : 0));
     for (std::size_t input = 0; input < weight.width; ++input) {
-      const float* row = input < dense ? pass.block(Part::weight, layer)[input]
-                                       : pass.block(Part::sparse)[input - dense];
+      const float* row = input < dense ? mlp.block(Part::weight, layer)[input]
+                                       : mlp.block(Part::sparse)[input - dense];
       for (std::size_t unit = 0; unit < units; ++unit) weight[unit][input] = row[unit];
     }
     npz.add(fmt::format("{}.weight", 2 * layer), "<f4", {units, weight.width},
             std::as_bytes(std::span(weight.values)));
     npz.add(fmt::format("{}.bias", 2 * layer), "<f4", {units},
-            std::as_bytes(std::span(pass.block(Part::bias, layer).data, units)));
+            std::as_bytes(std::span(mlp.block(Part::bias, layer).data, units)));
   }
   return npz.bytes();
 }

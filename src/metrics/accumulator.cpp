@@ -10,9 +10,10 @@
 namespace tabmlp {
 namespace {
 
-constexpr std::array kVectors = {&Tally::squared, &Tally::absolute, &Tally::log_squared,
-                                 &Tally::total,   &Tally::spread,   &Tally::confusion,
-                                 &Tally::areas,   &Tally::evidence, &Tally::known};
+constexpr std::array kVectors = {
+    &MetricAccumulator::squared, &MetricAccumulator::absolute, &MetricAccumulator::log_squared,
+    &MetricAccumulator::total,   &MetricAccumulator::spread,   &MetricAccumulator::confusion,
+    &MetricAccumulator::areas,   &MetricAccumulator::evidence, &MetricAccumulator::known};
 
 template <class Term>
 double mean_of(std::size_t count, const Term& term) {
@@ -21,27 +22,27 @@ double mean_of(std::size_t count, const Term& term) {
   return sum / static_cast<double>(count);
 }
 
-void add_target(Tally& tally, const Outcomes& o, std::size_t target) {
+void add_target(MetricAccumulator& accumulator, const Outcomes& o, std::size_t target) {
   const auto sum = [&](const auto& term) {
     double result = 0;
-    for (std::size_t row = 0; row < tally.rows; ++row) {
+    for (std::size_t row = 0; row < accumulator.rows; ++row) {
       const double y = o.actual[row * o.width + target];
       if (!std::isnan(y)) result += (o.weights.empty() ? 1 : o.weights[row]) * term(y);
     }
     return result;
   };
-  const double known = tally.known.emplace_back(sum([](double /*y*/) { return 1; }));
+  const double known = accumulator.known.emplace_back(sum([](double /*y*/) { return 1; }));
   const auto summed = [&](Metric metric, int power) {
     return known > 0 ? known * std::pow(target_score(metric, o, target), power) : 0;
   };
-  tally.squared.push_back(summed(Metric::rmse, 2));
-  tally.absolute.push_back(summed(Metric::mae, 1));
-  tally.log_squared.push_back(summed(Metric::rmsle, 2));
-  const double mean = tally.total.emplace_back(sum([](double y) { return y; })) / known;
-  tally.spread.push_back(sum([&](double y) { return (y - mean) * (y - mean); }));
+  accumulator.squared.push_back(summed(Metric::rmse, 2));
+  accumulator.absolute.push_back(summed(Metric::mae, 1));
+  accumulator.log_squared.push_back(summed(Metric::rmsle, 2));
+  const double mean = accumulator.total.emplace_back(sum([](double y) { return y; })) / known;
+  accumulator.spread.push_back(sum([&](double y) { return (y - mean) * (y - mean); }));
 }
 
-Scores regression_scores_of(const Tally& t) {
+Scores regression_scores_of(const MetricAccumulator& t) {
   const std::size_t targets = t.total.size();
   const auto root_mean = [&](const std::vector<double>& sums) {
     return mean_of(targets, [&](std::size_t j) { return std::sqrt(sums[j] / t.known[j]); });
@@ -60,7 +61,7 @@ Scores regression_scores_of(const Tally& t) {
 
 }  // namespace
 
-Tally& Tally::operator+=(const Tally& other) {
+MetricAccumulator& MetricAccumulator::operator+=(const MetricAccumulator& other) {
   if (rows == 0) return *this = other;
   if (other.rows == 0) return *this;
   // The parts' means differ, which adds to the spread.
@@ -78,58 +79,61 @@ Tally& Tally::operator+=(const Tally& other) {
   return *this;
 }
 
-Tally tally_of(const Outcomes& outcomes, std::span<const std::string> labels) {
-  Tally tally;
-  tally.rows = outcomes.predicted.size() / outcomes.width;
-  if (tally.rows == 0) return tally;
-  tally.weight = outcomes.weights.empty()
-                     ? static_cast<double>(tally.rows)
-                     : std::reduce(outcomes.weights.begin(), outcomes.weights.end());
+MetricAccumulator accumulate_metrics(const Outcomes& outcomes,
+                                     std::span<const std::string> labels) {
+  MetricAccumulator accumulator;
+  accumulator.rows = outcomes.predicted.size() / outcomes.width;
+  if (accumulator.rows == 0) return accumulator;
+  accumulator.weight = outcomes.weights.empty()
+                           ? static_cast<double>(accumulator.rows)
+                           : std::reduce(outcomes.weights.begin(), outcomes.weights.end());
   if (labels.empty()) {
     for (std::size_t target = 0; target < outcomes.width; ++target)
-      add_target(tally, outcomes, target);
-    return tally;
+      add_target(accumulator, outcomes, target);
+    return accumulator;
   }
   Scores scores = classification_scores(outcomes, labels);
-  tally.log_loss = tally.weight * scores["log_loss"];
-  tally.confusion = std::move(scores.confusion);
+  accumulator.log_loss = accumulator.weight * scores["log_loss"];
+  accumulator.confusion = std::move(scores.confusion);
   for (std::size_t k = 0; k < labels.size(); ++k) {
     // A part tells of a class as much as it has of the rarer side.
     const double inside = scores.classes[k].support;
     const double area = inside > 0 ? class_auc(outcomes, k) : kNoValue;
-    tally.evidence.push_back(std::isnan(area) ? 0 : inside * (1 - inside / tally.weight));
-    tally.areas.push_back(std::isnan(area) ? 0 : area * tally.evidence.back());
+    accumulator.evidence.push_back(std::isnan(area) ? 0
+                                                    : inside * (1 - inside / accumulator.weight));
+    accumulator.areas.push_back(std::isnan(area) ? 0 : area * accumulator.evidence.back());
   }
-  return tally;
+  return accumulator;
 }
 
-Scores scores_of(const Tally& tally, std::span<const std::string> labels) {
-  if (labels.empty()) return regression_scores_of(tally);
+Scores scores_of(const MetricAccumulator& accumulator, std::span<const std::string> labels) {
+  if (labels.empty()) return regression_scores_of(accumulator);
   const std::size_t width = labels.size();
-  Scores scores{.metrics = {}, .classes = {}, .confusion = tally.confusion};
+  Scores scores{.metrics = {}, .classes = {}, .confusion = accumulator.confusion};
   double right = 0;
   double areas = 0;
   double ranked = 0;
   for (std::size_t k = 0; k < width; ++k) {
     double called = 0;
-    for (std::size_t j = 0; j < width; ++j) called += tally.confusion[j * width + k];
+    for (std::size_t j = 0; j < width; ++j) called += accumulator.confusion[j * width + k];
     scores.classes.push_back(class_scores(scores.confusion, labels, k, called));
-    right += tally.confusion[k * width + k];
-    if (tally.evidence[k] == 0) continue;
-    areas += tally.areas[k] / tally.evidence[k];
+    right += accumulator.confusion[k * width + k];
+    if (accumulator.evidence[k] == 0) continue;
+    areas += accumulator.areas[k] / accumulator.evidence[k];
     ++ranked;
   }
-  scores.metrics = {{"log_loss", tally.log_loss / tally.weight},
-                    {"accuracy", right / tally.weight},
+  scores.metrics = {{"log_loss", accumulator.log_loss / accumulator.weight},
+                    {"accuracy", right / accumulator.weight},
                     {"auc", areas / ranked}};
   return scores;
 }
 
-void fields(Archive& archive, Tally& tally) {
-  archive("rows", tally.rows);
-  archive("weight", tally.weight);
-  archive("log_loss", tally.log_loss);
-  for (std::size_t i = 0; i < kVectors.size(); ++i) archive(std::to_string(i), tally.*kVectors[i]);
+void fields(Archive& archive, MetricAccumulator& accumulator) {
+  archive("rows", accumulator.rows);
+  archive("weight", accumulator.weight);
+  archive("log_loss", accumulator.log_loss);
+  for (std::size_t i = 0; i < kVectors.size(); ++i)
+    archive(std::to_string(i), accumulator.*kVectors[i]);
 }
 
 }  // namespace tabmlp

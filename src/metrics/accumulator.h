@@ -10,7 +10,7 @@ namespace tabmlp {
 
 // Weighted sums over some rows, which add up to the scores of rows that are never in one place. All
 // are exact but AUC, which ranks rows only within each part; so the parts must be drawn at random.
-struct Tally {
+struct MetricAccumulator {
   std::size_t rows = 0;
   double weight = 0;
 
@@ -22,13 +22,13 @@ struct Tally {
   std::vector<double> confusion;
   std::vector<double> areas, evidence;  // for each class: its AUC times a weight, and that weight
 
-  Tally& operator+=(const Tally& other);
+  MetricAccumulator& operator+=(const MetricAccumulator& other);
 };
 
 // `labels` are the classes, or empty for regression.
-Tally tally_of(const Outcomes& outcomes, std::span<const std::string> labels);
-Scores scores_of(const Tally& tally, std::span<const std::string> labels);
+MetricAccumulator accumulate_metrics(const Outcomes& outcomes, std::span<const std::string> labels);
+Scores scores_of(const MetricAccumulator& accumulator, std::span<const std::string> labels);
 
-void fields(Archive& archive, Tally& tally);
+void fields(Archive& archive, MetricAccumulator& accumulator);
 
 }  // namespace tabmlp

@@ -25,8 +25,8 @@ std::vector<double> read_weights(const Table& table, const Schema& schema, const
 
 }  // namespace
 
-Truth Truth::select(RowSpan rows) const {
-  Truth part{Matrix<double>(rows.size(), actual.width), {}};
+Labels Labels::select(RowSpan rows) const {
+  Labels part{Matrix<double>(rows.size(), actual.width), {}};
   for (std::size_t j = 0; j < actual.width; ++j) {
     for (std::size_t i = 0; i < rows.size(); ++i) part.actual[i][j] = actual[rows[i]][j];
   }
@@ -36,8 +36,8 @@ Truth Truth::select(RowSpan rows) const {
   return part;
 }
 
-std::vector<double> Truth::constant(const TargetCode& target, Metric metric,
-                                    std::size_t count) const {
+std::vector<double> Labels::constant(const TargetTransform& target, Metric metric,
+                                     std::size_t count) const {
   const bool logarithm = metric == Metric::rmsle;
   std::vector<double> means(target.width() + 1);  // with room for a class that is not the model's
   std::vector<double> totals(actual.width);
@@ -63,39 +63,41 @@ std::vector<double> Truth::constant(const TargetCode& target, Metric metric,
   return predicted;
 }
 
-Scores Truth::scores(const TargetCode& target, std::span<const double> predicted) const {
+Scores Labels::scores(const TargetTransform& target, std::span<const double> predicted) const {
   const Outcomes outcomes{target.width(), actual.values, predicted, weights};
   return target.is_classes() ? classification_scores(outcomes, target.class_labels)
                              : regression_scores(outcomes);
 }
 
 bool has_target(std::span<const Values> targets, std::size_t row) {
-  return std::ranges::any_of(targets, [&](const Values& target) { return !is_gap(target, row); });
+  return std::ranges::any_of(targets,
+                             [&](const Values& target) { return !is_missing(target, row); });
 }
 
-Labels read_labels(const Table& table, const Schema& schema, int threads, const Context& context,
-                   LabelUse use) {
-  Labels labels{read_values(table, schema, schema.with_role(Role::target), threads, context),
-                read_weights(table, schema, context),
-                {}};
+TargetColumns read_targets(const Table& table, const Schema& schema, int threads,
+                           const Context& context, TargetUse use) {
+  TargetColumns target_columns{
+      read_values(table, schema, schema.with_role(Role::target), threads, context),
+      read_weights(table, schema, context),
+      {}};
   std::size_t unlabelled = 0;
   for (std::uint32_t row = 0; row < table.rows(); ++row) {
-    if (!has_target(labels.targets, row)) {
+    if (!has_target(target_columns.targets, row)) {
       ++unlabelled;
-    } else if (labels.weights.empty() || labels.weights[row] > 0) {
-      labels.rows.push_back(row);
+    } else if (target_columns.weights.empty() || target_columns.weights[row] > 0) {
+      target_columns.rows.push_back(row);
     }
   }
-  if (labels.rows.empty() && use != LabelUse::shard) {
+  if (target_columns.rows.empty() && use != TargetUse::shard) {
     fail("{} has no row with a value for the target '{}'{}", table.source(),
          schema.with_role(Role::target)[0]->name,
          unlabelled < table.rows() ? " and a weight above zero" : "");
   }
-  if (unlabelled > 0 && use != LabelUse::training) {
+  if (unlabelled > 0 && use != TargetUse::training) {
     context.notice(
         fmt::format("{}: left out {} with no target", table.source(), counted(unlabelled, "row")));
   }
-  return labels;
+  return target_columns;
 }
 
 }  // namespace tabmlp

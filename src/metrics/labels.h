@@ -12,34 +12,37 @@
 namespace tabmlp {
 
 // The right answers for some rows, to score predictions against.
-struct Truth {
-  Matrix<double> actual;        // as TargetCode::actual gives them
+struct Labels {
+  Matrix<double> actual;        // as TargetTransform::actual gives them
   std::vector<double> weights;  // empty if all are equal
 
   [[nodiscard]] std::size_t rows() const { return actual.values.size() / actual.width; }
-  [[nodiscard]] Truth select(RowSpan rows) const;
+  [[nodiscard]] Labels select(RowSpan rows) const;
 
   // These rows' mean or class shares, as predictions for `count` rows. RMSLE takes the mean
   // logarithm.
-  [[nodiscard]] std::vector<double> constant(const TargetCode& target, Metric metric,
+  [[nodiscard]] std::vector<double> constant(const TargetTransform& target, Metric metric,
                                              std::size_t count) const;
 
   // `predicted` is [row][target.width()], for every row.
-  [[nodiscard]] Scores scores(const TargetCode& target, std::span<const double> predicted) const;
-  [[nodiscard]] Scores constant_scores(const TargetCode& target, Metric metric) const {
+  [[nodiscard]] Scores scores(const TargetTransform& target,
+                              std::span<const double> predicted) const;
+  [[nodiscard]] Scores constant_scores(const TargetTransform& target, Metric metric) const {
     return scores(target, constant(target, metric, rows()));
   }
-  [[nodiscard]] Tally tally(const TargetCode& target, std::span<const double> predicted) const {
-    return tally_of({target.width(), actual.values, predicted, weights}, target.class_labels);
+  [[nodiscard]] MetricAccumulator accumulate(const TargetTransform& target,
+                                             std::span<const double> predicted) const {
+    return accumulate_metrics({target.width(), actual.values, predicted, weights},
+                              target.class_labels);
   }
-  [[nodiscard]] double score(Metric metric, const TargetCode& target,
+  [[nodiscard]] double score(Metric metric, const TargetTransform& target,
                              std::span<const double> predicted) const {
     return tabmlp::score(metric, {target.width(), actual.values, predicted, weights});
   }
 };
 
 // A table's targets and weights, and the rows that count: those with a target and some weight.
-struct Labels {
+struct TargetColumns {
   std::vector<Values> targets;
   std::vector<double> weights;  // empty if the table has no weight column
   std::vector<std::uint32_t> rows;
@@ -50,9 +53,9 @@ bool has_target(std::span<const Values> targets, std::size_t row);
 
 // Rows without a target get a notice, except in training, whose own checks warn of them. It is an
 // error if no row counts, except in a shard, which is only part of a table.
-enum class LabelUse { scoring, training, shard };
+enum class TargetUse { scoring, training, shard };
 
-Labels read_labels(const Table& table, const Schema& schema, int threads, const Context& context,
-                   LabelUse use = LabelUse::scoring);
+TargetColumns read_targets(const Table& table, const Schema& schema, int threads,
+                           const Context& context, TargetUse use = TargetUse::scoring);
 
 }  // namespace tabmlp

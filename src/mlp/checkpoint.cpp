@@ -14,20 +14,20 @@ namespace {
 
 constexpr int kFormatVersion = 1;
 
-std::string fingerprint_of(const Problem& problem, const Plan& plan) {
+std::string fingerprint_of(const Dataset& dataset, const Plan& plan) {
   uLong crc = 0;
   const auto add = [&](const auto& values) {
     const auto bytes = std::as_bytes(std::span(values));
     if (!bytes.empty())
       crc = crc32_z(crc, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
   };
-  add(recipe_text(without_run_options(problem.options)));
-  add(problem.inputs.dense.values);
-  add(problem.inputs.levels.values);
-  add(problem.inputs.sparse.entries);
-  add(problem.truth.actual.values);
-  add(problem.truth.weights);
-  for (const Split& split : problem.splits) {
+  add(recipe_text(without_run_options(dataset.options)));
+  add(dataset.inputs.dense.values);
+  add(dataset.inputs.levels.values);
+  add(dataset.inputs.sparse.entries);
+  add(dataset.labels.actual.values);
+  add(dataset.labels.weights);
+  for (const Split& split : dataset.splits) {
     add(split.train);
     add(split.valid);
   }
@@ -36,12 +36,12 @@ std::string fingerprint_of(const Problem& problem, const Plan& plan) {
 
 }  // namespace
 
-Checkpoint::Checkpoint(std::string path, const Problem& problem, Plan& plan,
-                       std::vector<Watch>& watches)
+Checkpoint::Checkpoint(std::string path, const Dataset& dataset, Plan& plan,
+                       std::vector<EarlyStopping>& stoppings)
     : path_(std::move(path)),
       plan_(plan),
-      watches_(watches),
-      fingerprint_(fingerprint_of(problem, plan)) {
+      stoppings_(stoppings),
+      fingerprint_(fingerprint_of(dataset, plan)) {
   if (!std::filesystem::exists(path_)) return;
   const std::string bytes = read_file(path_);
   try {
@@ -65,11 +65,11 @@ void Checkpoint::transfer(Archive& archive) {
   archive("fingerprint", fingerprint);
   if (fingerprint != fingerprint_)
     fail("it is from a run with other data or options, or one whose time limit left settings out");
-  for (std::size_t index = 0; index < watches_.size(); ++index) {
+  for (std::size_t index = 0; index < stoppings_.size(); ++index) {
     LearnerState& state = plan_.learners[index].state;
     const std::size_t size = state.weights.size();
     archive(fmt::format("learner{}", index), state);
-    archive(fmt::format("watch{}", index), watches_[index]);
+    archive(fmt::format("watch{}", index), stoppings_[index]);
     archive.require(state.weights.size() == size && state.first_moments.size() == size &&
                         state.second_moments.size() == size && state.step >= 0,
                     "state");

@@ -12,7 +12,8 @@ namespace tabmlp {
 class Checkpoint {
  public:
   // Resumes the plan's learners and the watches from the file, if it exists.
-  Checkpoint(std::string path, const Problem& problem, Plan& plan, std::vector<Watch>& watches);
+  Checkpoint(std::string path, const Dataset& dataset, Plan& plan,
+             std::vector<EarlyStopping>& stoppings);
 
   // Often enough to lose little, and seldom enough to cost little.
   [[nodiscard]] bool due() const { return Clock::now() >= due_; }
@@ -23,7 +24,7 @@ class Checkpoint {
 
   std::string path_;
   Plan& plan_;
-  std::vector<Watch>& watches_;
+  std::vector<EarlyStopping>& stoppings_;
   std::string fingerprint_;  // of the options, the encoded rows and the splits
   Clock::time_point due_ = Clock::now();
 };

@@ -6,13 +6,13 @@
 
 namespace tabmlp {
 
-std::unique_ptr<Backend> local_backend(const Problem& problem, Plan& plan, Team& team) {
-  if (problem.options.device == "cuda") {
+std::unique_ptr<Backend> local_backend(const Dataset& dataset, Plan& plan, ThreadPool& pool) {
+  if (dataset.options.device == "cuda") {
     if (const auto obstacle = cuda::obstacle())
       fail("--device cuda: {}; use --device cpu", *obstacle);
-    return cuda::make_backend(plan.learners, team);
+    return cuda::make_backend(plan.learners, pool);
   }
-  return cpu::make_backend(plan.learners, team);
+  return cpu::make_backend(plan.learners, pool);
 }
 
 }  // namespace tabmlp

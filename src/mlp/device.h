@@ -9,9 +9,9 @@
 
 namespace tabmlp {
 
-using MakeBackend = std::function<std::unique_ptr<Backend>(const Problem&, Plan&, Team&)>;
+using MakeBackend = std::function<std::unique_ptr<Backend>(const Dataset&, Plan&, ThreadPool&)>;
 
 // The back end on this machine that the option `device` asks for.
-std::unique_ptr<Backend> local_backend(const Problem& problem, Plan& plan, Team& team);
+std::unique_ptr<Backend> local_backend(const Dataset& dataset, Plan& plan, ThreadPool& pool);
 
 }  // namespace tabmlp

@@ -10,7 +10,7 @@
 namespace tabmlp {
 namespace {
 
-double metric_of(Metric metric, const TargetCode& target, const Truth& truth,
+double metric_of(Metric metric, const TargetTransform& target, const Labels& labels,
                  std::span<const float> outputs) {
   const std::size_t width = target.width();
   const std::size_t stride = target.outputs();
@@ -30,7 +30,7 @@ double metric_of(Metric metric, const TargetCode& target, const Truth& truth,
     }
     target.finish(predicted);
   }
-  return truth.score(metric, target, predicted);
+  return labels.score(metric, target, predicted);
 }
 
 double monitored_error(Monitor monitor, Metric metric, const CurvePoint& point, bool validated) {
@@ -45,81 +45,84 @@ double monitored_error(Monitor monitor, Metric metric, const CurvePoint& point, 
 
 }  // namespace
 
-void check_member(const Problem& problem, const Candidate& candidate, const Truth& valid_truth,
-                  Learner& learner, Watch& watch) {
+void evaluate_member(const Dataset& dataset, const Candidate& candidate, const Labels& valid_labels,
+                     Learner& learner, EarlyStopping& stopping) {
   LearnerState& state = learner.state;
-  const Rows& valid = problem.splits[candidate.split].valid;
-  const Encoded& encoded = problem.encoded(candidate.split);
+  const Rows& valid = dataset.splits[candidate.split].valid;
+  const Encoded& encoded = dataset.encoded(candidate.split);
   const auto loss_at = [&](double temperature) {
-    return cpu::mean_loss(learner.regimen.objective, watch.outputs.data(), learner.network.outputs,
-                          valid, encoded.targets, temperature);
+    return cpu::mean_loss(learner.config.objective, stopping.outputs.data(),
+                          learner.network.outputs, valid, encoded.targets, temperature);
   };
-  CurvePoint& point = watch.points.emplace_back();
+  CurvePoint& point = stopping.points.emplace_back();
   point.step = static_cast<double>(state.step);
   point.epoch = point.step / static_cast<double>(learner.steps_per_epoch());
   point.training_loss = state.loss_sum / static_cast<double>(state.loss_rows);
   const bool diverged = state.loss_rows > 0 && !std::isfinite(point.training_loss);
   state.loss_sum = 0;
   state.loss_rows = 0;
-  watch.finished = state.step >= state.total_steps;
-  const CheckPolicy& policy = candidate.checks;
-  if (policy.referee) return policy.referee(learner, watch);
+  stopping.finished = state.step >= state.total_steps;
+  const StoppingConfig& policy = candidate.checks;
+  if (policy.callback) return policy.callback(learner, stopping);
 
-  if (diverged) fail_diverged(problem, point.epoch);
+  if (diverged) fail_diverged(dataset, point.epoch);
   if (!state.seen_rows.empty()) {
-    point.training_metric = metric_of(problem.metric, encoded.target,
-                                      problem.truth.select(state.seen_rows), state.seen_outputs);
+    point.training_metric = metric_of(dataset.metric, encoded.target,
+                                      dataset.labels.select(state.seen_rows), state.seen_outputs);
   }
   state.seen_rows.clear();
   state.seen_outputs.clear();
   if (!valid.empty()) {
     point.validation_loss = loss_at(1);
-    point.validation_metric = metric_of(problem.metric, encoded.target, valid_truth, watch.outputs);
+    point.validation_metric =
+        metric_of(dataset.metric, encoded.target, valid_labels, stopping.outputs);
   }
 
-  watch.error = monitored_error(policy.monitor, problem.metric, point, !valid.empty());
+  stopping.error = monitored_error(policy.monitor, dataset.metric, point, !valid.empty());
   if (policy.monitor == Monitor::calibrated_loss && !valid.empty()) {
     for (const double temperature : {0.75, 1.4, 2.0}) {
-      watch.error = std::min(watch.error, loss_at(temperature));
+      stopping.error = std::min(stopping.error, loss_at(temperature));
     }
   }
 }
 
 // A gain is counted as scikit-learn does: against the best value so far, however that came.
-void apply_patience(const CheckPolicy& policy, double error, LearnerState& state, Watch& watch) {
-  const bool gained = error < watch.least_error - policy.min_delta;
-  watch.least_error = std::min(watch.least_error, error);
-  watch.checks_without_gain = gained ? 0 : watch.checks_without_gain + 1;
-  watch.checks_on_plateau = gained ? 0 : watch.checks_on_plateau + 1;
-  if (watch.checks_on_plateau > policy.plateau_patience) {
+void apply_patience(const StoppingConfig& policy, double error, LearnerState& state,
+                    EarlyStopping& stopping) {
+  const bool gained = error < stopping.least_error - policy.min_delta;
+  stopping.least_error = std::min(stopping.least_error, error);
+  stopping.evaluations_without_gain = gained ? 0 : stopping.evaluations_without_gain + 1;
+  stopping.evaluations_on_plateau = gained ? 0 : stopping.evaluations_on_plateau + 1;
+  if (stopping.evaluations_on_plateau > policy.plateau_patience) {
     state.rate_scale *= policy.plateau_factor;
-    watch.checks_on_plateau = 0;
+    stopping.evaluations_on_plateau = 0;
   }
-  if (policy.patience > 0 && watch.checks_without_gain >= policy.patience) watch.finished = true;
+  if (policy.patience > 0 && stopping.evaluations_without_gain >= policy.patience)
+    stopping.finished = true;
 }
 
-void fail_diverged(const Problem& problem, double epoch) {
-  const Options& options = problem.options;
+void fail_diverged(const Dataset& dataset, double epoch) {
+  const Options& options = dataset.options;
   const bool unscaled = options.scaling == "none" || options.target_scaling == "none";
   fail<Diverged>("training diverged by epoch {}: the loss is no longer finite. Lower {}{}",
                  std::ceil(epoch), options.lr ? "--lr" : "--lr-scale",
                  unscaled ? ", or scale the features and the target" : "");
 }
 
-void fields(Archive& archive, Watch& watch) {
-  archive_points(archive, watch.points);
-  archive("finished", watch.finished);
-  archive("error", watch.error);
-  archive("outputs", watch.outputs);
-  archive("least_error", watch.least_error);
-  archive("checks_without_gain", watch.checks_without_gain);
-  archive("checks_on_plateau", watch.checks_on_plateau);
-  archive("kept", watch.kept);
-  archive("kept_error", watch.kept_error);
-  archive("kept_weights", watch.kept_weights);
-  archive("kept_outputs", watch.kept_outputs);
-  archive("others_error", watch.others_error);
-  archive("unbiased_outputs", watch.unbiased_outputs);
+void fields(Archive& archive, EarlyStopping& stopping) {
+  archive_points(archive, stopping.points);
+  archive("finished", stopping.finished);
+  archive("error", stopping.error);
+  archive("outputs", stopping.outputs);
+  archive("least_error", stopping.least_error);
+  archive("checks_without_gain", stopping.evaluations_without_gain);
+  archive("checks_on_plateau", stopping.evaluations_on_plateau);
+  archive("kept", stopping.kept);
+  archive("kept_error", stopping.best_error);
+  archive("kept_weights", stopping.best_weights);
+  archive("kept_outputs", stopping.best_outputs);
+  archive("others_error", stopping.others_error);
+  archive("unbiased_outputs", stopping.unbiased_outputs);
 }
 
 }  // namespace tabmlp

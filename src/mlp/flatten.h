@@ -21,27 +21,27 @@ void for_each_row(const Network& network, const Visit& visit) {
 }
 
 // Nothing unpacks to zeros.
-inline Buffer unpack(const Network& network, std::span<const float> packed) {
+inline Buffer unflatten(const Network& network, std::span<const float> flat) {
   const Layout layout(network);
   Buffer buffer(layout.size);
-  if (packed.empty()) return buffer;
+  if (flat.empty()) return buffer;
   std::size_t count = 0;
   for (const Block& block : layout.blocks) count += block.count();
-  if (count != packed.size()) fail("the network has {} parameters, not {}", count, packed.size());
+  if (count != flat.size()) fail("the network has {} parameters, not {}", count, flat.size());
   for_each_row(network, [&](std::size_t at, int length, bool /*weights*/) {
-    std::copy_n(packed.begin(), length, &buffer[at]);
-    packed = packed.subspan(length);
+    std::copy_n(flat.begin(), length, &buffer[at]);
+    flat = flat.subspan(length);
   });
   return buffer;
 }
 
 template <class T = float>
-std::vector<T> pack(const Network& network, const Buffer& buffer) {
-  std::vector<T> packed;
+std::vector<T> flatten(const Network& network, const Buffer& buffer) {
+  std::vector<T> flat;
   for_each_row(network, [&](std::size_t at, int length, bool /*weights*/) {
-    packed.insert(packed.end(), &buffer[at], &buffer[at] + length);
+    flat.insert(flat.end(), &buffer[at], &buffer[at] + length);
   });
-  return packed;
+  return flat;
 }
 
 }  // namespace tabmlp

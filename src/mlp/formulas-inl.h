@@ -5,9 +5,9 @@
 // functions fma, min, max, abs, sqrt, exp, log1p and select.
 
 template <class T>
-struct Sloped {
+struct WithDerivative {
   T value;
-  T slope;
+  T derivative;
 };
 
 template <class T>
@@ -17,20 +17,20 @@ TABMLP_FORMULA T logistic(T z) {
 
 // log(1 + e^z) and its slope, without overflow.
 template <class T>
-TABMLP_FORMULA Sloped<T> softplus(T z) {
+TABMLP_FORMULA WithDerivative<T> softplus(T z) {
   const T small = exp(-abs(z));
   return {max(z, 0.F) + log1p(small), select(z > 0.F, 1.F, small) / (1.F + small)};
 }
 
 template <class T>
-TABMLP_FORMULA Sloped<T> exponential_linear(T z, float scale, float alpha) {
-  const T curve = exp(min(z, 0.F)) * (scale * alpha);
-  return {select(z > 0.F, z * scale, curve - scale * alpha), select(z > 0.F, scale, curve)};
+TABMLP_FORMULA WithDerivative<T> exponential_linear(T z, float scale, float alpha) {
+  const T column = exp(min(z, 0.F)) * (scale * alpha);
+  return {select(z > 0.F, z * scale, column - scale * alpha), select(z > 0.F, scale, column)};
 }
 
 // The normal tail is formula 26.2.17 of Abramowitz and Stegun, good to 1e-7.
 template <class T>
-TABMLP_FORMULA Sloped<T> gelu(T z) {
+TABMLP_FORMULA WithDerivative<T> gelu(T z) {
   const T density = exp(z * z * -0.5F) * 0.39894228F;
   const T t = 1.F / fma(abs(z), 0.2316419F, 1.F);
   const T series =
@@ -43,7 +43,7 @@ TABMLP_FORMULA Sloped<T> gelu(T z) {
 
 // With e = exp(z) and n = e (e + 2), tanh(softplus(z)) is n / (n + 2).
 template <class T>
-TABMLP_FORMULA Sloped<T> mish(T z) {
+TABMLP_FORMULA WithDerivative<T> mish(T z) {
   const T capped = min(z, 20.F);
   const T e = exp(capped);
   const T twice_inverse = 2.F / fma(e, e + 2.F, 2.F);
@@ -52,12 +52,12 @@ TABMLP_FORMULA Sloped<T> mish(T z) {
 }
 
 template <Activation kind, class T>
-TABMLP_FORMULA Sloped<T> activate(T z) {
+TABMLP_FORMULA WithDerivative<T> activate(T z) {
   if constexpr (kind == Activation::relu) {
     return {max(z, 0.F), select(z > 0.F, 1.F, 0.F)};
   } else if constexpr (kind == Activation::leaky_relu) {
-    const T slope = select(z > 0.F, 1.F, 0.01F);
-    return {z * slope, slope};
+    const T derivative = select(z > 0.F, 1.F, 0.01F);
+    return {z * derivative, derivative};
   } else if constexpr (kind == Activation::sigmoid) {
     const T s = logistic(z);
     return {s, fma(-s, s, s)};
@@ -85,7 +85,7 @@ TABMLP_FORMULA Sloped<T> activate(T z) {
 // The loss of one output z against its target y. Softmax couples a row's outputs, so each back end
 // has its own loop for it.
 template <class T>
-TABMLP_FORMULA Sloped<T> output_loss(const Objective& objective, T z, T y) {
+TABMLP_FORMULA WithDerivative<T> output_loss(const Objective& objective, T z, T y) {
   const T error = z - y;
   switch (objective.loss) {
     case Loss::mae: return {abs(error), select(error > 0.F, 1.F, select(error < 0.F, -1.F, 0.F))};
@@ -100,8 +100,8 @@ TABMLP_FORMULA Sloped<T> output_loss(const Objective& objective, T z, T y) {
       return {fma(mean, z - capped, mean) - y * z, mean - y};
     }
     case Loss::binary_cross_entropy: {
-      const Sloped<T> soft = softplus(z);
-      return {soft.value - y * z, soft.slope - y};
+      const WithDerivative<T> soft = softplus(z);
+      return {soft.value - y * z, soft.derivative - y};
     }
     case Loss::perceptron: {
       const T sign = fma(y, 2.F, -1.F);
@@ -124,17 +124,17 @@ TABMLP_FORMULA void update(const UpdateRule& rule, T gradient, T& weight, T& fir
       first = fma(first, rule.beta1, gradient);
       gradient = rule.nesterov ? fma(first, rule.beta1, gradient) : first;
     }
-    weight = fma(gradient, -rule.rate, weight);
+    weight = fma(gradient, -rule.learning_rate, weight);
   } else if constexpr (kind == Optimizer::rosenblatt) {
     // The cumulative L1 penalty of Tsuruoka, Tsujii and Ananiadou (2009); `first` is what a weight
     // has paid of it.
-    const T moved = fma(gradient, -rule.rate, weight);
+    const T moved = fma(gradient, -rule.learning_rate, weight);
     weight = select(moved > 0.F, max(moved - (first + rule.l1_total), 0.F),
                     select(moved < 0.F, min(moved - (first - rule.l1_total), 0.F), 0.F));
     first = first + (weight - moved);
   } else {
     first = fma(first, rule.beta1, gradient * rule.one_minus_beta1);
     second = fma(second, rule.beta2, gradient * rule.one_minus_beta2 * gradient);
-    weight = fma(first / (sqrt(second) + rule.epsilon), -rule.rate, weight);
+    weight = fma(first / (sqrt(second) + rule.epsilon), -rule.learning_rate, weight);
   }
 }

@@ -64,17 +64,18 @@ class Filler {
   Learner& learner_;
 };
 
-void draw_curves(Filler& filler, const Network& network, double wiggle) {
-  for (int curve = 0; curve < network.curves(); ++curve) {
-    float* line = filler.row(filler.layout(Part::lines), curve);
+void draw_numeric_embeddings(Filler& filler, const Network& network, double initial_frequency) {
+  for (int column = 0; column < network.numeric_embeddings(); ++column) {
+    float* line = filler.row(filler.layout(Part::numeric_linear), column);
     float* increments =
-        filler.row(filler.layout(Part::increments), filler.layout.first_knots[curve] / 2);
-    const int knots = network.knots[curve];
-    for (int lane = 0; lane < network.curve_width; ++lane) {
+        filler.row(filler.layout(Part::numeric_increments), filler.layout.first_knots[column] / 2);
+    const int knots = network.knots[column];
+    for (int lane = 0; lane < network.numeric_width; ++lane) {
       line[lane] = static_cast<float>(filler.random.uniform(-0.25, 0.25));
       line[kEmbedding + lane] = static_cast<float>(filler.random.uniform(-0.25, 0.25));
-      if (wiggle == 0) continue;
-      const double pitch = 2 * std::numbers::pi * wiggle * filler.random.normal() / knots;
+      if (initial_frequency == 0) continue;
+      const double pitch =
+          2 * std::numbers::pi * initial_frequency * filler.random.normal() / knots;
       const double phase = filler.random.uniform(0, 2 * std::numbers::pi);
       for (int knot = 1; knot < knots; ++knot) {
         const double rise = std::cos(pitch * knot + phase) - std::cos(pitch * (knot - 1) + phase);
@@ -91,7 +92,7 @@ Matrix<float> pre_activations(const Learner& learner, int layer, RowSpan rows) {
   shortened.hidden.resize(layer);
   Matrix<float> outputs(rows.size(), shortened.outputs);
   cpu::Activations block(shortened, std::min(cpu::kBlockRows, rows.size()), false);
-  cpu::Pass(cpu::best_kernels(), shortened, learner.state.weights.data(), false)
+  cpu::Mlp(cpu::best_kernels(), shortened, learner.state.weights.data(), false)
       .predict(learner.features, rows, block, outputs[0]);
   return outputs;
 }
@@ -132,7 +133,7 @@ void fit_layer(Filler& filler, const Learner& learner, int layer, RowSpan rows) 
 
 }  // namespace
 
-void initialise_textbook(Learner& learner, Init init, double deviation) {
+void initialise_plain(Learner& learner, Init init, double deviation) {
   const Network& network = learner.network;
   Filler filler(learner);
   for (const Block& block : filler.layout.blocks) {
@@ -150,16 +151,16 @@ void initialise_textbook(Learner& learner, Init init, double deviation) {
   filler.silence_absent_inputs();
 }
 
-void initialise_tuned(Learner& learner, double wiggle) {
+void initialise_tuned(Learner& learner, double initial_frequency) {
   const Network& network = learner.network;
   Filler filler(learner);
   for (const Block& block : filler.layout.blocks) {
     if (block.part == Part::scale || block.part == Part::mix) filler.fill(block, [] { return 1; });
-    if (block.part == Part::table) filler.uniform(block, 0.17);
-    if (block.part == Part::sparse && network.bag_width > 0) filler.uniform(block, 0.02);
+    if (block.part == Part::categorical) filler.uniform(block, 0.17);
+    if (block.part == Part::sparse && network.embedding_bag_width > 0) filler.uniform(block, 0.02);
     if (block.part == Part::weight) filler.uniform(block, 1 / std::sqrt(block.rows));
   }
-  draw_curves(filler, network, wiggle);
+  draw_numeric_embeddings(filler, network, initial_frequency);
   filler.silence_absent_inputs();
   const auto sample = sample_rows(learner.rows, kSampleRows, learner.seed);
   for (int layer = 0; layer < network.layers(); ++layer) fit_layer(filler, learner, layer, sample);

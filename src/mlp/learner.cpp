@@ -11,7 +11,7 @@ namespace {
 
 using std::numbers::pi;
 
-enum Stream : std::uint8_t { kOrderStream, kNoiseStream };
+enum Stream : std::uint8_t { kOrderStream, kDropoutStream };
 
 }  // namespace
 
@@ -26,102 +26,104 @@ double Learner::flops_per_row() const {
 
 void Learner::order_pass(std::int64_t pass, std::vector<std::uint32_t>& order) const {
   order = rows;
-  if (!regimen.shuffle || batch_rows() == rows.size()) return;
+  if (!config.shuffle || batch_rows() == rows.size()) return;
   Random(derive_seed(derive_seed(seed, kOrderStream), pass)).shuffle(std::span(order));
 }
 
-StepPlan Learner::plan(std::int64_t step) const {
+StepSchedule Learner::schedule_at(std::int64_t step) const {
   const std::int64_t per_epoch = steps_per_epoch();
   const std::int64_t per_pass = steps_over(rows.size());
-  StepPlan plan;
-  plan.pass = visit.pass + (step - visit.step) / per_pass;
-  plan.first = static_cast<std::size_t>((step - visit.step) % per_pass) * batch_rows();
-  plan.rows = std::min(batch_rows(), rows.size() - plan.first);
-  plan.noise_seed = derive_seed(derive_seed(seed, kNoiseStream), step);
+  StepSchedule schedule;
+  schedule.pass = cursor.pass + (step - cursor.step) / per_pass;
+  schedule.first = static_cast<std::size_t>((step - cursor.step) % per_pass) * batch_rows();
+  schedule.rows = std::min(batch_rows(), rows.size() - schedule.first);
+  schedule.dropout_seed = derive_seed(derive_seed(seed, kDropoutStream), step);
 
   const std::int64_t whole_epochs = step / per_epoch;
   const auto epoch = static_cast<double>(whole_epochs);
   const auto total = static_cast<double>(state.total_steps);
   const auto done = static_cast<double>(step + 1);
-  double rate = state.rate_scale;
+  double learning_rate = state.rate_scale;
   double fade = 1;
-  switch (regimen.schedule) {
+  switch (config.schedule) {
     case Schedule::constant:
     case Schedule::plateau: break;
-    case Schedule::inverse: rate /= std::pow(epoch + 1, regimen.schedule_power); break;
+    case Schedule::inverse: learning_rate /= std::pow(epoch + 1, config.schedule_power); break;
     case Schedule::cosine:
-      rate *= (1 + std::cos(pi * epoch * static_cast<double>(per_epoch) / total)) / 2;
+      learning_rate *= (1 + std::cos(pi * epoch * static_cast<double>(per_epoch) / total)) / 2;
       break;
     case Schedule::cycles:
     case Schedule::ramp: {
       const double t = (done - 0.5) / total;
-      rate *= regimen.schedule == Schedule::ramp
-                  ? std::min(t / 0.1, (1 - t) / 0.9)
-                  : (1 - std::cos(2 * pi * std::log2(1 + 15 * t))) / 2;
+      learning_rate *= config.schedule == Schedule::ramp
+                           ? std::min(t / 0.1, (1 - t) / 0.9)
+                           : (1 - std::cos(2 * pi * std::log2(1 + 15 * t))) / 2;
       if (t > 0.5) fade = (1 + std::cos(pi * (2 * t - 1))) / 2;
     }
   }
-  plan.rate = regimen.rate * rate;
-  plan.decay = regimen.decay * fade / static_cast<double>(regimen.as_scikit_learn ? plan.rows : 1);
-  plan.dropout = static_cast<float>(regimen.dropout * fade);
-  plan.l1_total = done * regimen.rate * regimen.l1;
-  if (regimen.optimizer == Optimizer::adam || regimen.optimizer == Optimizer::adamw) {
-    const double updates = done + static_cast<double>(regimen.earlier_steps);
-    plan.first_correction = 1 - std::pow(regimen.beta1, updates);
-    plan.second_correction = std::sqrt(1 - std::pow(regimen.beta2, updates));
+  schedule.learning_rate = config.learning_rate * learning_rate;
+  schedule.weight_decay =
+      config.weight_decay * fade / static_cast<double>(config.as_scikit_learn ? schedule.rows : 1);
+  schedule.dropout = static_cast<float>(config.dropout * fade);
+  schedule.l1_total = done * config.learning_rate * config.l1;
+  if (config.optimizer == Optimizer::adam || config.optimizer == Optimizer::adamw) {
+    const double updates = done + static_cast<double>(config.earlier_steps);
+    schedule.first_correction = 1 - std::pow(config.beta1, updates);
+    schedule.second_correction = std::sqrt(1 - std::pow(config.beta2, updates));
   }
-  return plan;
+  return schedule;
 }
 
-UpdateRule Learner::rule(const StepPlan& plan, std::size_t block) const {
-  const BlockFactors& factors = regimen.factors[block];
-  const double decay = plan.decay * factors.decay;
-  const bool decoupled = regimen.optimizer >= Optimizer::adamw;
+UpdateRule Learner::rule(const StepSchedule& schedule, std::size_t block) const {
+  const BlockFactors& factors = config.factors[block];
+  const double weight_decay = schedule.weight_decay * factors.weight_decay;
+  const bool decoupled = config.optimizer >= Optimizer::adamw;
   const auto narrow = [](double value) { return static_cast<float>(value); };
-  return {
-      .optimizer = regimen.optimizer,
-      .nesterov = regimen.nesterov,
-      .rate = narrow(plan.rate * factors.rate * plan.second_correction / plan.first_correction),
-      .keep = narrow(decoupled ? std::max(0.0, 1 - plan.rate * decay) : 1),
-      .l2 = narrow(decoupled ? 0 : decay),
-      .l1_total = narrow(plan.l1_total * factors.decay),
-      .beta1 = narrow(regimen.beta1),
-      .one_minus_beta1 = narrow(1 - regimen.beta1),
-      .beta2 = narrow(regimen.beta2),
-      .one_minus_beta2 = narrow(1 - regimen.beta2),
-      .epsilon = narrow(regimen.epsilon * (regimen.as_scikit_learn ? 1 : plan.second_correction))};
+  return {.optimizer = config.optimizer,
+          .nesterov = config.nesterov,
+          .learning_rate = narrow(schedule.learning_rate * factors.learning_rate *
+                                  schedule.second_correction / schedule.first_correction),
+          .keep = narrow(decoupled ? std::max(0.0, 1 - schedule.learning_rate * weight_decay) : 1),
+          .l2 = narrow(decoupled ? 0 : weight_decay),
+          .l1_total = narrow(schedule.l1_total * factors.weight_decay),
+          .beta1 = narrow(config.beta1),
+          .one_minus_beta1 = narrow(1 - config.beta1),
+          .beta2 = narrow(config.beta2),
+          .one_minus_beta2 = narrow(1 - config.beta2),
+          .epsilon =
+              narrow(config.epsilon * (config.as_scikit_learn ? 1 : schedule.second_correction))};
 }
 
 void fields(Archive& archive, BlockFactors& factors) {
-  archive("rate", factors.rate);
-  archive("decay", factors.decay);
+  archive("rate", factors.learning_rate);
+  archive("decay", factors.weight_decay);
 }
 
-void fields(Archive& archive, Regimen& regimen) {
-  archive("loss", regimen.objective.loss);
-  archive("huber_delta", regimen.objective.huber_delta);
-  archive("optimizer", regimen.optimizer);
-  archive("rate", regimen.rate);
-  archive("decay", regimen.decay);
-  archive("l1", regimen.l1);
-  archive("beta1", regimen.beta1);
-  archive("beta2", regimen.beta2);
-  archive("epsilon", regimen.epsilon);
-  archive("nesterov", regimen.nesterov);
-  archive("clip_norm", regimen.clip_norm);
-  archive("schedule", regimen.schedule);
-  archive("schedule_power", regimen.schedule_power);
-  archive("factors", regimen.factors);
-  archive("dropout", regimen.dropout);
-  archive("lookup_dropout", regimen.lookup_dropout);
-  archive("lazy", regimen.lazy);
-  archive("rough", regimen.rough);
-  archive("batch_size", regimen.batch_size);
-  archive("shuffle", regimen.shuffle);
-  archive("whole_batches", regimen.whole_batches);
-  archive("keep_outputs", regimen.keep_outputs);
-  archive("as_scikit_learn", regimen.as_scikit_learn);
-  archive("earlier_steps", regimen.earlier_steps);
+void fields(Archive& archive, TrainConfig& config) {
+  archive("loss", config.objective.loss);
+  archive("huber_delta", config.objective.huber_delta);
+  archive("optimizer", config.optimizer);
+  archive("rate", config.learning_rate);
+  archive("decay", config.weight_decay);
+  archive("l1", config.l1);
+  archive("beta1", config.beta1);
+  archive("beta2", config.beta2);
+  archive("epsilon", config.epsilon);
+  archive("nesterov", config.nesterov);
+  archive("clip_norm", config.clip_norm);
+  archive("schedule", config.schedule);
+  archive("schedule_power", config.schedule_power);
+  archive("factors", config.factors);
+  archive("dropout", config.dropout);
+  archive("lookup_dropout", config.embedding_dropout);
+  archive("lazy", config.sparse_updates);
+  archive("rough", config.allow_bf16);
+  archive("batch_size", config.batch_size);
+  archive("shuffle", config.shuffle);
+  archive("whole_batches", config.whole_batches);
+  archive("keep_outputs", config.keep_outputs);
+  archive("as_scikit_learn", config.as_scikit_learn);
+  archive("earlier_steps", config.earlier_steps);
 }
 
 void fields(Archive& archive, LearnerState& state) {

@@ -36,16 +36,16 @@ struct Objective {
 };
 
 struct BlockFactors {
-  double rate = 1;
-  double decay = 1;
+  double learning_rate = 1;
+  double weight_decay = 1;
 };
 
 // How a network is trained.
-struct Regimen {
+struct TrainConfig {
   Objective objective{};
   Optimizer optimizer = Optimizer::adam;
-  double rate = 1e-3;
-  double decay = 0;
+  double learning_rate = 1e-3;
+  double weight_decay = 0;
   double l1 = 0;     // Rosenblatt's rule only
   double beta1 = 0;  // the momentum of SGD, too
   double beta2 = 0;
@@ -57,9 +57,10 @@ struct Regimen {
   std::vector<BlockFactors> factors{};  // for each block of the Layout
 
   double dropout = 0;
-  double lookup_dropout = 0;
-  bool lazy = false;   // update only those embedding and sparse rows that the batch touches
-  bool rough = false;  // products may round their inputs to bf16
+  double embedding_dropout = 0;
+  bool sparse_updates =
+      false;                // update only those embedding and sparse rows that the batch touches
+  bool allow_bf16 = false;  // products may round their inputs to bf16
   int batch_size = 64;
   bool shuffle = true;
   bool whole_batches = false;  // leave out an epoch's last rows if they fill no batch
@@ -88,7 +89,7 @@ struct LearnerState {
 struct UpdateRule {
   Optimizer optimizer = Optimizer::sgd;
   bool nesterov = false;
-  float rate = 0;
+  float learning_rate = 0;
   float keep = 1;  // what decoupled decay leaves of a weight
   float l2 = 0;
   float l1_total = 0;  // the L1 penalty of all steps so far
@@ -98,21 +99,21 @@ struct UpdateRule {
 };
 
 // What the schedule gives for one step.
-struct StepPlan {
+struct StepSchedule {
   std::int64_t pass = 0;  // over the learner's rows; the epoch, unless they are a shard
   std::size_t first = 0;  // the batch, as a range of that pass's order
   std::size_t rows = 0;
-  std::uint64_t noise_seed = 0;
+  std::uint64_t dropout_seed = 0;
   float dropout = 0;
-  double rate = 0;
-  double decay = 0;
+  double learning_rate = 0;
+  double weight_decay = 0;
   double first_correction = 1;   // Adam's 1 - beta1^t
   double second_correction = 1;  // and the root of 1 - beta2^t
   double l1_total = 0;
 };
 
 // Where a learner's rows are only a shard of its table.
-struct Visit {
+struct ShardCursor {
   std::size_t all_rows = 0;  // that it trains on, in all shards; 0 if there are no others
   std::int64_t pass = 0;     // seeds the order of this shard's rows,
   std::int64_t step = 0;     // which begins at this step
@@ -121,35 +122,34 @@ struct Visit {
 // A network in training. Every random number depends only on its seed and step.
 struct Learner {
   Network network;
-  Regimen regimen;
+  TrainConfig config;
   std::uint64_t seed = 0;
   Features features;
   const Targets* targets = nullptr;
   std::vector<std::uint32_t> rows;  // that it trains on
-  Visit visit;
+  ShardCursor cursor;
   LearnerState state;
   std::int64_t until = 0;  // the step at which a back end should stop
 
   [[nodiscard]] std::size_t batch_rows() const {
-    return std::min<std::size_t>(regimen.batch_size, rows.size());
+    return std::min<std::size_t>(config.batch_size, rows.size());
   }
   [[nodiscard]] std::int64_t steps_over(std::size_t count) const {
-    const std::size_t batch = std::min<std::size_t>(regimen.batch_size, count);
-    return static_cast<std::int64_t>(regimen.whole_batches ? count / batch
-                                                           : ceil_div(count, batch));
+    const std::size_t batch = std::min<std::size_t>(config.batch_size, count);
+    return static_cast<std::int64_t>(config.whole_batches ? count / batch : ceil_div(count, batch));
   }
   [[nodiscard]] std::int64_t steps_per_epoch() const {
-    return steps_over(std::max(visit.all_rows, rows.size()));
+    return steps_over(std::max(cursor.all_rows, rows.size()));
   }
   // Multiplications and additions in the dense products of one row's forward and backward pass.
   [[nodiscard]] double flops_per_row() const;
 
   void order_pass(std::int64_t pass, std::vector<std::uint32_t>& order) const;
-  [[nodiscard]] StepPlan plan(std::int64_t step) const;
-  [[nodiscard]] UpdateRule rule(const StepPlan& plan, std::size_t block) const;
+  [[nodiscard]] StepSchedule schedule_at(std::int64_t step) const;
+  [[nodiscard]] UpdateRule rule(const StepSchedule& schedule, std::size_t block) const;
 };
 
-void fields(Archive& archive, Regimen& regimen);
+void fields(Archive& archive, TrainConfig& config);
 void fields(Archive& archive, LearnerState& state);
 
 }  // namespace tabmlp

@@ -22,10 +22,10 @@ Layout::Layout(const Network& network) : first_knots{0} {
     size += stride * (part == Part::weight ? round_up(rows, 4) : rows);
   };
   add(Part::sparse, 0, network.sparse,
-      network.bag_width > 0 ? network.bag_width : network.outputs_of(0));
-  add(Part::table, 0, network.table_rows, kEmbedding);
-  add(Part::lines, 0, network.curves(), 2 * kEmbedding);
-  add(Part::increments, 0, first_knots.back() / 2, 2 * kEmbedding);
+      network.embedding_bag_width > 0 ? network.embedding_bag_width : network.outputs_of(0));
+  add(Part::categorical, 0, network.table_rows, kEmbedding);
+  add(Part::numeric_linear, 0, network.numeric_embeddings(), 2 * kEmbedding);
+  add(Part::numeric_increments, 0, first_knots.back() / 2, 2 * kEmbedding);
   add(Part::scale, 0, network.input_scale ? 1 : 0, network.inputs());
   for (int layer = 0; layer < network.layers(); ++layer) {
     const int units = network.outputs_of(layer);
@@ -35,20 +35,20 @@ Layout::Layout(const Network& network) : first_knots{0} {
   }
 }
 
-void fields(Archive& archive, Lookup& lookup) {
-  archive("column", lookup.column);
-  archive("table_rows", lookup.table_rows);
+void fields(Archive& archive, CategoricalEmbedding& embedding) {
+  archive("column", embedding.column);
+  archive("table_rows", embedding.table_rows);
 }
 
 void fields(Archive& archive, Network& network) {
   archive("sparse", network.sparse);
-  archive("bag_width", network.bag_width);
-  archive("lookups", network.lookups);
+  archive("bag_width", network.embedding_bag_width);
+  archive("lookups", network.categorical_embeddings);
   archive("table_rows", network.table_rows);
   archive("knots", network.knots);
-  archive("curve_width", network.curve_width);
+  archive("curve_width", network.numeric_width);
   archive("dense", network.dense);
-  archive("own", network.own);
+  archive("own", network.target_encoded);
   archive("input_scale", network.input_scale);
   archive("hidden", network.hidden);
   archive("activation", network.activation);
@@ -59,18 +59,20 @@ void fields(Archive& archive, Network& network) {
   const auto within = [](int low, int high) {
     return [=](std::int64_t size) { return size >= low && size <= high; };
   };
-  archive.require(std::ranges::all_of(std::array{network.sparse, network.bag_width,
-                                                 network.table_rows, network.dense, network.own},
-                                      within(0, kMost)) &&
-                      std::ranges::all_of(network.hidden, within(1, kMost)) &&
-                      within(1, kMost)(network.outputs) && network.bag_width % kMaxLanes == 0,
-                  "sizes");
-  archive.require(network.knots.size() < (1 << 18) && network.curves() <= network.dense &&
+  archive.require(
+      std::ranges::all_of(std::array{network.sparse, network.embedding_bag_width,
+                                     network.table_rows, network.dense, network.target_encoded},
+                          within(0, kMost)) &&
+          std::ranges::all_of(network.hidden, within(1, kMost)) &&
+          within(1, kMost)(network.outputs) && network.embedding_bag_width % kMaxLanes == 0,
+      "sizes");
+  archive.require(network.knots.size() < (1 << 18) &&
+                      network.numeric_embeddings() <= network.dense &&
                       std::ranges::all_of(network.knots, within(1, 1024)) &&
-                      within(0, kEmbedding)(network.curve_width),
+                      within(0, kEmbedding)(network.numeric_width),
                   "knots");
-  for (const Lookup& lookup : network.lookups) {
-    archive.require(std::ranges::all_of(lookup.table_rows, within(0, network.table_rows - 1)),
+  for (const CategoricalEmbedding& embedding : network.categorical_embeddings) {
+    archive.require(std::ranges::all_of(embedding.table_rows, within(0, network.table_rows - 1)),
                     "lookups");
   }
 }

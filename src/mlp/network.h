@@ -37,7 +37,7 @@ inline constexpr int kEmbedding = 8;
 inline constexpr std::size_t kMaxParameters = 1'000'000'000;
 
 // Embeds one column of Inputs::levels.
-struct Lookup {
+struct CategoricalEmbedding {
   int column = 0;
   std::vector<std::int32_t> table_rows;  // for each level
 };
@@ -49,13 +49,14 @@ struct Lookup {
 // A curve embeds a numeric column x as a + A x + a learned piecewise-linear function of x.
 struct Network {
   int sparse = 0;
-  int bag_width = 0;  // if 0, sparse inputs skip that row and feed the first layer directly
-  std::vector<Lookup> lookups;
+  int embedding_bag_width =
+      0;  // if 0, sparse inputs skip that row and feed the first layer directly
+  std::vector<CategoricalEmbedding> categorical_embeddings;
   int table_rows = 0;
   std::vector<int> knots;  // for each curve
-  int curve_width = 0;
+  int numeric_width = 0;
   int dense = 0;
-  int own = 0;
+  int target_encoded = 0;
   bool input_scale = false;  // a learned factor for each unit of the row
 
   std::vector<int> hidden;
@@ -63,12 +64,14 @@ struct Network {
   bool learned_mix = false;  // a hidden unit gives z + mix (activation(z) - z)
   int outputs = 1;
 
-  [[nodiscard]] int curves() const { return static_cast<int>(knots.size()); }
-  [[nodiscard]] int curves_at() const {
-    return bag_width + static_cast<int>(lookups.size()) * kEmbedding;
+  [[nodiscard]] int numeric_embeddings() const { return static_cast<int>(knots.size()); }
+  [[nodiscard]] int numeric_offset() const {
+    return embedding_bag_width + static_cast<int>(categorical_embeddings.size()) * kEmbedding;
   }
-  [[nodiscard]] int embedded() const { return curves_at() + curves() * curve_width; }
-  [[nodiscard]] int inputs() const { return embedded() + dense + own; }
+  [[nodiscard]] int embedded() const {
+    return numeric_offset() + numeric_embeddings() * numeric_width;
+  }
+  [[nodiscard]] int inputs() const { return embedded() + dense + target_encoded; }
   [[nodiscard]] int layers() const { return static_cast<int>(hidden.size()) + 1; }
   [[nodiscard]] int inputs_of(int layer) const { return layer == 0 ? inputs() : hidden[layer - 1]; }
   [[nodiscard]] int outputs_of(int layer) const {
@@ -82,10 +85,19 @@ constexpr std::size_t stride_for(int columns) {
   return stride > 0 && stride % 64 == 0 ? stride + kMaxLanes : stride;
 }
 
-enum class Part { sparse, table, lines, increments, scale, weight, bias, mix };
-TABMLP_ENUM_NAMES(Part, {sparse, "sparse"}, {table, "table"}, {lines, "lines"},
-                  {increments, "increments"}, {scale, "scale"}, {weight, "weight"}, {bias, "bias"},
-                  {mix, "mix"})
+enum class Part {
+  sparse,
+  categorical,
+  numeric_linear,
+  numeric_increments,
+  scale,
+  weight,
+  bias,
+  mix
+};
+TABMLP_ENUM_NAMES(Part, {sparse, "sparse"}, {categorical, "table"}, {numeric_linear, "lines"},
+                  {numeric_increments, "increments"}, {scale, "scale"}, {weight, "weight"},
+                  {bias, "bias"}, {mix, "mix"})
 
 // One matrix of parameters inside a network's buffer. Its padding is zero and stays zero.
 struct Block {
@@ -124,7 +136,7 @@ struct Layout {
   std::size_t size = 0;
 };
 
-void fields(Archive& archive, Lookup& lookup);
+void fields(Archive& archive, CategoricalEmbedding& embedding);
 void fields(Archive& archive, Network& network);
 
 // Saves or loads parameters as one unpadded tensor for each block.

@@ -24,7 +24,8 @@ Loss loss_for(const Schema& schema, const Options& options) {
   return family_of(options) == Family::tuned && options.metric == "mae" ? Loss::mae : Loss::mse;
 }
 
-void fit_classes(TargetCode& code, const std::string& name, const Values& column, RowSpan rows) {
+void fit_classes(TargetTransform& code, const std::string& name, const Values& column,
+                 RowSpan rows) {
   std::vector<bool> present(column.keys.size());
   for (const std::uint32_t row : rows) present[column.codes[row]] = true;
   for (std::size_t key = 0; key < present.size(); ++key) {
@@ -54,7 +55,7 @@ TargetScale fit_scale(const std::vector<double>& values, bool standardise) {
 
 }  // namespace
 
-Matrix<double> TargetCode::actual(std::span<const Values> columns) const {
+Matrix<double> TargetTransform::actual(std::span<const Values> columns) const {
   const std::size_t rows = columns[0].rows();
   Matrix<double> actual(rows, columns.size());
   if (!is_classes()) {
@@ -74,19 +75,19 @@ Matrix<double> TargetCode::actual(std::span<const Values> columns) const {
   return actual;
 }
 
-double TargetCode::scaled(double value, std::size_t target) const {
+double TargetTransform::scaled(double value, std::size_t target) const {
   if (is_classes()) return value;
   return ((logarithm ? std::log1p(value) : value) - scales[target].centre) /
          scales[target].deviation;
 }
 
-double TargetCode::unscaled(double estimate, std::size_t target) const {
+double TargetTransform::unscaled(double estimate, std::size_t target) const {
   const double value = estimate * scales[target].deviation + scales[target].centre;
   return std::clamp(logarithm ? std::expm1(value) : value, -kLargest, kLargest);
 }
 
-void TargetCode::add_estimate(const float* row_outputs, double temperature, double share,
-                              double* estimate) const {
+void TargetTransform::add_estimate(const float* row_outputs, double temperature, double share,
+                                   double* estimate) const {
   const std::size_t count = width();
   if (!is_classes()) {
     for (std::size_t j = 0; j < count; ++j) {
@@ -118,7 +119,7 @@ void TargetCode::add_estimate(const float* row_outputs, double temperature, doub
   for (std::size_t j = 0; j < count; ++j) estimate[j] += scores[j] * (share / total);
 }
 
-void TargetCode::finish(std::span<double> estimates) const {
+void TargetTransform::finish(std::span<double> estimates) const {
   for (std::size_t target = 0; target < scales.size(); ++target) {
     for (std::size_t i = target; i < estimates.size(); i += scales.size()) {
       estimates[i] = unscaled(estimates[i], target);
@@ -126,7 +127,8 @@ void TargetCode::finish(std::span<double> estimates) const {
   }
 }
 
-void TargetCode::fit_scales(const Matrix<double>& actual, RowSpan rows, const Options& options) {
+void TargetTransform::fit_scales(const Matrix<double>& actual, RowSpan rows,
+                                 const Options& options) {
   for (std::size_t target = 0; target < scales.size(); ++target) {
     std::vector<double> values;
     for (const std::uint32_t row : rows) {
@@ -137,9 +139,9 @@ void TargetCode::fit_scales(const Matrix<double>& actual, RowSpan rows, const Op
   }
 }
 
-TargetCode make_target_code(const Schema& schema, std::span<const Values> columns, RowSpan labelled,
-                            const Options& options) {
-  TargetCode code;
+TargetTransform make_target_transform(const Schema& schema, std::span<const Values> columns,
+                                      RowSpan labelled, const Options& options) {
+  TargetTransform code;
   code.loss = loss_for(schema, options);
   if (schema.task == Task::classification) {
     fit_classes(code, schema.with_role(Role::target)[0]->name, columns[0], labelled);
@@ -161,7 +163,7 @@ void fields(Archive& archive, TargetScale& scale) {
                   "range");
 }
 
-void fields(Archive& archive, TargetCode& code) {
+void fields(Archive& archive, TargetTransform& code) {
   archive("loss", code.loss);
   archive("class_keys", code.class_keys);
   archive("class_labels", code.class_labels);

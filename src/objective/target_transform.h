@@ -24,7 +24,7 @@ struct TargetScale {
 
 // Translates between the user's targets and a network's outputs, by way of *estimates*: class
 // probabilities, or values on the network's scale. Settings are blended as estimates.
-struct TargetCode {
+struct TargetTransform {
   Loss loss = Loss::mse;
 
   std::vector<std::string> class_keys;
@@ -60,10 +60,10 @@ struct TargetCode {
 
 // Takes the classes from `labelled` rows, and leaves the scales to be fitted. `options` are
 // resolved.
-TargetCode make_target_code(const Schema& schema, std::span<const Values> columns, RowSpan labelled,
-                            const Options& options);
+TargetTransform make_target_transform(const Schema& schema, std::span<const Values> columns,
+                                      RowSpan labelled, const Options& options);
 
 void fields(Archive& archive, TargetScale& scale);
-void fields(Archive& archive, TargetCode& code);
+void fields(Archive& archive, TargetTransform& code);
 
 }  // namespace tabmlp

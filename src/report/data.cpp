@@ -25,21 +25,21 @@ Markup cell(std::string_view plain) {
 std::vector<std::string> treatments(const ModelParts& parts) {
   const auto features = parts.schema.with_role(Role::feature);
   std::vector<std::string> done(features.size(), "dropped, for its gaps");
-  for (const NumericCode& code : parts.encoder.numerics) {
+  for (const NumericEncoder& code : parts.encoder.numerics) {
     const std::string scaled =
-        !code.stops.empty() ? fmt::format("robust scale, {}", counted(code.knots(), "knot"))
+        !code.quantiles.empty() ? fmt::format("robust scale, {}", counted(code.knots(), "knot"))
         : parts.options.scaling == "none" ? "unscaled"
                                           : parts.options.scaling.value_or("") + " scale";
     done[code.source] = features[code.source]->type == ColumnType::date
                             ? "trend and cycles"
                             : fmt::format("{}; gaps become {}", scaled, number_text(code.fill));
   }
-  for (const CategoryCode& code : parts.encoder.categories) {
+  for (const CategoryEncoder& code : parts.encoder.categories) {
     done[code.source] =
         fmt::format("{} of {}", code.form == CategoryForm::embedded ? "embedding" : "one-hot",
                     counted(code.levels(), "level"));
   }
-  for (const TextCode& code : parts.encoder.texts) {
+  for (const TextEncoder& code : parts.encoder.texts) {
     done[code.source] = "TF-IDF of " + counted(code.tfidf.terms().size(), "term");
   }
   return done;

@@ -91,7 +91,7 @@ Chart dependence_chart(const Model& model, Probe& probe, std::size_t feature,
   return chart;
 }
 
-Chart map_chart(const Model& model, const Sample& sample, RowSpan rows, const Truth& truth,
+Chart map_chart(const Model& model, const Sample& sample, RowSpan rows, const Labels& labels,
                 const Matrix<float>& map) {
   const std::vector<std::string>& classes = model.classes();
   Chart chart{"t-SNE map of the last hidden layer",
@@ -100,7 +100,7 @@ Chart map_chart(const Model& model, const Sample& sample, RowSpan rows, const Tr
               std::vector<Series>(classes.size() + 1),
               true};
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    const double actual = *truth.actual[rows[i]];
+    const double actual = *labels.actual[rows[i]];
     const auto k = classes.empty() ? 0 : static_cast<std::size_t>(actual);
     Series& series = chart.series[k];
     series.mark = Mark::points;
@@ -126,7 +126,7 @@ Chart map_chart(const Model& model, const Sample& sample, RowSpan rows, const Tr
   return chart;
 }
 
-Chart output_chart(const Model& model, RowSpan rows, const Truth& truth,
+Chart output_chart(const Model& model, RowSpan rows, const Labels& labels,
                    const Matrix<float>& outputs) {
   std::vector<double> odds;
   for (std::size_t i = 0; i < rows.size(); ++i)
@@ -137,7 +137,7 @@ Chart output_chart(const Model& model, RowSpan rows, const Truth& truth,
   for (int k = 0; k < 2; ++k) {
     std::vector<double> own;
     for (std::size_t i = 0; i < rows.size(); ++i) {
-      if (*truth.actual[rows[i]] == k) own.push_back(odds[i]);
+      if (*labels.actual[rows[i]] == k) own.push_back(odds[i]);
     }
     const Polyline bars = histogram(own, low, high, 50);
     chart.series.push_back({.mark = Mark::bars,
@@ -152,17 +152,17 @@ Chart output_chart(const Model& model, RowSpan rows, const Truth& truth,
 }  // namespace
 
 void add_inside(Page& page, const Model& model, const Sample& sample,
-                std::vector<std::size_t> ranked, Team& team, const Context& context) {
+                std::vector<std::size_t> ranked, ThreadPool& pool, const Context& context) {
   const ModelParts& parts = model.parts();
   const auto schemas = parts.schema.with_role(Role::feature);
   const std::vector<Values> features =
-      read_values(sample.table, parts.schema, schemas, team.size(), Context{});
-  const Labels labels = read_labels(sample.table, parts.schema, 1, {});
-  const Truth truth{parts.target.actual(labels.targets), labels.weights};
+      read_values(sample.table, parts.schema, schemas, pool.size(), Context{});
+  const TargetColumns target_columns = read_targets(sample.table, parts.schema, 1, {});
+  const Labels labels{parts.target.actual(target_columns.targets), target_columns.weights};
 
   ranked.resize(std::min(ranked.size(), kMostProbed));
-  const std::size_t passes = ranked.size() + kDependences * kGridPoints / Probe::kShuffles;
-  Probe probe(parts, features, truth, labels.rows, passes, kProbeFlops, team, context);
+  const std::size_t mlps = ranked.size() + kDependences * kGridPoints / Probe::kShuffles;
+  Probe probe(parts, features, labels, target_columns.rows, mlps, kProbeFlops, pool, context);
   const std::vector<Importance> importances = probe.importances(ranked);
   std::vector<Chart> charts = {importance_chart(importances, model.metric())};
   for (const Importance& importance : importances) {
@@ -174,15 +174,15 @@ void add_inside(Page& page, const Model& model, const Sample& sample,
 
   const std::size_t member = leading_member(parts);
   const int layers = parts.members[member].network.layers();
-  const auto rows = sample_rows(labels.rows, kMappedRows);
+  const auto rows = sample_rows(target_columns.rows, kMappedRows);
   const std::vector<Values> mapped = select_rows(features, rows);
   if (layers > 1) {
     const Matrix<float> map =
-        tsne(layer_outputs(parts, mapped, layers - 1, team), kMapIterations, 0, team, context);
-    charts.push_back(map_chart(model, sample, rows, truth, map));
+        tsne(layer_outputs(parts, mapped, layers - 1, pool), kMapIterations, 0, pool, context);
+    charts.push_back(map_chart(model, sample, rows, labels, map));
   }
   if (model.classes().size() == 2)
-    charts.push_back(output_chart(model, rows, truth, layer_outputs(parts, mapped, layers, team)));
+    charts.push_back(output_chart(model, rows, labels, layer_outputs(parts, mapped, layers, pool)));
 
   page.section("Inside the model");
   page.paragraph(

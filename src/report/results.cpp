@@ -112,7 +112,7 @@ std::vector<Chart> probability_charts(const Results& results, const Scores& scor
     for (std::size_t row = 0; row < results.rows.size(); ++row) {
       const std::span chances(&results.predicted[row * width], width);
       const std::size_t k = class_of(chances);
-      guesses.push_back({chances[k], *results.truth.actual[row] == static_cast<double>(k)});
+      guesses.push_back({chances[k], *results.labels.actual[row] == static_cast<double>(k)});
     }
     return guesses;
   };
@@ -147,9 +147,9 @@ void add_regression(Page& page, const Model& model, const Sample& sample, const 
   for (std::size_t j = 0; j < std::min(targets.size(), kMostTargets); ++j) {
     std::vector<Outcome> outcomes;
     for (std::size_t i = 0; i < results.rows.size(); ++i) {
-      if (std::isnan(results.truth.actual[i][j])) continue;
-      outcomes.push_back(
-          {results.rows[i], results.truth.actual[i][j], results.predicted[i * targets.size() + j]});
+      if (std::isnan(results.labels.actual[i][j])) continue;
+      outcomes.push_back({results.rows[i], results.labels.actual[i][j],
+                          results.predicted[i * targets.size() + j]});
     }
     if (outcomes.empty()) continue;
     page.charts(regression_charts(targets[j], sample, outcomes));
@@ -169,7 +169,7 @@ void add_regression(Page& page, const Model& model, const Sample& sample, const 
 }
 
 void add_classification(Page& page, const Model& model, const Results& results) {
-  const Scores scores = results.truth.scores(model.parts().target, results.predicted);
+  const Scores scores = results.labels.scores(model.parts().target, results.predicted);
   std::vector<std::size_t> classes(scores.classes.size());
   std::iota(classes.begin(), classes.end(), 0);
   std::vector<Chart> charts = probability_charts(results, scores, classes);

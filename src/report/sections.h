@@ -34,7 +34,7 @@ struct Sample {
 // Predictions beside the truth, for some of a sample's rows.
 struct Results {
   std::vector<std::uint32_t> rows;
-  Truth truth;
+  Labels labels;
   std::vector<double> predicted;  // [row][width]
 };
 
@@ -72,7 +72,7 @@ void add_classification(Page& page, const Model& model, const Results& results);
 
 // `ranked` is what add_data returned.
 void add_inside(Page& page, const Model& model, const Sample& sample,
-                std::vector<std::size_t> ranked, Team& team, const Context& context);
+                std::vector<std::size_t> ranked, ThreadPool& pool, const Context& context);
 
 // At most `most` of the positions below `count`, evenly spread and with both ends.
 std::vector<std::size_t> spread_over(std::size_t count, std::size_t most);

@@ -46,7 +46,7 @@ template <class Test>
 bool any_early_cell(const RawColumn& raw, const Test& test) {
   int tried = 0;
   for (std::size_t row = 0; row < raw.rows() && tried < 16; ++row) {
-    if (raw.is_gap(row)) continue;
+    if (raw.is_missing(row)) continue;
     if (test(raw[row])) return true;
     ++tried;
   }

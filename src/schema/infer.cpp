@@ -22,7 +22,7 @@ constexpr std::size_t kMostLevels = 1'000'000;
 constexpr std::size_t kMostClasses = 10'000;
 
 // What the options ask of one column, and by which flags; then what was made of it.
-struct Plan {
+struct ColumnRequest {
   std::optional<Role> role;
   std::optional<ColumnType> type;
   std::string role_flag, type_flag;
@@ -48,17 +48,17 @@ option::Names listed(const option::Text& name) {
   return name ? option::Names{*name} : option::Names{};
 }
 
-std::vector<Plan> plan_columns(const Schema& schema, const Options& options) {
-  std::vector<Plan> plans(schema.columns.size());
-  const auto plan_of = [&](const std::string& name) -> Plan& {
-    return plans[&schema.column(name) - schema.columns.data()];
+std::vector<ColumnRequest> column_requests(const Schema& schema, const Options& options) {
+  std::vector<ColumnRequest> requests(schema.columns.size());
+  const auto request_for = [&](const std::string& name) -> ColumnRequest& {
+    return requests[&schema.column(name) - schema.columns.data()];
   };
   const auto give = [&](const option::Names& names, const std::string& flag,
                         std::optional<Role> role, std::optional<ColumnType> type) {
     for (const std::string& name : names) {
-      Plan& plan = plan_of(name);
-      if (role) ask(plan.role, plan.role_flag, *role, flag, name);
-      if (type) ask(plan.type, plan.type_flag, *type, flag, name);
+      ColumnRequest& request = request_for(name);
+      if (role) ask(request.role, request.role_flag, *role, flag, name);
+      if (type) ask(request.type, request.type_flag, *type, flag, name);
     }
   };
   give(options.target, "--target", Role::target, {});
@@ -71,11 +71,11 @@ std::vector<Plan> plan_columns(const Schema& schema, const Options& options) {
   give(options.text, "--text", {}, ColumnType::text);
   // An id may group the rows as well.
   for (const std::string& name : options.id) {
-    if (plan_of(name).role_flag == "--group") plan_of(name).role.reset();
+    if (request_for(name).role_flag == "--group") request_for(name).role.reset();
   }
   give(options.id, "--id", Role::id, {});
-  if (options.time) plan_of(*options.time).is_time = true;
-  return plans;
+  if (options.time) request_for(*options.time).is_time = true;
+  return requests;
 }
 
 std::optional<Task> task_asked(const Options& o) {
@@ -89,21 +89,21 @@ std::optional<Task> task_asked(const Options& o) {
 
 // Sets the task and the targets' types. Returns a notice if the task was a guess.
 std::string choose_task(const Table& table, const Options& options, Schema& schema,
-                        std::vector<Plan>& plans) {
+                        std::vector<ColumnRequest>& requests) {
   std::optional<Task> task = task_asked(options);
   if (options.target.size() > 1) {
     if (task == Task::classification) fail<UsageError>("classification takes one --target");
     task = Task::regression;
   }
   std::string notice;
-  for (std::size_t i = 0; i < plans.size(); ++i) {
-    Plan& plan = plans[i];
-    if (plan.role != Role::target) continue;
+  for (std::size_t i = 0; i < requests.size(); ++i) {
+    ColumnRequest& request = requests[i];
+    if (request.role != Role::target) continue;
     const std::string& name = schema.columns[i].name;
     const RawColumn raw(table, table.columns()[i], schema);
     if (raw.filled() == 0) fail("{}: the target {} has no values", table.source(), quote(name));
-    if (!task && plan.type) {
-      task = plan.type == ColumnType::numeric ? Task::regression : Task::classification;
+    if (!task && request.type) {
+      task = request.type == ColumnType::numeric ? Task::regression : Task::classification;
     }
     if (!task) {
       const TaskGuess guess = guess_task(raw);
@@ -111,7 +111,7 @@ std::string choose_task(const Table& table, const Options& options, Schema& sche
       notice = fmt::format("{}, because {} {} (--task overrides)", name_of(guess.task), quote(name),
                            guess.why);
     }
-    ask(plan.type, plan.type_flag,
+    ask(request.type, request.type_flag,
         task == Task::regression ? ColumnType::numeric : ColumnType::categorical,
         "--target for " + name_of(*task), name);
   }
@@ -119,13 +119,13 @@ std::string choose_task(const Table& table, const Options& options, Schema& sche
   return notice;
 }
 
-void choose_type(const RawColumn& raw, Plan& plan, ColumnSchema& column) {
-  if (plan.role_flag != "--ignore") {
+void choose_type(const RawColumn& raw, ColumnRequest& request, ColumnSchema& column) {
+  if (request.role_flag != "--ignore") {
     require_readable(raw.table, raw.column, "convert it, or name it in --ignore");
   }
-  plan.uses_date_format = uses_date_format(raw);
-  if (plan.is_time) {
-    const auto type = plan.type ? plan.type : ordered_type(raw);
+  request.uses_date_format = uses_date_format(raw);
+  if (request.is_time) {
+    const auto type = request.type ? request.type : ordered_type(raw);
     if (type != ColumnType::numeric && type != ColumnType::date) {
       fail(
           "{}: --time needs numbers or dates, and column {} is not read as either; try "
@@ -133,52 +133,53 @@ void choose_type(const RawColumn& raw, Plan& plan, ColumnSchema& column) {
           raw.table.source(), quote(column.name));
     }
     column.type = *type;
-  } else if (plan.type || plan.role == Role::id) {
-    column.type = plan.type.value_or(ColumnType::id);
+  } else if (request.type || request.role == Role::id) {
+    column.type = request.type.value_or(ColumnType::id);
   } else {
     const TypeGuess guess = guess_type(raw);
     column.type = guess.type;
-    plan.named_id = guess.named_id;
+    request.named_id = guess.named_id;
     const bool words = guess.type == ColumnType::categorical || guess.type == ColumnType::id;
-    if (plan.uses_date_format && words && raw.plain == 0 && !plan.role && !guess.named_id) {
-      plan.warning =
+    if (request.uses_date_format && words && raw.plain == 0 && !request.role && !guess.named_id) {
+      request.warning =
           "not read as dates, though some cells fit --date-format; mend the others, or pass "
           "--categorical";
     }
-    if (!guess.why.empty() && !plan.role) {
+    if (!guess.why.empty() && !request.role) {
       const char* flags = guess.type == ColumnType::categorical ? "--numeric"
                           : guess.type == ColumnType::id ? "--numeric, --categorical or --text"
                                                          : "--categorical";
-      plan.remark = fmt::format(
+      request.remark = fmt::format(
           "read as {}, because {} ({} overrides)",
           guess.type == ColumnType::id ? "an id and not learned from" : name_of(guess.type),
           guess.why, flags);
     }
   }
   const bool useless = column.type == ColumnType::id || column.type == ColumnType::constant;
-  column.role = plan.role.value_or(useless ? Role::unused : Role::feature);
+  column.role = request.role.value_or(useless ? Role::unused : Role::feature);
 }
 
-void require_numbers(const RawColumn& raw, const Numbers& numbers, const Plan& plan) {
+void require_numbers(const RawColumn& raw, const Numbers& numbers, const ColumnRequest& request) {
   const std::vector<double> values = numbers.values();
   const std::size_t good = std::ranges::count_if(values, [](double x) { return !std::isnan(x); });
   // Of a feature, the user may want whatever numbers there are.
-  if (plan.role ? 2 * good >= raw.filled() : good > 0 || raw.filled() == 0) return;
+  if (request.role ? 2 * good >= raw.filled() : good > 0 || raw.filled() == 0) return;
   std::size_t row = 0;
   while (!std::isnan(values[row]) || raw.text(raw[row]).empty()) ++row;
   fail("{}: {} is not a number, as {} needs; {}", raw.place(row), quote(raw.column.text(row)),
-       plan.type_flag,
-       plan.role == Role::target ? "pass --task classification, or list it in --na-values"
-                                 : "choose another column, or list it in --na-values");
+       request.type_flag,
+       request.role == Role::target ? "pass --task classification, or list it in --na-values"
+                                    : "choose another column, or list it in --na-values");
 }
 
-void freeze_levels(const RawColumn& raw, Plan& plan, ColumnSchema& column) {
+void freeze_levels(const RawColumn& raw, ColumnRequest& request, ColumnSchema& column) {
   Numbers(raw, {}).freeze_decimal(column);
   if (const auto clash = find_case_clash(raw)) {
     column.match_case = clash->meaningful || raw.column.cells().declared == Declared::labels;
-    if (plan.remark.empty() && column.role != Role::unused) {
-      plan.remark = fmt::format("levels such as {} and {} are {}", quote(clash->first),
-                                quote(clash->second), column.match_case ? "kept apart" : "merged");
+    if (request.remark.empty() && column.role != Role::unused) {
+      request.remark =
+          fmt::format("levels such as {} and {} are {}", quote(clash->first), quote(clash->second),
+                      column.match_case ? "kept apart" : "merged");
     }
   }
   const bool target = column.role == Role::target;
@@ -193,77 +194,79 @@ void freeze_levels(const RawColumn& raw, Plan& plan, ColumnSchema& column) {
   column.booleans = booleans_of(raw, column);
   if (!target) return;
   if (const auto clash = freeze_classes(raw, column)) {
-    plan.remark = fmt::format("classes such as {} and {} are {}", quote(clash->first),
-                              quote(clash->second), clash->meaningful ? "kept apart" : "merged");
+    request.remark = fmt::format("classes such as {} and {} are {}", quote(clash->first),
+                                 quote(clash->second), clash->meaningful ? "kept apart" : "merged");
   }
 }
 
-void freeze_numbers(const RawColumn& raw, Plan& plan, ColumnSchema& column, bool needed) {
+void freeze_numbers(const RawColumn& raw, ColumnRequest& request, ColumnSchema& column,
+                    bool needed) {
   // A target or weight of plain numbers keeps its scale, even if they fit a format such as %H.
-  column.time_of_day = (!plan.type || 2 * raw.plain <= raw.filled()) && holds_times(raw);
+  column.time_of_day = (!request.type || 2 * raw.plain <= raw.filled()) && holds_times(raw);
   if (column.time_of_day) return;
   if (holds_only_booleans(raw)) column.booleans = Booleans::digits;
   const Numbers numbers(raw, column);
   if (!needed && numbers.decimal.basis == DecimalMark::Basis::unknown)
     column.type = ColumnType::categorical;
   if (needed) numbers.require_decimal();
-  if (plan.type) require_numbers(raw, numbers, plan);
+  if (request.type) require_numbers(raw, numbers, request);
   if (needed && numbers.decimal.basis == DecimalMark::Basis::assumed) {
-    plan.warning = numbers.decimal.doubt();
+    request.warning = numbers.decimal.doubt();
   }
   numbers.freeze(column);
 }
 
 // Records what a later, shorter file might not show: the unit, the order of dates and so on.
-void freeze(const RawColumn& raw, Plan& plan, ColumnSchema& column) {
+void freeze(const RawColumn& raw, ColumnRequest& request, ColumnSchema& column) {
   // A doubt about a column that nothing will use need not stop the run.
-  const bool needed = column.role != Role::unused || plan.is_time || plan.type;
+  const bool needed = column.role != Role::unused || request.is_time || request.type;
   if (column.type == ColumnType::numeric) {
-    freeze_numbers(raw, plan, column, needed);
+    freeze_numbers(raw, request, column, needed);
   } else if (column.type == ColumnType::date) {
     const Dates dates(raw, {});
     if (!needed && !dates.order_is_settled()) column.type = ColumnType::categorical;
     if (needed) dates.require_order();
     if (!dates.freeze(column) && needed) {
-      plan.warning = fmt::format(
+      request.warning = fmt::format(
           "two-digit years span nearly a century or more, and are read as {} to {}; write them "
           "with four digits",
           column.first_year, column.first_year + 99);
     }
   } else if (column.type == ColumnType::categorical) {
-    freeze_levels(raw, plan, column);
+    freeze_levels(raw, request, column);
   }
 }
 
 // Of the columns that look like ids, one goes into the predictions: a named one before others.
 // An index of several levels goes there whole.
-void choose_id(const Table& table, Schema& schema, const std::vector<Plan>& plans) {
+void choose_id(const Table& table, Schema& schema, const std::vector<ColumnRequest>& requests) {
   const auto is_index = [&](std::size_t i) {
     return table.columns()[i].cells().declared == Declared::index;
   };
   std::size_t best = 0;
   int highest = 0;
-  for (std::size_t i = 0; i < plans.size(); ++i) {
+  for (std::size_t i = 0; i < requests.size(); ++i) {
     const ColumnSchema& column = schema.columns[i];
-    if (plans[i].role == Role::id) return;
-    if (column.type != ColumnType::id || plans[i].role) continue;
+    if (requests[i].role == Role::id) return;
+    if (column.type != ColumnType::id || requests[i].role) continue;
     const bool unnamed = column.name.starts_with("Unnamed") || column.name.starts_with("__");
-    const int rank = !plans[i].named_id ? 1 : unnamed ? 2 : 3;
+    const int rank = !requests[i].named_id ? 1 : unnamed ? 2 : 3;
     if (rank > highest) {
       highest = rank;
       best = i;
     }
   }
-  for (std::size_t i = 0; highest > 0 && i < plans.size(); ++i) {
-    if (schema.columns[i].type != ColumnType::id || plans[i].role) continue;
+  for (std::size_t i = 0; highest > 0 && i < requests.size(); ++i) {
+    if (schema.columns[i].type != ColumnType::id || requests[i].role) continue;
     if (i == best || (is_index(i) && is_index(best))) schema.columns[i].role = Role::id;
   }
 }
 
 // A format that fits nothing would leave its column as levels, without a word.
-void check_format_is_used(const Table& table, const Schema& schema, const std::vector<Plan>& plans,
-                          const Context& context) {
-  if (schema.date_format.empty() || std::ranges::any_of(plans, &Plan::uses_date_format)) return;
+void check_format_is_used(const Table& table, const Schema& schema,
+                          const std::vector<ColumnRequest>& requests, const Context& context) {
+  if (schema.date_format.empty() || std::ranges::any_of(requests, &ColumnRequest::uses_date_format))
+    return;
   const std::string text =
       fmt::format("{}: --date-format {} fits no column; correct it, or leave it out",
                   table.source(), quote(schema.date_format));
@@ -279,16 +282,16 @@ std::string some_of(std::vector<std::string> names) {
   return join_some(names);
 }
 
-void describe(const Table& table, const Schema& schema, const std::vector<Plan>& plans,
+void describe(const Table& table, const Schema& schema, const std::vector<ColumnRequest>& requests,
               const Context& context) {
   std::map<ColumnType, std::size_t> features;
   std::map<std::string, std::vector<std::string>> remarks, warnings;
-  for (std::size_t i = 0; i < plans.size(); ++i) {
+  for (std::size_t i = 0; i < requests.size(); ++i) {
     const ColumnSchema& column = schema.columns[i];
     if (column.role == Role::feature) ++features[column.type];
-    if (!plans[i].remark.empty()) remarks[plans[i].remark].push_back(column.name);
-    if (!plans[i].warning.empty()) warnings[plans[i].warning].push_back(column.name);
-    if (column.type == ColumnType::constant && !plans[i].role) {
+    if (!requests[i].remark.empty()) remarks[requests[i].remark].push_back(column.name);
+    if (!requests[i].warning.empty()) warnings[requests[i].warning].push_back(column.name);
+    if (column.type == ColumnType::constant && !requests[i].role) {
       remarks["left out as constant or empty"].push_back(column.name);
     }
   }
@@ -319,18 +322,18 @@ Schema infer_schema(const Table& table, const Options& options, const Context& c
   if (options.decimal && !options.decimal->empty()) origin->decimal = options.decimal->front();
   const Table marked(table.columns(), origin);
 
-  std::vector<Plan> plans = plan_columns(schema, options);
-  const std::string task_notice = choose_task(marked, options, schema, plans);
-  Team(useful_threads(table, plans.size(), threads_or_default(options.threads)))
-      .run(plans.size(), [&](std::size_t i, int /*thread*/) {
+  std::vector<ColumnRequest> requests = column_requests(schema, options);
+  const std::string task_notice = choose_task(marked, options, schema, requests);
+  ThreadPool(useful_threads(table, requests.size(), threads_or_default(options.threads)))
+      .run(requests.size(), [&](std::size_t i, int /*thread*/) {
         context.throw_if_cancelled();
         const RawColumn raw(marked, marked.columns()[i], schema);
-        choose_type(raw, plans[i], schema.columns[i]);
-        freeze(raw, plans[i], schema.columns[i]);
+        choose_type(raw, requests[i], schema.columns[i]);
+        freeze(raw, requests[i], schema.columns[i]);
       });
-  check_format_is_used(table, schema, plans, context);
-  choose_id(table, schema, plans);
-  describe(table, schema, plans, context);
+  check_format_is_used(table, schema, requests, context);
+  choose_id(table, schema, requests);
+  describe(table, schema, requests, context);
   if (!task_notice.empty()) context.notice(task_notice);
   return schema;
 }

@@ -104,7 +104,7 @@ Numbers::Numbers(const RawColumn& raw, const ColumnSchema& known, NumberCounts* 
       const double value = quantity->value(decimal.mark);
       if (fits && std::isfinite(value)) of_word_[i] = value;
     } else if (known.booleans == Booleans::digits) {
-      if (const auto truth = parse_boolean(raw.words[i])) of_word_[i] = *truth ? 1 : 0;
+      if (const auto labels = parse_boolean(raw.words[i])) of_word_[i] = *labels ? 1 : 0;
     }
   }
 }

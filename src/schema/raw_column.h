@@ -27,7 +27,7 @@ class RawColumn {
                                     : !missing_numbers_.empty() && is_missing(cell.value);
     return gap ? Cell{} : cell;
   }
-  [[nodiscard]] bool is_gap(std::size_t row) const {
+  [[nodiscard]] bool is_missing(std::size_t row) const {
     const Cell cell = (*this)[row];
     return cell.is_word() && cell.word() == 0;
   }

@@ -9,13 +9,13 @@
 
 namespace tabmlp {
 
-inline bool is_gap(const Values& column, std::size_t row) {
+inline bool is_missing(const Values& column, std::size_t row) {
   return column.codes.empty() ? std::isnan(column.numbers[row]) : column.codes[row] < 0;
 }
 
 // The row's number or its level's code, and minus infinity for a gap, so that cells can be sorted.
 inline double sort_key(const Values& column, std::size_t row) {
-  if (is_gap(column, row)) return -HUGE_VAL;
+  if (is_missing(column, row)) return -HUGE_VAL;
   return column.codes.empty() ? column.numbers[row] : column.codes[row];
 }
 

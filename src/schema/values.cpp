@@ -62,7 +62,7 @@ void note_strays(const RawColumn& raw, const ColumnSchema& column,
   ColumnRecord::Entry& strays = record.strays;
   std::map<std::uint32_t, std::size_t> words;
   for (std::size_t row = 0; row < numbers.size(); ++row) {
-    if (!std::isnan(numbers[row]) || raw.is_gap(row) || explained(row)) continue;
+    if (!std::isnan(numbers[row]) || raw.is_missing(row) || explained(row)) continue;
     if (++strays.cells <= kExamples) strays.examples.push_back(raw.example(row));
     ++words[raw[row].is_word() ? raw[row].word() : 0];
   }
@@ -248,7 +248,7 @@ std::vector<Values> read_values(const Table& table, const Schema& schema,
   const std::vector<const Column*> found = find_columns(table, schema, columns);
   std::vector<Values> values(columns.size());
   notices.records_.resize(columns.size());
-  Team(useful_threads(table, columns.size(), threads))
+  ThreadPool(useful_threads(table, columns.size(), threads))
       .run(columns.size(), [&](std::size_t i, int /*thread*/) {
         ColumnRecord& record = notices.records_[i];
         record.source = table.source();

@@ -54,13 +54,13 @@ Learner make_learner(const Shape& shape, Examples& examples, double alpha) {
   learner.features.shared = examples.inputs;
   learner.targets = &examples.targets;
   learner.rows = examples.train;
-  Regimen& regimen = learner.regimen;
-  regimen.objective.loss = shape.loss;
-  regimen.as_scikit_learn = true;
-  regimen.decay = alpha / mean_weight;
+  TrainConfig& config = learner.config;
+  config.objective.loss = shape.loss;
+  config.as_scikit_learn = true;
+  config.weight_decay = alpha / mean_weight;
 
   const double scale = (shape.loss == Loss::mse ? 0.5 : 1) / mean_weight /
-                       regimen.objective.per_output(shape.units.back());
+                       config.objective.per_output(shape.units.back());
   if (scale != 1) weights.resize(examples.inputs->rows, 1);
   for (float& weight : weights) weight = static_cast<float>(weight * scale);
   return learner;
@@ -88,7 +88,7 @@ double penalty_of(const Learner& learner) {
     if (!weights) return;
     squares += std::transform_reduce(row, row + length, row, 0.0);
   });
-  return learner.regimen.decay * squares / 2;
+  return learner.config.weight_decay * squares / 2;
 }
 
 // The share of rows with every label right, or the mean of each output's R2.
@@ -119,12 +119,12 @@ double validation_score(const Shape& shape, const Examples& examples, const floa
   return sum / static_cast<double>(width);
 }
 
-double watched_error(const CurvePoint& point, const Solver& solver) {
+double monitored_error(const CurvePoint& point, const Solver& solver) {
   return solver.early_stopping ? -point.validation_metric : point.training_loss;
 }
 
 // Ends each epoch as scikit-learn does: its loss and score, then the rate and whether to stop.
-struct Referee {
+struct EpochEnd {
   const Shape& shape;
   const Examples& examples;
   const Solver& solver;
@@ -132,16 +132,16 @@ struct Referee {
   double offset;
   double earlier_penalty;
 
-  void operator()(Learner& learner, Watch& watch) {
-    CurvePoint& point = watch.points.back();
+  void operator()(Learner& learner, EarlyStopping& stopping) {
+    CurvePoint& point = stopping.points.back();
     point.training_loss = reported_loss(shape, point.training_loss, offset) + mean_penalty(learner);
     if (!std::isfinite(point.training_loss)) {
       fail("training diverged by epoch {}; lower the learning rate, or scale X and y", point.epoch);
     }
     if (!examples.valid.empty()) {
-      point.validation_metric = validation_score(shape, examples, watch.outputs.data());
+      point.validation_metric = validation_score(shape, examples, stopping.outputs.data());
     }
-    watch.error = watched_error(point, solver);
+    stopping.error = monitored_error(point, solver);
 
     Memory& memory = fit.memory;
     memory.rows_seen += std::ssize(learner.rows);
@@ -154,7 +154,7 @@ struct Referee {
       set_rate(learner.state, memory.rate_scale / kAdaptiveDivisor);
       memory.epochs_without_gain = 0;
     } else {
-      watch.finished = fit.converged = true;
+      stopping.finished = fit.converged = true;
     }
   }
 
@@ -176,23 +176,23 @@ struct Referee {
 };
 
 void apply_solver(Learner& learner, const Solver& solver, const Memory& memory) {
-  Regimen& regimen = learner.regimen;
-  regimen.optimizer = solver.optimizer;
-  regimen.rate = solver.rate;
-  regimen.beta1 = solver.beta1;
-  regimen.beta2 = solver.beta2;
-  regimen.epsilon = solver.epsilon;
-  regimen.nesterov = solver.nesterov;
-  regimen.dropout = solver.dropout;
-  regimen.batch_size = solver.batch_size;
-  regimen.shuffle = solver.shuffle;
-  regimen.earlier_steps = memory.steps;
+  TrainConfig& config = learner.config;
+  config.optimizer = solver.optimizer;
+  config.learning_rate = solver.rate;
+  config.beta1 = solver.beta1;
+  config.beta2 = solver.beta2;
+  config.epsilon = solver.epsilon;
+  config.nesterov = solver.nesterov;
+  config.dropout = solver.dropout;
+  config.batch_size = solver.batch_size;
+  config.shuffle = solver.shuffle;
+  config.earlier_steps = memory.steps;
   for (const Block& block : Layout(learner.network).blocks) {
-    regimen.factors.push_back(block.part == Part::bias ? BlockFactors{1, 0} : BlockFactors{});
+    config.factors.push_back(block.part == Part::bias ? BlockFactors{1, 0} : BlockFactors{});
   }
   learner.seed = derive_seed(solver.seed, memory.rows_seen);
-  learner.state.first_moments = unpack(learner.network, memory.first_moments);
-  learner.state.second_moments = unpack(learner.network, memory.second_moments);
+  learner.state.first_moments = unflatten(learner.network, memory.first_moments);
+  learner.state.second_moments = unflatten(learner.network, memory.second_moments);
   learner.state.rate_scale = memory.rate_scale;
   learner.state.total_steps = solver.epochs * learner.steps_per_epoch();
 }
@@ -200,7 +200,7 @@ void apply_solver(Learner& learner, const Solver& solver, const Memory& memory) 
 }  // namespace
 
 bool Memory::has_stalled(const CurvePoint& point, const Solver& solver) {
-  const double error = watched_error(point, solver);
+  const double error = monitored_error(point, solver);
   epochs_without_gain = error <= least_error - solver.tolerance ? 0 : epochs_without_gain + 1;
   least_error = std::min(least_error, error);
   return static_cast<double>(epochs_without_gain) >= solver.patience;
@@ -220,29 +220,29 @@ Fit fit(const Shape& shape, std::span<const float> parameters, Examples examples
         const Solver& solver, const Memory& memory, int threads, const Context& context) {
   Plan plan;
   Learner& learner = plan.learners.emplace_back(make_learner(shape, examples, solver.alpha));
-  learner.state.weights = unpack(learner.network, parameters);
+  learner.state.weights = unflatten(learner.network, parameters);
   apply_solver(learner, solver, memory);
   plan.check_size();
 
   Fit result{.parameters = {}, .memory = memory, .curve = {}};
-  CheckPolicy& checks = plan.candidates.emplace_back().checks;
+  StoppingConfig& checks = plan.candidates.emplace_back().checks;
   checks.every = learner.steps_per_epoch();
   checks.keep_best = solver.early_stopping;
-  checks.referee =
-      Referee{shape, examples, solver, result, loss_offset(shape, examples), penalty_of(learner)};
+  checks.callback =
+      EpochEnd{shape, examples, solver, result, loss_offset(shape, examples), penalty_of(learner)};
 
-  Problem problem;
-  problem.options.metric = "score";
-  problem.options.lr = solver.rate;
-  problem.options.device = "cpu";
-  problem.splits = {{examples.train, examples.valid}};
-  Team team(threads);
-  Watch watch = std::move(run_training(problem, plan, std::nullopt, team, context)[0]);
+  Dataset dataset;
+  dataset.options.metric = "score";
+  dataset.options.lr = solver.rate;
+  dataset.options.device = "cpu";
+  dataset.splits = {{examples.train, examples.valid}};
+  ThreadPool pool(threads);
+  EarlyStopping stopping = std::move(run_training(dataset, plan, std::nullopt, pool, context)[0]);
 
-  result.parameters = pack(learner.network, watch.kept_weights);
-  result.curve = std::move(watch.points);
-  result.memory.first_moments = pack(learner.network, learner.state.first_moments);
-  result.memory.second_moments = pack(learner.network, learner.state.second_moments);
+  result.parameters = flatten(learner.network, stopping.best_weights);
+  result.curve = std::move(stopping.points);
+  result.memory.first_moments = flatten(learner.network, learner.state.first_moments);
+  result.memory.second_moments = flatten(learner.network, learner.state.second_moments);
   result.memory.steps += learner.state.step;
   return result;
 }
@@ -251,15 +251,15 @@ std::vector<float> outputs(const Shape& shape, std::span<const float> parameters
                            const Inputs& inputs, int threads, const Context& context) {
   constexpr std::size_t kTaskRows = 16 * cpu::kBlockRows;
   const Network network = network_for(shape, inputs);
-  const Buffer weights = unpack(network, parameters);
-  const cpu::Pass pass(cpu::best_kernels(), network, weights.data(), false);
+  const Buffer weights = unflatten(network, parameters);
+  const cpu::Mlp mlp(cpu::best_kernels(), network, weights.data(), false);
   Matrix<float> result(inputs.rows, network.outputs);
-  Team(threads).run(ceil_div(inputs.rows, kTaskRows), [&](std::size_t task, int /*thread*/) {
+  ThreadPool(threads).run(ceil_div(inputs.rows, kTaskRows), [&](std::size_t task, int /*thread*/) {
     context.throw_if_cancelled();
     Rows rows(std::min(kTaskRows, inputs.rows - task * kTaskRows));
     std::iota(rows.begin(), rows.end(), task * kTaskRows);
     cpu::Activations block(network, std::min(cpu::kBlockRows, rows.size()), false);
-    pass.predict({&inputs}, rows, block, result[rows[0]]);
+    mlp.predict({&inputs}, rows, block, result[rows[0]]);
   });
   return std::move(result.values);
 }
@@ -269,8 +269,8 @@ FullBatch::FullBatch(Shape shape, Examples examples, double alpha)
       examples_(std::move(examples)),
       learner_(make_learner(shape_, examples_, alpha)),
       loss_offset_(loss_offset(shape_, examples_)) {
-  learner_.regimen.batch_size = static_cast<int>(learner_.rows.size());
-  learner_.state.weights = unpack(learner_.network, {});
+  learner_.config.batch_size = static_cast<int>(learner_.rows.size());
+  learner_.state.weights = unflatten(learner_.network, {});
   stepper_.emplace(cpu::best_kernels(), learner_, 1, true);
 }
 
@@ -278,18 +278,19 @@ FullBatch::Value FullBatch::evaluate(std::span<const float> parameters) {
   const cpu::FlushDenormals flush;
   const Network& network = learner_.network;
   Buffer& weights = learner_.state.weights;
-  std::ranges::copy(unpack(network, parameters), weights.begin());  // the stepper points into them
+  std::ranges::copy(unflatten(network, parameters),
+                    weights.begin());  // the stepper points into them
   stepper_->weights_changed();
   const double loss = stepper_->compute_gradient();
 
   const auto rows = static_cast<double>(learner_.rows.size());
   const double penalty = penalty_of(learner_) / rows;
-  Value value{loss + loss_offset_ + penalty, pack<double>(network, stepper_->gradient()),
+  Value value{loss + loss_offset_ + penalty, flatten<double>(network, stepper_->gradient()),
               reported_loss(shape_, loss, loss_offset_) + penalty};
   double* gradient = value.gradient.data();
   for_each_row(network, [&](std::size_t at, int length, bool penalised) {
-    const double decay = penalised ? learner_.regimen.decay / rows : 0;
-    for (int j = 0; j < length; ++j) *gradient++ += decay * weights[at + j];
+    const double weight_decay = penalised ? learner_.config.weight_decay / rows : 0;
+    for (int j = 0; j < length; ++j) *gradient++ += weight_decay * weights[at + j];
   });
   return value;
 }

@@ -36,7 +36,7 @@ TABMLP_ENUM_NAMES(RateRule, {constant, "constant"}, {invscaling, "invscaling"},
 struct Solver {
   Optimizer optimizer = Optimizer::adam;
   double rate = 0;
-  double bias_rate = 1;  // the perceptron's, as a factor of `rate`
+  double bias_rate = 1;  // the perceptron's, as a factor of `learning_rate`
   RateRule rate_rule = RateRule::constant;
   double power = 0;
   double alpha = 0;

@@ -52,7 +52,7 @@ bool TextBlock::is_totals(const Record& record, const FileLayout& layout) const 
   bool out_of_place = layout.habits[label].figures && layout.habits[label].digits;
   for (std::size_t i = 0; i < grid.width; ++i) {
     if (i >= record.extent || record.fields[i].empty()) {
-      out_of_place |= !layout.habits[i].gaps;
+      out_of_place |= !layout.habits[i].missing_count;
     } else if (i != label && !has_digit(record.fields[i])) {
       return false;
     }

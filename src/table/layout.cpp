@@ -171,13 +171,13 @@ void learn_habits(std::span<const Record> rows, FileLayout& layout) {
     padded += row.fields.size() > width ? 1 : 0;
     for (std::size_t i = 0; i < width; ++i) {
       const std::string_view cell = row.fields[i];
-      layout.habits[i].gaps |= cell.empty();
+      layout.habits[i].missing_count |= cell.empty();
       layout.habits[i].digits |= has_digit(cell);
       layout.habits[i].figures &= has_digit(cell) || means_missing(cell);
     }
   }
   // Where the last cell may be empty, one field too many could be a row that has shifted.
-  layout.trailing_separators = 2 * padded > rows.size() || !layout.habits.back().gaps;
+  layout.trailing_separators = 2 * padded > rows.size() || !layout.habits.back().missing_count;
 }
 
 }  // namespace

@@ -17,7 +17,7 @@ struct FileLayout {
   struct Habit {
     bool figures = true;  // every filled cell has a digit
     bool digits = false;  // some cell has one
-    bool gaps = false;
+    bool missing_count = false;
     bool known_as_dates = false;  // to the model that the rows are for
 
     // How its cells are worded, for telling notes from them.

@@ -84,16 +84,16 @@ class TableReader::State {
 
   // Reads about `bytes` of text, or what is left.
   Table read(std::size_t bytes) {
-    Team team(threads_);
+    ThreadPool pool(threads_);
     std::vector<Cells> cells(layout_.names.size());
     auto origin = std::make_shared<Origin>(origin_);
     for (std::size_t done = 0; done < bytes && !at_end();) {
       context_.throw_if_cancelled();
-      const std::size_t size = parse_blocks(team);
+      const std::size_t size = parse_blocks(pool);
       const std::size_t rows = account_for_blocks(cells[0].size(), *origin);
       const std::size_t room = done == 0 ? expected_rows(rows, size, bytes) : 0;
       check_limits(cells, std::max(rows, room));
-      append_blocks(team, cells, room);
+      append_blocks(pool, cells, room);
       input_.consume(size);
       done += size;
     }
@@ -148,7 +148,7 @@ class TableReader::State {
   }
 
   // Parses a batch of blocks in parallel, and returns the bytes that they cover.
-  std::size_t parse_blocks(Team& team) {
+  std::size_t parse_blocks(ThreadPool& pool) {
     std::vector<std::size_t> starts = {0};
     while (std::ssize(starts) <= 2 * std::ptrdiff_t{std::min(threads_, 64)}) {
       const std::size_t size = cut_block(starts.back());
@@ -166,7 +166,7 @@ class TableReader::State {
       if (notes_ > 0) first_note_ = first_cell(text.substr(starts.back()));
       text = text.substr(0, starts.back());
     }
-    team.run(blocks_.size(), [&](std::size_t i, int /*thread*/) {
+    pool.run(blocks_.size(), [&](std::size_t i, int /*thread*/) {
       blocks_[i].parse(text.substr(starts[i]), starts[i + 1] - starts[i], layout_,
                        !started_ && i == 0);
     });
@@ -232,7 +232,7 @@ class TableReader::State {
     }
   }
 
-  void append_blocks(Team& team, std::vector<Cells>& cells, std::size_t room) {
+  void append_blocks(ThreadPool& pool, std::vector<Cells>& cells, std::size_t room) {
     // Neighbouring columns share the blocks' cache lines, so they go to one thread.
     const auto share = std::min<std::size_t>(8, ceil_div<std::size_t>(cells.size(), threads_));
     const auto append = [&](std::size_t task, int /*thread*/) {
@@ -245,7 +245,7 @@ class TableReader::State {
       }
     };
     const std::size_t tasks = ceil_div(cells.size(), share);
-    if (blocks_.size() > 1) return team.run(tasks, append);
+    if (blocks_.size() > 1) return pool.run(tasks, append);
     for (std::size_t task = 0; task < tasks; ++task) append(task, 0);
   }
 

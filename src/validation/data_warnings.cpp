@@ -95,11 +95,11 @@ Findings DataChecks::check_feature(const ColumnSchema& schema, const Values& col
   if (schema.type == ColumnType::sparse) return {};
   Findings findings{.outlier = describe_outlier(schema, column)};
   // A category's gaps are a level like any other, but a number's are filled with a guess.
-  const auto gaps = static_cast<std::size_t>(
+  const auto missing_count = static_cast<std::size_t>(
       std::ranges::count_if(column.numbers, [](double x) { return std::isnan(x); }));
-  if (2 * gaps > column.rows())
-    findings.mostly_missing =
-        fmt::format("{} is missing in {} of {} rows", quote(schema.name), gaps, column.rows());
+  if (2 * missing_count > column.rows())
+    findings.mostly_missing = fmt::format("{} is missing in {} of {} rows", quote(schema.name),
+                                          missing_count, column.rows());
   for (std::size_t j = 0; j < detectors_.size() && findings.leak.empty(); ++j)
     findings.leak = detectors_[j].check(schema, column).value_or("");
   return findings;
@@ -124,11 +124,11 @@ std::vector<std::string> DataChecks::warnings(std::span<const Findings> features
 }
 
 std::vector<std::string> data_warnings(const Schema& schema, std::span<const Values> targets,
-                                       std::span<const Values> features, Team& team) {
+                                       std::span<const Values> features, ThreadPool& pool) {
   const DataChecks checks(schema, targets);
   const auto columns = schema.with_role(Role::feature);
   std::vector<Findings> findings(columns.size());
-  team.run(columns.size(), [&](std::size_t column, int /*thread*/) {
+  pool.run(columns.size(), [&](std::size_t column, int /*thread*/) {
     findings[column] = checks.check_feature(*columns[column], features[column]);
   });
   return checks.warnings(findings);

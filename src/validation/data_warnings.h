@@ -34,6 +34,6 @@ class DataChecks {
 
 // The warnings of the targets and of every feature.
 std::vector<std::string> data_warnings(const Schema& schema, std::span<const Values> targets,
-                                       std::span<const Values> features, Team& team);
+                                       std::span<const Values> features, ThreadPool& pool);
 
 }  // namespace tabmlp

@@ -40,34 +40,36 @@ Options complete_options(Options options, const Schema& schema) {
 }
 
 // Adds the table's labels to the problem's, and returns its features.
-std::vector<Values> add_validation_table(Problem& problem, const Table& valid, Team& team,
+std::vector<Values> add_validation_table(Dataset& dataset, const Table& valid, ThreadPool& pool,
                                          const Context& context) {
-  const Schema& schema = problem.schema;
-  const Labels labels = read_labels(valid, schema, team.size(), context);
-  check_target_range(valid, labels, problem);
-  const Matrix<double> actual = problem.target.actual(labels.targets);
-  const auto offset = static_cast<std::uint32_t>(problem.truth.rows());
-  for (const std::uint32_t row : labels.rows) {
-    if (problem.target.is_classes() &&
-        *actual[row] == static_cast<double>(problem.target.width())) {
+  const Schema& schema = dataset.schema;
+  const TargetColumns target_columns = read_targets(valid, schema, pool.size(), context);
+  check_target_range(valid, target_columns, dataset);
+  const Matrix<double> actual = dataset.target.actual(target_columns.targets);
+  const auto offset = static_cast<std::uint32_t>(dataset.labels.rows());
+  for (const std::uint32_t row : target_columns.rows) {
+    if (dataset.target.is_classes() &&
+        *actual[row] == static_cast<double>(dataset.target.width())) {
       fail("{}, {}: no training row has the class '{}'; add some, or remove this row",
            valid.source(), valid.place(row),
-           labels.targets[0].labels[labels.targets[0].codes[row]]);
+           target_columns.targets[0].labels[target_columns.targets[0].codes[row]]);
     }
-    problem.held_out.push_back(offset + row);
+    dataset.held_out.push_back(offset + row);
   }
-  Truth& truth = problem.truth;
-  truth.actual.values.insert(truth.actual.values.end(), actual.values.begin(), actual.values.end());
-  truth.weights.insert(truth.weights.end(), labels.weights.begin(), labels.weights.end());
-  if (!truth.weights.empty()) truth.weights.resize(truth.rows(), 1);
-  return read_values(valid, schema, schema.with_role(Role::feature), team.size(), context);
+  Labels& labels = dataset.labels;
+  labels.actual.values.insert(labels.actual.values.end(), actual.values.begin(),
+                              actual.values.end());
+  labels.weights.insert(labels.weights.end(), target_columns.weights.begin(),
+                        target_columns.weights.end());
+  if (!labels.weights.empty()) labels.weights.resize(labels.rows(), 1);
+  return read_values(valid, schema, schema.with_role(Role::feature), pool.size(), context);
 }
 
-void encode_forward_folds(Problem& problem, std::span<const Values> features, Team& team,
+void encode_forward_folds(Dataset& dataset, std::span<const Values> features, ThreadPool& pool,
                           const Context& context) {
   const auto folds = static_cast<std::size_t>(
-      std::ranges::count_if(problem.splits, [](const Split& s) { return !s.valid.empty(); }));
-  const double bytes = static_cast<double>((folds + 1) * problem.inputs.bytes());
+      std::ranges::count_if(dataset.splits, [](const Split& s) { return !s.valid.empty(); }));
+  const double bytes = static_cast<double>((folds + 1) * dataset.inputs.bytes());
   if (bytes > available_bytes()) {
     fail(
         "folds forward in time would need {:.1f} GB of memory and there are {:.1f}; use fewer "
@@ -76,14 +78,14 @@ void encode_forward_folds(Problem& problem, std::span<const Values> features, Te
         bytes / 1e9, available_bytes() / 1e9);
   }
   for (std::size_t fold = 0; fold < folds; ++fold) {
-    problem.forward_folds.push_back(
-        encode(problem, features, problem.splits[fold].train, team, {.cancel = context.cancel}));
+    dataset.forward_folds.push_back(
+        encode(dataset, features, dataset.splits[fold].train, pool, {.cancel = context.cancel}));
   }
 }
 
 }  // namespace
 
-std::vector<std::size_t> Problem::deciding_folds(std::size_t split) const {
+std::vector<std::size_t> Dataset::deciding_folds(std::size_t split) const {
   const std::size_t end = forward_folds.empty() ? splits.size() : split;
   std::vector<std::size_t> folds;
   for (std::size_t other = 0; other < end; ++other) {
@@ -92,83 +94,87 @@ std::vector<std::size_t> Problem::deciding_folds(std::size_t split) const {
   return folds;
 }
 
-Encoded encode(const Problem& problem, std::span<const Values> features, const Rows& rows,
-               Team& team, const Context& context) {
+Encoded encode(const Dataset& dataset, std::span<const Values> features, const Rows& rows,
+               ThreadPool& pool, const Context& context) {
   Encoded encoded;
-  encoded.encoder = fit_encoder(problem.schema, features, rows, problem.options, team, context);
-  encoded.encoder.append(features, encoded.inputs, team, {}, context);
-  encoded.target = problem.target;
-  encoded.target.fit_scales(problem.truth.actual, rows, problem.options);
-  encoded.loss_factors = loss_factors(problem, rows);
-  encoded.targets = make_loss_targets(problem.truth, encoded.target, encoded.loss_factors);
+  encoded.encoder = fit_encoder(dataset.schema, features, rows, dataset.options, pool, context);
+  encoded.encoder.append(features, encoded.inputs, pool, {}, context);
+  encoded.target = dataset.target;
+  encoded.target.fit_scales(dataset.labels.actual, rows, dataset.options);
+  encoded.loss_factors = loss_factors(dataset, rows);
+  encoded.targets = make_loss_targets(dataset.labels, encoded.target, encoded.loss_factors);
   return encoded;
 }
 
-Problem prepare_problem(const Table& table, const Table* valid, const Options& given, Team& team,
-                        const Context& context, const std::optional<Sampling>& sampling) {
+Dataset prepare_dataset(const Table& table, const Table* valid, const Options& given,
+                        ThreadPool& pool, const Context& context,
+                        const std::optional<Sampling>& sampling) {
   if (given.target.empty()) fail<UsageError>("name the column to predict with --target");
-  Problem problem;
-  problem.schema = infer_schema(table, resolve(given), context);
-  problem.options = complete_options(given, problem.schema);
-  problem.metric = from_name<Metric>(*problem.options.metric);
-  const Schema& schema = problem.schema;
+  Dataset dataset;
+  dataset.schema = infer_schema(table, resolve(given), context);
+  dataset.options = complete_options(given, dataset.schema);
+  dataset.metric = from_name<Metric>(*dataset.options.metric);
+  const Schema& schema = dataset.schema;
 
   const auto valid_file = valid == nullptr ? read_validation(schema, given, context) : std::nullopt;
   if (valid_file) valid = &*valid_file;
 
-  const Labels labels = read_labels(table, schema, team.size(), context, LabelUse::training);
-  check_target_range(table, labels, problem);
-  problem.usable = labels.rows.size();
-  if (problem.usable < 2) fail("{} has only one row to learn from", table.source());
+  const TargetColumns target_columns =
+      read_targets(table, schema, pool.size(), context, TargetUse::training);
+  check_target_range(table, target_columns, dataset);
+  dataset.usable = target_columns.rows.size();
+  if (dataset.usable < 2) fail("{} has only one row to learn from", table.source());
 
   if (sampling) {
-    problem.stands_for =
+    dataset.sample_ratio =
         static_cast<double>(sampling->all_rows) / static_cast<double>(table.rows());
   }
-  problem.group_columns =
-      choose_group_columns(table, schema, problem.options, valid != nullptr, context);
-  problem.splitter = make_splitter(table, labels, sampling.value_or(Sampling{}).keys, problem);
-  const Rows candidates = hold_out(problem, labels.rows, valid != nullptr, context);
+  dataset.group_columns =
+      choose_group_columns(table, schema, dataset.options, valid != nullptr, context);
+  dataset.splitter =
+      make_splitter(table, target_columns, sampling.value_or(Sampling{}).keys, dataset);
+  const Rows candidates = hold_out(dataset, target_columns.rows, valid != nullptr, context);
   const std::vector<bool> dropped =
-      rows_to_drop(table, schema, candidates, problem.options, context);
-  std::ranges::remove_copy_if(candidates, std::back_inserter(problem.training),
+      rows_to_drop(table, schema, candidates, dataset.options, context);
+  std::ranges::remove_copy_if(candidates, std::back_inserter(dataset.training),
                               [&](std::uint32_t row) { return dropped[row]; });
-  if (problem.training.empty())
+  if (dataset.training.empty())
     fail("no row is left to train on; loosen --drop-rows or --drop-outliers");
 
-  problem.target = make_target_code(schema, labels.targets, labels.rows, problem.options);
-  problem.truth = {problem.target.actual(labels.targets), labels.weights};
+  dataset.target =
+      make_target_transform(schema, target_columns.targets, target_columns.rows, dataset.options);
+  dataset.labels = {dataset.target.actual(target_columns.targets), target_columns.weights};
   const auto features =
-      read_values(table, schema, schema.with_role(Role::feature), team.size(), context);
+      read_values(table, schema, schema.with_role(Role::feature), pool.size(), context);
   const auto valid_features = valid != nullptr
-                                  ? add_validation_table(problem, *valid, team, context)
+                                  ? add_validation_table(dataset, *valid, pool, context)
                                   : std::vector<Values>();
-  static_cast<Encoded&>(problem) = encode(problem, features, problem.training, team, context);
-  if (problem.encoder.shape().empty()) {
+  static_cast<Encoded&>(dataset) = encode(dataset, features, dataset.training, pool, context);
+  if (dataset.encoder.shape().empty()) {
     fail("no column is left to learn from; `tabmlp inspect` shows how each one is read");
   }
-  if (valid != nullptr) problem.encoder.append(valid_features, problem.inputs, team);
-  problem.profiles =
-      profile_columns(schema, problem.encoder, features, problem.training, problem.options, team);
+  if (valid != nullptr) dataset.encoder.append(valid_features, dataset.inputs, pool);
+  dataset.profiles =
+      profile_columns(schema, dataset.encoder, features, dataset.training, dataset.options, pool);
 
-  plan_splits(problem, table, candidates, dropped, context);
-  if (problem.options.time && !problem.options.fold_column && problem.refits())
-    encode_forward_folds(problem, features, team, context);
+  plan_splits(dataset, table, candidates, dropped, context);
+  if (dataset.options.time && !dataset.options.fold_column && dataset.refits())
+    encode_forward_folds(dataset, features, pool, context);
   context.throw_if_cancelled();
 
-  problem.warnings = data_warnings(schema, labels.targets, features, team);
-  if (auto warning = duplicates_warning(problem, features, valid_features))
-    problem.warnings.push_back(std::move(*warning));
-  for (const std::string& warning : problem.warnings) context.warn(warning);
-  if (!problem.options.class_weight.empty()) {
+  dataset.warnings = data_warnings(schema, target_columns.targets, features, pool);
+  if (auto warning = duplicates_warning(dataset, features, valid_features))
+    dataset.warnings.push_back(std::move(*warning));
+  for (const std::string& warning : dataset.warnings) context.warn(warning);
+  if (!dataset.options.class_weight.empty()) {
     context.notice(
         "under --class-weight, probabilities are no longer frequencies: they overstate the classes "
         "of "
         "more weight");
   }
   if (valid == nullptr)
-    problem.forward_score = check_forward(problem, features, labels, team, context);
-  return problem;
+    dataset.forward_score = check_forward(dataset, features, target_columns, pool, context);
+  return dataset;
 }
 
 }  // namespace tabmlp

@@ -25,7 +25,7 @@ struct Splitter {
   std::vector<double> strata;
   std::vector<std::int32_t> groups;
   std::vector<double> times;
-  std::vector<double> lots;
+  std::vector<double> split_keys;
   std::uint64_t seed = 0;
 
   [[nodiscard]] std::vector<Split> folds(const Rows& rows, int count) const;
@@ -41,7 +41,7 @@ struct Sampling {
 // What turns typed columns into the numbers that networks learn from, fitted on some training rows.
 struct Preprocessor {
   Encoder encoder;
-  TargetCode target;
+  TargetTransform target;
   std::vector<double> loss_factors;  // see loss_targets.h
 };
 
@@ -53,11 +53,11 @@ struct Encoded : Preprocessor {
 
 // A table made ready for training, encoded by a preprocessor of all its training rows. Rows of a
 // separate validation table follow the table's own.
-struct Problem : Encoded {
+struct Dataset : Encoded {
   Options options;  // resolved, with the task, metric and validation that were chosen
   Metric metric = Metric::rmse;
   Schema schema;
-  Truth truth;
+  Labels labels;
 
   std::size_t usable = 0;  // rows with a target and a weight above zero
   Rows training;           // that the encoder and the members learn from
@@ -77,7 +77,7 @@ struct Problem : Encoded {
   std::string method;  // of validation; empty if there is none to report
 
   // Set if the table is a sample: how many rows of the whole each of its own stands for.
-  std::optional<double> stands_for;
+  std::optional<double> sample_ratio;
 
   std::vector<ColumnProfile> profiles;  // for each feature column
   std::vector<std::string> warnings;    // about the data
@@ -94,10 +94,11 @@ struct Problem : Encoded {
 };
 
 // Fits a preprocessor on `rows`, and encodes every row of the features and of the problem's truth.
-Encoded encode(const Problem& problem, std::span<const Values> features, const Rows& rows,
-               Team& team, const Context& context);
+Encoded encode(const Dataset& dataset, std::span<const Values> features, const Rows& rows,
+               ThreadPool& pool, const Context& context);
 
-Problem prepare_problem(const Table& table, const Table* valid, const Options& given, Team& team,
-                        const Context& context, const std::optional<Sampling>& sampling = {});
+Dataset prepare_dataset(const Table& table, const Table* valid, const Options& given,
+                        ThreadPool& pool, const Context& context,
+                        const std::optional<Sampling>& sampling = {});
 
 }  // namespace tabmlp

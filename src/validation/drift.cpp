@@ -23,7 +23,7 @@ bool is_whole(double value) { return value == std::floor(value); }
 void profile_numbers(ColumnProfile& profile, const Values& column, RowSpan sample, bool is_time) {
   std::vector<double> values;
   for (const std::uint32_t row : sample) {
-    if (!is_gap(column, row)) values.push_back(column.numbers[row]);
+    if (!is_missing(column, row)) values.push_back(column.numbers[row]);
   }
   if (values.empty()) return;
   profile.counter = is_time || std::ranges::is_sorted(values) ? Counter::rising
@@ -40,7 +40,7 @@ void profile_numbers(ColumnProfile& profile, const Values& column, RowSpan sampl
 // A level that two rows hold at most stands for those that new rows will bring (Good and Turing).
 double unknown_share(const ColumnSchema& schema, const Values& column, RowSpan rows) {
   auto unknown = static_cast<std::size_t>(
-      std::ranges::count_if(rows, [&](auto row) { return is_gap(column, row); }));
+      std::ranges::count_if(rows, [&](auto row) { return is_missing(column, row); }));
   if (schema.type == ColumnType::categorical) {
     const std::vector<std::size_t> counts = count_levels(column, rows);
     for (const std::size_t count : std::span(counts).subspan(1))
@@ -71,16 +71,16 @@ bool counts_on(const ColumnProfile& profile, double least) {
 
 std::vector<ColumnProfile> profile_columns(const Schema& schema, const Encoder& encoder,
                                            std::span<const Values> features, RowSpan rows,
-                                           const Options& options, Team& team) {
+                                           const Options& options, ThreadPool& pool) {
   std::vector<bool> used(features.size());
-  for (const NumericCode& code : encoder.numerics) used[code.source] = true;
-  for (const CategoryCode& code : encoder.categories) used[code.source] = true;
-  for (const TextCode& code : encoder.texts) used[code.source] = true;
+  for (const NumericEncoder& code : encoder.numerics) used[code.source] = true;
+  for (const CategoryEncoder& code : encoder.categories) used[code.source] = true;
+  for (const TextEncoder& code : encoder.texts) used[code.source] = true;
   const auto columns = schema.with_role(Role::feature);
   const ColumnSchema* time = options.time ? &schema.column(*options.time) : nullptr;
   const auto sample = sample_rows(rows, kRowsForRange);
   std::vector<ColumnProfile> profiles(features.size());
-  team.run(features.size(), [&](std::size_t column, int /*thread*/) {
+  pool.run(features.size(), [&](std::size_t column, int /*thread*/) {
     if (!used[column]) return;
     profiles[column].unknown_share = unknown_share(*columns[column], features[column], rows);
     if (columns[column]->type == ColumnType::numeric)
@@ -91,21 +91,21 @@ std::vector<ColumnProfile> profile_columns(const Schema& schema, const Encoder& 
 
 std::vector<ColumnProfile> approximate_profiles(const Encoder& encoder, const Schema& schema) {
   // How often a column had gaps is not known, only whether it had any.
-  constexpr double kWithGaps = 0.999;
-  constexpr double kWithoutGaps = 0.1;
+  constexpr double kWithMissing = 0.999;
+  constexpr double kWithoutMissing = 0.1;
   const auto columns = schema.with_role(Role::feature);
   std::vector<ColumnProfile> profiles(columns.size());
-  for (const CategoryCode& code : encoder.categories) {
-    profiles[code.source].unknown_share = code.level_of("") >= 0 ? kWithGaps : kWithoutGaps;
+  for (const CategoryEncoder& code : encoder.categories) {
+    profiles[code.source].unknown_share = code.level_of("") >= 0 ? kWithMissing : kWithoutMissing;
   }
-  for (const NumericCode& code : encoder.numerics) {
-    if (code.aspect != Aspect::value) continue;
+  for (const NumericEncoder& code : encoder.numerics) {
+    if (code.date_part != DatePart::value) continue;
     ColumnProfile& profile = profiles[code.source];
-    profile.unknown_share = code.flag_gaps ? kWithGaps : kWithoutGaps;
-    if (code.stops.empty() || columns[code.source]->type != ColumnType::numeric) continue;
-    profile.low = code.stops.front();
-    profile.high = code.stops.back();
-    if (std::ranges::all_of(code.stops, is_whole)) profile.counter = Counter::whole_numbers;
+    profile.unknown_share = code.flags_missing ? kWithMissing : kWithoutMissing;
+    if (code.quantiles.empty() || columns[code.source]->type != ColumnType::numeric) continue;
+    profile.low = code.quantiles.front();
+    profile.high = code.quantiles.back();
+    if (std::ranges::all_of(code.quantiles, is_whole)) profile.counter = Counter::whole_numbers;
   }
   return profiles;
 }
@@ -116,9 +116,9 @@ void DriftMonitor::add(std::span<const Values> features) {
     const ColumnProfile& profile = profiles_[column];
     const double margin = profile.high / 2 - profile.low / 2;
     Counts counts = counts_[column];
-    counts.gaps += std::ranges::count(features[column].codes, -1);
+    counts.missing_count += std::ranges::count(features[column].codes, -1);
     for (const double value : features[column].numbers) {
-      counts.gaps += std::isnan(value) ? 1 : 0;
+      counts.missing_count += std::isnan(value) ? 1 : 0;
       counts.far += value < profile.low - margin || value > profile.high + margin ? 1 : 0;
       counts.least = std::min(counts.least, value);
       counts.greatest = std::max(counts.greatest, value);
@@ -127,20 +127,20 @@ void DriftMonitor::add(std::span<const Values> features) {
   }
 }
 
-void DriftMonitor::report(const Schema& schema, std::span<const Oddities> oddities,
+void DriftMonitor::report(const Schema& schema, std::span<const EncodingCounts> encoding_counts,
                           const Context& context) const {
   std::vector<std::string> missing, unseen, far;
   const auto columns = schema.with_role(Role::feature);
   for (std::size_t column = 0; rows_ > 0 && column < columns.size(); ++column) {
     const ColumnProfile& profile = profiles_[column];
     const Counts& counts = counts_[column];
-    const std::size_t unknown = counts.gaps + oddities[column].unseen;
+    const std::size_t unknown = counts.missing_count + encoding_counts[column].unseen;
     if (is_mostly_unknown(profile, unknown, rows_)) {
-      (2 * counts.gaps >= unknown ? missing : unseen)
+      (2 * counts.missing_count >= unknown ? missing : unseen)
           .push_back(fmt::format("{} ({} of {})", quote(columns[column]->name), unknown,
                                  counted(rows_, "row")));
     }
-    const std::size_t numbers = rows_ - counts.gaps;
+    const std::size_t numbers = rows_ - counts.missing_count;
     if (numbers >= kFewestRowsForDrift &&
         static_cast<double>(counts.far) >= kDriftingShare * static_cast<double>(numbers) &&
         !counts_on(profile, counts.least)) {

@@ -29,7 +29,7 @@ struct ColumnProfile {
 // `options` are resolved.
 std::vector<ColumnProfile> profile_columns(const Schema& schema, const Encoder& encoder,
                                            std::span<const Values> features, RowSpan rows,
-                                           const Options& options, Team& team);
+                                           const Options& options, ThreadPool& pool);
 
 // For a model that was saved without profiles. Its encoder holds most of what they would.
 std::vector<ColumnProfile> approximate_profiles(const Encoder& encoder, const Schema& schema);
@@ -41,13 +41,13 @@ class DriftMonitor {
       : profiles_(profiles), counts_(profiles.size()) {}
 
   void add(std::span<const Values> features);
-  // `oddities` has the encoder's counts of unseen levels in the same rows.
-  void report(const Schema& schema, std::span<const Oddities> oddities,
+  // `encoding_counts` has the encoder's counts of unseen levels in the same rows.
+  void report(const Schema& schema, std::span<const EncodingCounts> encoding_counts,
               const Context& context) const;
 
  private:
   struct Counts {
-    std::size_t gaps = 0;
+    std::size_t missing_count = 0;
     std::size_t far = 0;  // outside the profile's range by more than half its width
     double least = HUGE_VAL;
     double greatest = -HUGE_VAL;

@@ -42,10 +42,10 @@ void add_cell_hashes(const Values& column, Hashes& cells) {
 }
 
 // Counts the validation rows whose hash also stands on another side than their own.
-double count_across(const Problem& problem, const Hashes& hashes,
+double count_across(const Dataset& dataset, const Hashes& hashes,
                     std::span<const std::uint32_t> sides) {
   std::vector<std::pair<std::uint64_t, std::uint32_t>> rows;
-  for (const Rows* part : {&problem.training, &problem.held_out}) {
+  for (const Rows* part : {&dataset.training, &dataset.held_out}) {
     for (const std::uint32_t row : *part) rows.emplace_back(hashes[row], sides[row]);
   }
   std::ranges::sort(rows);
@@ -75,33 +75,33 @@ Hashes hash_rows(std::size_t rows, std::span<const Values> features,
 
 }  // namespace
 
-std::optional<std::string> duplicates_warning(const Problem& problem,
+std::optional<std::string> duplicates_warning(const Dataset& dataset,
                                               std::span<const Values> features,
                                               std::span<const Values> valid_features) {
-  if (problem.method.empty()) return std::nullopt;
-  const std::size_t rows = problem.truth.rows();
+  if (dataset.method.empty()) return std::nullopt;
+  const std::size_t rows = dataset.labels.rows();
   std::vector<std::uint32_t> sides(rows, kOnlyTrains);
-  for (const std::uint32_t row : problem.held_out) sides[row] = 0;
-  for (auto fold = static_cast<std::uint32_t>(problem.first_scored_split());
-       problem.held_out.empty() && fold < problem.splits.size(); ++fold) {
-    for (const std::uint32_t row : problem.splits[fold].valid) sides[row] = fold;
+  for (const std::uint32_t row : dataset.held_out) sides[row] = 0;
+  for (auto fold = static_cast<std::uint32_t>(dataset.first_scored_split());
+       dataset.held_out.empty() && fold < dataset.splits.size(); ++fold) {
+    for (const std::uint32_t row : dataset.splits[fold].valid) sides[row] = fold;
   }
   const auto validated = static_cast<double>(rows - std::ranges::count(sides, kOnlyTrains));
 
   const Hashes of_features = hash_rows(rows, features, valid_features, false);
   Hashes with_targets = of_features;
-  const Matrix<double>& actual = problem.truth.actual;
+  const Matrix<double>& actual = dataset.labels.actual;
   for (std::size_t at = 0; at < actual.values.size(); ++at) {
     mix(with_targets[at / actual.width], scramble(std::bit_cast<std::uint64_t>(actual.values[at])));
   }
-  const double duplicates = count_across(problem, with_targets, sides);
+  const double duplicates = count_across(dataset, with_targets, sides);
   if (duplicates < kNotableShare * validated) return std::nullopt;
   // Rows of a few coarse columns also coincide without being copies, and new rows will as often.
   // That shows in equal features with different targets, and in as many equal rows after shuffling.
-  const double conflicts = count_across(problem, of_features, sides) - duplicates;
+  const double conflicts = count_across(dataset, of_features, sides) - duplicates;
   if (conflicts > kMostConflicts * duplicates) return std::nullopt;
   const double by_chance =
-      count_across(problem, hash_rows(rows, features, valid_features, true), sides);
+      count_across(dataset, hash_rows(rows, features, valid_features, true), sides);
   if (duplicates - by_chance < std::max(kNotableShare * validated, by_chance / 2))
     return std::nullopt;
   return fmt::format(

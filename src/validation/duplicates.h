@@ -10,7 +10,7 @@ namespace tabmlp {
 
 // Warns if many validation rows also stand, target and all, among their member's training rows.
 // `valid_features` are those of a separate validation table, or empty.
-std::optional<std::string> duplicates_warning(const Problem& problem,
+std::optional<std::string> duplicates_warning(const Dataset& dataset,
                                               std::span<const Values> features,
                                               std::span<const Values> valid_features);
 

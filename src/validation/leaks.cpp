@@ -29,7 +29,7 @@ Sample sample_of(const Values& target, std::size_t size) {
   Sample sample{{}, {}, !target.codes.empty()};
   std::vector<std::vector<std::uint32_t>> strata(std::max<std::size_t>(1, target.keys.size()));
   for (std::uint32_t row = 0; row < target.rows(); ++row) {
-    if (!is_gap(target, row)) strata[sample.classes ? target.codes[row] : 0].push_back(row);
+    if (!is_missing(target, row)) strata[sample.classes ? target.codes[row] : 0].push_back(row);
   }
   for (const auto& stratum : strata) {
     std::ranges::copy(sample_rows(stratum, 2 + size / strata.size()),
@@ -116,7 +116,7 @@ Leak leak_by_words(const Values& column, const Sample& sample) {
   TermSet words;
   std::vector<Term> terms;
   const auto for_each_word = [&](std::size_t i, const auto& visit) {
-    if (is_gap(column, sample.rows[i])) return;
+    if (is_missing(column, sample.rows[i])) return;
     Tokens(column.keys[column.codes[sample.rows[i]]], true, false).for_each_term(2, visit);
   };
   const std::size_t half = sample.rows.size() / 2;

@@ -21,10 +21,10 @@ constexpr double kDeviationsPerMad = 1.4826;
 
 // SQL's logic: a comparison with a gap is unknown, and so is its negation. In this order, "and" is
 // the minimum and "or" the maximum.
-enum class Truth : std::uint8_t { no, unknown, yes };
-using Truths = std::vector<Truth>;
+enum class Ternary : std::uint8_t { no, unknown, yes };
+using Ternaries = std::vector<Ternary>;
 
-Truth truth_of(bool holds) { return holds ? Truth::yes : Truth::no; }
+Ternary ternary_of(bool holds) { return holds ? Ternary::yes : Ternary::no; }
 
 // Without notices, which training gives when it reads the same column.
 Values values_of(const Table& table, const Schema& schema, const ColumnSchema& column) {
@@ -75,33 +75,33 @@ double level_in(const RuleStep& step, const ColumnSchema& column, const Values& 
   return static_cast<double>(level - values.keys.begin());
 }
 
-Truths compare(const RuleStep& step, const Table& table, const Schema& schema) {
+Ternaries compare(const RuleStep& step, const Table& table, const Schema& schema) {
   const ColumnSchema& column = schema.column(step.column);
   const Values values = values_of(table, schema, column);
   const bool levels = !values.codes.empty();
   const double other = levels ? level_in(step, column, values) : number_in(step, schema, column);
-  Truths truths(table.rows(), Truth::unknown);
-  for (std::size_t row = 0; row < truths.size(); ++row) {
+  Ternaries results(table.rows(), Ternary::unknown);
+  for (std::size_t row = 0; row < results.size(); ++row) {
     if (levels ? values.codes[row] < 0 : std::isnan(values.numbers[row])) continue;
     const double value = levels ? values.codes[row] : values.numbers[row];
-    truths[row] = truth_of(holds(value, step.comparison, other));
+    results[row] = ternary_of(holds(value, step.comparison, other));
   }
-  return truths;
+  return results;
 }
 
-Truths apply_rule(const Rule& rule, const Table& table, const Schema& schema) {
-  std::vector<Truths> stack;
+Ternaries apply_rule(const Rule& rule, const Table& table, const Schema& schema) {
+  std::vector<Ternaries> stack;
   for (const RuleStep& step : rule) {
     if (step.kind == RuleStep::Kind::compare) {
       stack.push_back(compare(step, table, schema));
     } else if (step.kind == RuleStep::Kind::negate) {
-      for (Truth& truth : stack.back()) {
-        if (truth != Truth::unknown) truth = truth_of(truth == Truth::no);
+      for (Ternary& result : stack.back()) {
+        if (result != Ternary::unknown) result = ternary_of(result == Ternary::no);
       }
     } else {
-      const Truths right = std::move(stack.back());
+      const Ternaries right = std::move(stack.back());
       stack.pop_back();
-      std::ranges::transform(stack.back(), right, stack.back().begin(), [&](Truth a, Truth b) {
+      std::ranges::transform(stack.back(), right, stack.back().begin(), [&](Ternary a, Ternary b) {
         return step.kind == RuleStep::Kind::both ? std::min(a, b) : std::max(a, b);
       });
     }
@@ -114,9 +114,9 @@ double median_of(std::vector<double> values) {
   return quantile(values, 0.5);
 }
 
-Truths find_outliers(const Table& table, const Schema& schema, const Rows& candidates,
-                     double z_score, const Context& context) {
-  Truths outlying(table.rows(), Truth::no);
+Ternaries find_outliers(const Table& table, const Schema& schema, const Rows& candidates,
+                        double z_score, const Context& context) {
+  Ternaries outlying(table.rows(), Ternary::no);
   for (const ColumnSchema& column : schema.columns) {
     const bool learned = column.role == Role::feature || column.role == Role::target;
     if (!learned || column.type != ColumnType::numeric) continue;
@@ -133,7 +133,7 @@ Truths find_outliers(const Table& table, const Schema& schema, const Rows& candi
     // Where most values are the same, every other one would be infinitely far.
     if (reach == 0) continue;
     for (const std::uint32_t row : candidates) {
-      if (std::abs(numbers[row] - median) > reach) outlying[row] = Truth::yes;
+      if (std::abs(numbers[row] - median) > reach) outlying[row] = Ternary::yes;
     }
   }
   return outlying;
@@ -144,10 +144,10 @@ Truths find_outliers(const Table& table, const Schema& schema, const Rows& candi
 std::vector<bool> rows_to_drop(const Table& table, const Schema& schema, const Rows& candidates,
                                const Options& options, const Context& context) {
   std::vector<bool> dropped(table.rows());
-  const auto drop = [&](const Truths& truths, const std::string& cause) {
+  const auto drop = [&](const Ternaries& results, const std::string& cause) {
     std::size_t count = 0;
     for (const std::uint32_t row : candidates) {
-      if (truths[row] != Truth::yes) continue;
+      if (results[row] != Ternary::yes) continue;
       dropped[row] = true;
       ++count;
     }

@@ -114,7 +114,7 @@ Order stratum_bins(const SplitRules& rules, Random& random) {
 
 // Gives each group, largest first, to the part where it adds least to the chi-squared distance
 // from `shares`, in size and in each stratum. With too few groups, some parts stay empty.
-Parts pack_groups(const SplitRules& rules, std::span<const double> shares, Random& random) {
+Parts assign_groups(const SplitRules& rules, std::span<const double> shares, Random& random) {
   const Order bins = stratum_bins(rules, random);
   const std::size_t whole = std::ranges::max(bins) + 1;  // one more bin, which holds every row
   std::vector<double> totals(whole + 1);
@@ -161,7 +161,7 @@ Parts cut_ranges(const SplitRules& rules, std::span<const double> shares) {
   if (std::ranges::any_of(rules.times, [](double time) { return std::isnan(time); })) {
     fail("the --time column has gaps, so some rows cannot be put in order; fill or remove them");
   }
-  const std::span<const double> values = rules.times.empty() ? rules.lots : rules.times;
+  const std::span<const double> values = rules.times.empty() ? rules.split_keys : rules.times;
   Order order = numbered(rules.rows);
   sort_by(order, [&](auto row) { return values[row]; });
   const auto moments = runs_of(order, [&](auto row) { return values[row]; });
@@ -246,10 +246,10 @@ std::vector<Split> make_folds(const SplitRules& rules, int count) {
   check_rows(rules);
   Random random(rules.seed);
   const auto equal = [](int parts) { return std::vector<double>(parts, 1.0 / parts); };
-  const Parts parts = !rules.times.empty()    ? cut_ranges(rules, equal(count + 1))
-                      : !rules.lots.empty()   ? cut_ranges(rules, equal(count))
-                      : !rules.groups.empty() ? pack_groups(rules, equal(count), random)
-                                              : deal_rows(rules, count, random);
+  const Parts parts = !rules.times.empty()        ? cut_ranges(rules, equal(count + 1))
+                      : !rules.split_keys.empty() ? cut_ranges(rules, equal(count))
+                      : !rules.groups.empty()     ? assign_groups(rules, equal(count), random)
+                                                  : deal_rows(rules, count, random);
   return splits_from(rules, parts, 0);
 }
 
@@ -257,8 +257,8 @@ Split make_holdout(const SplitRules& rules, double share) {
   check_rows(rules);
   Random random(rules.seed);
   const std::vector<double> shares = {1 - share, share};
-  const Parts parts = !rules.times.empty() || !rules.lots.empty() ? cut_ranges(rules, shares)
-                      : !rules.groups.empty() ? pack_groups(rules, shares, random)
+  const Parts parts = !rules.times.empty() || !rules.split_keys.empty() ? cut_ranges(rules, shares)
+                      : !rules.groups.empty() ? assign_groups(rules, shares, random)
                                               : sample_rows(rules, share, random);
   return splits_from(rules, parts, 1).front();
 }

@@ -23,7 +23,7 @@ struct SplitRules {
   std::uint64_t seed = 0;
   // Random numbers, equal within a group. Unless there are times, each split validates one range
   // of them, which lets rows that are not here be split alike. Strata then count for nothing.
-  std::span<const double> lots{};
+  std::span<const double> split_keys{};
 };
 
 // `count` splits whose valid rows do not overlap; fewer if there are not enough rows, groups or

@@ -41,8 +41,8 @@ std::vector<Split> split_subset(const Splitter& splitter, const Rows& rows, cons
   const auto strata = pick(splitter.strata, rows);
   const auto groups = pick(splitter.groups, rows);
   const auto times = pick(splitter.times, rows);
-  const auto lots = pick(splitter.lots, rows);
-  return renumber(make({rows.size(), strata, groups, times, splitter.seed, lots}), rows);
+  const auto split_keys = pick(splitter.split_keys, rows);
+  return renumber(make({rows.size(), strata, groups, times, splitter.seed, split_keys}), rows);
 }
 
 Values read_column(const Table& table, const Schema& schema, const std::string& name,
@@ -51,15 +51,15 @@ Values read_column(const Table& table, const Schema& schema, const std::string& 
   return std::move(read_values(table, schema, {&column, 1}, 1, context)[0]);
 }
 
-std::vector<Split> make_member_folds(const Problem& problem, const Table& table, const Rows& rows,
+std::vector<Split> make_member_folds(const Dataset& dataset, const Table& table, const Rows& rows,
                                      const Context& context) {
-  const Options& options = problem.options;
+  const Options& options = dataset.options;
   if (options.fold_column) {
-    const Values folds = read_column(table, problem.schema, *options.fold_column, context);
+    const Values folds = read_column(table, dataset.schema, *options.fold_column, context);
     return renumber(folds_from_codes(pick(folds.codes, rows)), rows);
   }
   const auto asked = static_cast<std::size_t>(options.folds.value_or(kDefaultFolds));
-  std::vector<Split> folds = problem.splitter.folds(rows, static_cast<int>(asked));
+  std::vector<Split> folds = dataset.splitter.folds(rows, static_cast<int>(asked));
   if (folds.size() < asked) {
     context.notice(
         fmt::format("the rows allow only {}, not {}", counted(folds.size(), "fold"), asked));
@@ -67,16 +67,16 @@ std::vector<Split> make_member_folds(const Problem& problem, const Table& table,
   return folds;
 }
 
-std::string describe(const Problem& problem, std::size_t folds) {
-  const Options& options = problem.options;
+std::string describe(const Dataset& dataset, std::size_t folds) {
+  const Options& options = dataset.options;
   std::string method = options.fold_column
                            ? fmt::format("{} from {}", counted(folds, "fold"), *options.fold_column)
                        : options.folds   ? counted(folds, "fold")
                        : options.holdout ? fmt::format("{:g}% held out", 100 * *options.holdout)
                                          : "validation file";
   if (!options.folds && !options.holdout) return method;
-  if (!problem.group_columns.empty())
-    method += ", grouped by " + join(problem.group_columns, " and ");
+  if (!dataset.group_columns.empty())
+    method += ", grouped by " + join(dataset.group_columns, " and ");
   if (options.time) method += fmt::format(", forward in {}", *options.time);
   return method;
 }
@@ -88,11 +88,11 @@ bool validation_decides(const Options& options) {
          (options.patience || *options.restore_best || options.schedule == "plateau");
 }
 
-void add_inner_fold(Problem& problem) {
+void add_inner_fold(Dataset& dataset) {
   try {
-    Split inner = problem.splitter.holdout(problem.splits[0].train, kInnerFoldShare);
-    problem.splits.insert(problem.splits.begin(), std::move(inner));
-    problem.has_inner_fold = true;
+    Split inner = dataset.splitter.holdout(dataset.splits[0].train, kInnerFoldShare);
+    dataset.splits.insert(dataset.splits.begin(), std::move(inner));
+    dataset.has_inner_fold = true;
   } catch (const Error&) {
     // Rows of one moment cannot be split, and the first fold then trains to its last epoch.
   }
@@ -121,10 +121,10 @@ std::vector<std::string> choose_group_columns(const Table& table, const Schema& 
   return repeated->columns;
 }
 
-Splitter make_splitter(const Table& table, const Labels& labels, std::span<const double> keys,
-                       const Problem& problem) {
-  const Options& options = problem.options;
-  const Values& target = labels.targets[0];
+Splitter make_splitter(const Table& table, const TargetColumns& target_columns,
+                       std::span<const double> keys, const Dataset& dataset) {
+  const Options& options = dataset.options;
+  const Values& target = target_columns.targets[0];
   Splitter splitter;
   splitter.seed = static_cast<std::uint64_t>(*options.seed);
   splitter.strata = target.numbers;
@@ -134,13 +134,13 @@ Splitter make_splitter(const Table& table, const Labels& labels, std::span<const
       splitter.strata, [](double y) { return std::isnan(y); }, -HUGE_VAL);
   // A sample is of the least keys, so a key cannot be its own lot.
   for (const double key : keys)
-    splitter.lots.push_back(Random(std::bit_cast<std::uint64_t>(key)).uniform());
-  if (!problem.group_columns.empty()) {
-    Values groups = read_groups(table, problem.schema, problem.group_columns);
+    splitter.split_keys.push_back(Random(std::bit_cast<std::uint64_t>(key)).uniform());
+  if (!dataset.group_columns.empty()) {
+    Values groups = read_groups(table, dataset.schema, dataset.group_columns);
     for (std::size_t row = 0; row < keys.size(); ++row) {
       if (groups.codes[row] < 0) continue;
       const std::uint64_t hash = std::hash<std::string>()(groups.keys[groups.codes[row]]);
-      splitter.lots[row] = Random(derive_seed(splitter.seed, hash)).uniform();
+      splitter.split_keys[row] = Random(derive_seed(splitter.seed, hash)).uniform();
     }
     auto next = static_cast<std::int32_t>(groups.keys.size());
     for (std::int32_t& group : groups.codes) group = group < 0 ? next++ : group;  // a gap is alone
@@ -148,8 +148,8 @@ Splitter make_splitter(const Table& table, const Labels& labels, std::span<const
   }
   if (options.time) {
     // The column is also a feature, and what is odd in it gets reported as such.
-    splitter.times = read_column(table, problem.schema, *options.time, {}).numbers;
-    for (const std::uint32_t row : labels.rows) {
+    splitter.times = read_column(table, dataset.schema, *options.time, {}).numbers;
+    for (const std::uint32_t row : target_columns.rows) {
       if (!std::isnan(splitter.times[row])) continue;
       fail("{}, {}, column '{}': --time needs a date or number in every row", table.source(),
            table.place(row), *options.time);
@@ -158,8 +158,8 @@ Splitter make_splitter(const Table& table, const Labels& labels, std::span<const
   return splitter;
 }
 
-Rows hold_out(Problem& problem, const Rows& rows, bool has_valid_table, const Context& context) {
-  Options& options = problem.options;
+Rows hold_out(Dataset& dataset, const Rows& rows, bool has_valid_table, const Context& context) {
+  Options& options = dataset.options;
   const bool chosen = options.folds || options.holdout || options.fold_column;
   if (has_valid_table) {
     if (chosen) fail<UsageError>("a validation table takes the place of folds and a hold-out");
@@ -175,22 +175,22 @@ Rows hold_out(Problem& problem, const Rows& rows, bool has_valid_table, const Co
     options.holdout = kDefaultHoldout;
   }
   if (options.holdout.value_or(0) == 0) return rows;
-  Split split = problem.splitter.holdout(rows, *options.holdout);
-  problem.held_out = std::move(split.valid);
+  Split split = dataset.splitter.holdout(rows, *options.holdout);
+  dataset.held_out = std::move(split.valid);
   return std::move(split.train);
 }
 
 // Tuned presets choose epochs, temperatures and shares on folds of their own training rows,
 // whatever the validation, so held-out rows choose nothing.
-void plan_splits(Problem& problem, const Table& table, const Rows& candidates,
+void plan_splits(Dataset& dataset, const Table& table, const Rows& candidates,
                  const std::vector<bool>& dropped, const Context& context) {
-  const Options& options = problem.options;
+  const Options& options = dataset.options;
   const bool tuned = family_of(options) == Family::tuned;
   const bool unvalidated = options.holdout == 0.0;
-  std::vector<Split>& splits = problem.splits;
+  std::vector<Split>& splits = dataset.splits;
   if (options.folds || options.fold_column ||
       (tuned && candidates.size() >= kFewestRowsToValidate)) {
-    splits = make_member_folds(problem, table, candidates, context);
+    splits = make_member_folds(dataset, table, candidates, context);
   }
   if (options.time && options.group) {
     context.notice(
@@ -199,7 +199,7 @@ void plan_splits(Problem& problem, const Table& table, const Rows& candidates,
                     "score the future of known series, drop --group",
                     quote(*options.group)));
   }
-  if (!unvalidated) problem.method = describe(problem, splits.size());
+  if (!unvalidated) dataset.method = describe(dataset, splits.size());
 
   for (Split& split : splits) {
     std::erase_if(split.train, [&](std::uint32_t row) { return dropped[row]; });
@@ -207,12 +207,12 @@ void plan_splits(Problem& problem, const Table& table, const Rows& candidates,
       fail("a fold has no row left to train on; use fewer folds or more rows");
   }
   const bool forward = options.time && !options.fold_column;
-  if (forward && !splits.empty() && validation_decides(options)) add_inner_fold(problem);
+  if (forward && !splits.empty() && validation_decides(options)) add_inner_fold(dataset);
   if (splits.empty() && !tuned) {
-    splits.push_back({problem.training, problem.held_out});
+    splits.push_back({dataset.training, dataset.held_out});
   } else if (splits.empty() || unvalidated || forward) {
     // No fold forward in time trains on the latest rows, which matter most.
-    splits.insert(splits.end(), tuned ? kRefits : 1, {problem.training, {}});
+    splits.insert(splits.end(), tuned ? kRefits : 1, {dataset.training, {}});
   }
 }
 

@@ -11,22 +11,22 @@ namespace {
 
 namespace fs = std::filesystem;
 
-TEST(Team, RunsEveryTaskOnceInEveryRound) {
-  Team team(5);
+TEST(ThreadPool, RunsEveryTaskOnceInEveryRound) {
+  ThreadPool pool(5);
   std::vector<int> runs(40);
   for (std::size_t round = 0; round < 2000; ++round) {
-    team.run(round % 40 + 1, [&](std::size_t index, int /*thread*/) { ++runs[index]; });
+    pool.run(round % 40 + 1, [&](std::size_t index, int /*thread*/) { ++runs[index]; });
   }
   for (int index = 0; index < 40; ++index) EXPECT_EQ(runs[index], 50 * (40 - index));
 }
 
-TEST(Team, RethrowsTheEarliestFailureAndWorksAfterwards) {
-  Team team(4);
+TEST(ThreadPool, RethrowsTheEarliestFailureAndWorksAfterwards) {
+  ThreadPool pool(4);
   for (std::size_t first = 0; first < 50; ++first) {
     const auto task = [&](std::size_t index, int /*thread*/) {
       if (index >= first) throw Error(std::to_string(index));
     };
-    EXPECT_EQ(error_of([&] { team.run(100, task); }), std::to_string(first));
+    EXPECT_EQ(error_of([&] { pool.run(100, task); }), std::to_string(first));
   }
 }
 

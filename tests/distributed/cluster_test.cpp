@@ -14,19 +14,19 @@ TEST(Route, TakesEveryStepOnceAndSharesThemEvenlyAmongShards) {
   Random random(0);
   for (int trial = 0; trial < 200; ++trial) {
     Learner learner;
-    learner.regimen.batch_size = 1;
-    learner.visit.all_rows = 1 + random.below(3000);
+    learner.config.batch_size = 1;
+    learner.cursor.all_rows = 1 + random.below(3000);
     learner.until = 2 * learner.steps_per_epoch();
     const std::size_t shards = 1 + random.below(9);
     const Route route{shards, random.below(9), 1 + random.below(shards)};
     std::vector<double> steps(shards);
     for (std::int64_t step = 0; step < learner.until;) {
       const Round round = route.round_at(learner, step);
-      ASSERT_THAT(round.size(), testing::AllOf(testing::Ge(1), testing::Le(route.abreast)));
-      for (const Leg& leg : round) {
-        ASSERT_EQ(std::exchange(step, leg.until), leg.from);
-        ASSERT_LE(leg.visit.step, leg.from);
-        steps[leg.shard] += static_cast<double>(leg.until - leg.from);
+      ASSERT_THAT(round.size(), testing::AllOf(testing::Ge(1), testing::Le(route.replicas)));
+      for (const ShardTask& task : round) {
+        ASSERT_EQ(std::exchange(step, task.until), task.from);
+        ASSERT_LE(task.cursor.step, task.from);
+        steps[task.shard] += static_cast<double>(task.until - task.from);
       }
     }
     const double even = static_cast<double>(learner.until) / static_cast<double>(shards);
@@ -40,13 +40,14 @@ class OneWorker {
   std::vector<Shard> shards;
 
   Workers workers(std::size_t count, const std::function<void(const std::string&)>& share) {
-    const auto run = [this](const std::vector<Journey>& journeys) {
+    const auto run = [this](const std::vector<TaskChain>& chains) {
       std::vector<std::string> ends;
-      for (const Journey& journey : journeys) {
-        std::string& state = ends.emplace_back(journey.traveller);
-        for (const Round& round : journey.rounds) {
-          const Leg leg = unpack<Leg>(pack(round.at(0)));
-          state = pack(travel(unpack<Traveller>(state), shards.at(round[0].shard), leg));
+      for (const TaskChain& chain : chains) {
+        std::string& state = ends.emplace_back(chain.member_state);
+        for (const Round& round : chain.rounds) {
+          const ShardTask task = deserialize<ShardTask>(serialize(round.at(0)));
+          state = serialize(
+              run_tasks(deserialize<MemberState>(state), shards.at(round[0].shard), task));
         }
       }
       return ends;
@@ -54,7 +55,7 @@ class OneWorker {
     const auto score = [this](const std::string& model) {
       std::vector<std::string> results;
       for (const Shard& shard : shards)
-        results.push_back(pack(score_shard(shard, Model::from_bytes(model))));
+        results.push_back(serialize(score_shard(shard, Model::from_bytes(model))));
       return results;
     };
     return {1, count, share, run, score, {}};
@@ -66,10 +67,11 @@ TEST(Cluster, AWholeTableGivesTheLocalModel) {
   for (const std::string split : {"", "time = 'size'"}) {
     const Options options = recipe("epochs = 3; hidden = [8]; " + split);
     OneWorker host;
-    const Workers workers =
-        host.workers(0, [&](const std::string& bytes) { host.shards = {unpack<Shard>(bytes)}; });
-    EXPECT_TRUE(train_on(workers, unpack<Table>(pack(table)), options, {}, nullptr).to_bytes() ==
-                train(table, options).to_bytes());
+    const Workers workers = host.workers(
+        0, [&](const std::string& bytes) { host.shards = {deserialize<Shard>(bytes)}; });
+    EXPECT_TRUE(
+        train_on(workers, deserialize<Table>(serialize(table)), options, {}, nullptr).to_bytes() ==
+        train(table, options).to_bytes());
   }
 }
 
@@ -92,9 +94,9 @@ TEST(Cluster, AHeldOutScoreIsThatOfAllHeldOutRowsAndNoneOfThemTrains) {
   OneWorker host;
   const Workers workers = host.workers(2, [&](const std::string& bytes) {
     for (const std::size_t first : {0, 150}) {
-      const Shard shard = encode_shard(unpack<Coding>(bytes), rows_of(table, first, 150),
+      const Shard shard = encode_shard(deserialize<Coding>(bytes), rows_of(table, first, 150),
                                        std::span(keys).subspan(first, 150), {});
-      host.shards.push_back(unpack<Shard>(pack(shard)));
+      host.shards.push_back(deserialize<Shard>(serialize(shard)));
     }
   });
   const Model model = train_on(workers, rows_of(table, 0, 100),

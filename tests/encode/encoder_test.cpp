@@ -13,33 +13,33 @@ using testing::FloatNear;
 using testing::Pointwise;
 
 // Expected values are those of scikit-learn's SimpleImputer and scalers.
-TEST(NumericCode, TextbookFillsAndScalesMatchScikitLearn) {
+TEST(NumericEncoder, TextbookFillsAndScalesMatchScikitLearn) {
   const std::vector<std::pair<std::string, std::vector<float>>> cases = {
       {"fill = 'mean'; scaling = 'standard'", {-1.088214F, 0, 5.803810F}},
       {"fill = 'median'; scaling = 'minmax'", {0, 0.25F, 2.375F}},
       {"fill = 'constant'; fill_value = -1; scaling = 'robust'", {-0.333333F, -1, 6}},
       {"fill = 'median'; scaling = 'none'", {1, 3, 20}}};
   for (const auto& [options, expected] : cases) {
-    NumericCode code;
-    fit_textbook(code, {1, 2, kNoValue, 4, 9}, recipe(options));
+    NumericEncoder code;
+    fit_plain(code, {1, 2, kNoValue, 4, 9}, recipe(options));
     const std::vector<float> xs = {code.encode(1).x, code.encode(code.fill).x, code.encode(20).x};
     EXPECT_THAT(xs, Pointwise(FloatNear(1e-5), expected)) << options;
   }
 }
 
-TEST(NumericCode, TunedInputsAreBoundedMonotoneAndSpreadOverTheKnots) {
+TEST(NumericEncoder, TunedInputsAreBoundedMonotoneAndSpreadOverTheKnots) {
   Random random(2);
   std::vector<double> values(5000);
   for (double& value : values) value = random.below(10) < 7 ? 0 : std::exp(4 * random.normal());
-  NumericCode code;
+  NumericEncoder code;
   fit_tuned(code, values);
   EXPECT_THAT(code.knots(), testing::AllOf(testing::Ge(16), testing::Le(32)));
   EXPECT_EQ(code.encode(0).x, 0);
   values.insert(values.end(), {-1e300, 1e300});
   std::ranges::sort(values);
-  NumericCode::Encoded last{-5, 0};
+  NumericEncoder::Encoded last{-5, 0};
   for (const double value : values) {
-    const NumericCode::Encoded now = code.encode(value);
+    const NumericEncoder::Encoded now = code.encode(value);
     ASSERT_TRUE(now.x >= last.x && now.x < 5 && now.position >= last.position &&
                 now.position <= last.position + 1);
     last = now;
@@ -54,16 +54,16 @@ TEST(Encoder, LearnsNothingFromRowsOutsideTraining) {
   const Options options = recipe("preset = 'plain'; fill = 'mean'; scaling = 'standard'");
   const Schema schema = infer_schema(table, options, {});
   const auto columns = read_values(table, schema, schema.with_role(Role::feature), 1, Context{});
-  Team team(1);
+  ThreadPool pool(1);
   Inputs inputs;
-  fit_encoder(schema, columns, std::vector<std::uint32_t>{0, 1, 2, 3}, options, team, {})
-      .append(columns, inputs, team);
+  fit_encoder(schema, columns, std::vector<std::uint32_t>{0, 1, 2, 3}, options, pool, {})
+      .append(columns, inputs, pool);
   EXPECT_THAT(inputs.dense.values, testing::ElementsAre(-1, 1, -1, 1, 997.5));
   EXPECT_EQ(inputs.sparse[1][0].index, 1);
   EXPECT_TRUE(inputs.sparse[4].empty());
 }
 
-TEST(TargetStatistics, KeepsOnlyLevelsThatRecur) {
+TEST(TargetEncoder, KeepsOnlyLevelsThatRecur) {
   constexpr std::size_t kRows = 20'000;
   Inputs inputs{kRows, {}, {}, {kRows, 1}, {}};
   Targets targets{{kRows, 1}, {}};
@@ -74,8 +74,8 @@ TEST(TargetStatistics, KeepsOnlyLevelsThatRecur) {
     *targets.values[row] = static_cast<float>(row % 2);
   }
   Matrix<float> own;
-  TargetStatistics statistics = plan_target_statistics(1, 1);
-  fit_target_statistics(statistics, {inputs, targets, 2, rows, {}, rows, {rows}, {rows}}, own);
+  TargetEncoder statistics = make_target_encoder(1, 1);
+  fit_target_encoder(statistics, {inputs, targets, 2, rows, {}, rows, {rows}, {rows}}, own);
   EXPECT_EQ(statistics.tables[0].keys.size(), 2);
   Matrix<float> applied(kRows, 2);
   statistics.apply(inputs, rows, applied);
@@ -84,7 +84,7 @@ TEST(TargetStatistics, KeepsOnlyLevelsThatRecur) {
   EXPECT_EQ(own[500][1], own[501][1]);
 }
 
-TEST(TargetStatistics, ARowsOwnTargetDoesNotReachItsInputs) {
+TEST(TargetEncoder, ARowsOwnTargetDoesNotReachItsInputs) {
   constexpr std::size_t kRows = 40;
   Inputs inputs{kRows, {}, {}, {kRows, 2}, {}};
   Targets targets{{kRows, 1}, {}};
@@ -98,9 +98,9 @@ TEST(TargetStatistics, ARowsOwnTargetDoesNotReachItsInputs) {
   const RowSpan early = RowSpan(rows).first(20);
   const RowSpan late = RowSpan(rows).last(20);
   Matrix<float> own;
-  TargetStatistics statistics = plan_target_statistics(2, 1);
-  fit_target_statistics(statistics,
-                        {inputs, targets, 2, rows, {}, rows, {early, late}, {late, early}}, own);
+  TargetEncoder statistics = make_target_encoder(2, 1);
+  fit_target_encoder(statistics, {inputs, targets, 2, rows, {}, rows, {early, late}, {late, early}},
+                     own);
   ASSERT_EQ(statistics.width(), 6);  // a count and a share, for each column and for their pair
   for (const std::uint32_t row : rows) {
     EXPECT_EQ(own[row][1], 0);

@@ -18,21 +18,21 @@ using testing::ElementsAre;
 using Outputs = std::function<std::vector<double>(double target, double x)>;
 
 Blending blend_of(const Table& table, const std::vector<Outputs>& settings) {
-  Team team(1);
-  const Problem problem = prepare_problem(table, nullptr, recipe(""), team, {});
-  std::vector<Watch> watches;
+  ThreadPool pool(1);
+  const Dataset dataset = prepare_dataset(table, nullptr, recipe(""), pool, {});
+  std::vector<EarlyStopping> stoppings;
   for (const Outputs& outputs : settings) {
-    for (const Split& split : problem.splits) {
-      Watch& watch = watches.emplace_back();
+    for (const Split& split : dataset.splits) {
+      EarlyStopping& stopping = stoppings.emplace_back();
       for (const std::uint32_t row : split.valid) {
         for (const double output :
-             outputs(*problem.targets.values[row], number_at(table, "x", static_cast<int>(row))))
-          watch.kept_outputs.push_back(static_cast<float>(output));
+             outputs(*dataset.targets.values[row], number_at(table, "x", static_cast<int>(row))))
+          stopping.best_outputs.push_back(static_cast<float>(output));
       }
-      watch.unbiased_outputs = watch.kept_outputs;
+      stopping.unbiased_outputs = stopping.best_outputs;
     }
   }
-  return blend_settings(problem, watches, team);
+  return blend_settings(dataset, stoppings, pool);
 }
 
 TEST(Blend, IndependentErrorsShareByTheirPrecisionAndAUselessSettingGetsNothing) {
@@ -49,10 +49,10 @@ TEST(Blend, IndependentErrorsShareByTheirPrecisionAndAUselessSettingGetsNothing)
 
 TEST(Blend, CalibrationRecoversTheTrueProbabilitiesFromOverconfidentBiasedLogits) {
   const Table xs({noise_column("x", 8000, 1)});
-  const auto truth = [](double x) { return 1 / (1 + std::exp(1 - 1.5 * x)); };
+  const auto labels = [](double x) { return 1 / (1 + std::exp(1 - 1.5 * x)); };
   Random random(2);
   const Table table = with_column(xs, column_of("y", 8000, [&](int r) {
-                                    return random.uniform() < truth(number_at(xs, "x", r));
+                                    return random.uniform() < labels(number_at(xs, "x", r));
                                   }));
   const Blend blend = blend_of(table, {[](double, double x) {
                                  return std::vector{0.0, 4.5 * x - 5};
@@ -62,7 +62,7 @@ TEST(Blend, CalibrationRecoversTheTrueProbabilitiesFromOverconfidentBiasedLogits
     const double raw = 1 / (1 + std::exp((5 - 4.5 * x) / blend.temperatures[0]));
     std::vector probabilities = {1 - raw, raw};
     blend.calibration.apply(probabilities);
-    EXPECT_NEAR(probabilities[1], truth(x), 0.025) << x;
+    EXPECT_NEAR(probabilities[1], labels(x), 0.025) << x;
   }
 }
 

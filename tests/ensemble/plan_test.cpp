@@ -16,12 +16,12 @@ TEST(Plan, TheMemoryCheckCountsTargetStatistics) {
                           return fmt::format("l{}", r % (10 + column));
                         }));
   }
-  Team team(1);
-  const Problem problem = prepare_problem(table, nullptr, recipe("hidden = [2]"), team, {});
-  const Plan plan = plan_tuned(problem, std::nullopt, team, {});
+  ThreadPool pool(1);
+  const Dataset dataset = prepare_dataset(table, nullptr, recipe("hidden = [2]"), pool, {});
+  const Plan plan = plan_tuned(dataset, std::nullopt, pool, {});
   double bytes = 0;
   for (const Learner& learner : plan.learners)
-    bytes += static_cast<double>(std::span(learner.features.own.values).size_bytes());
+    bytes += static_cast<double>(std::span(learner.features.target_encoded.values).size_bytes());
   EXPECT_THAT(error_of([&] { plan.check_size(bytes); }), testing::HasSubstr("GB of memory"));
   EXPECT_EQ(error_of([&] { plan.check_size(2 * bytes); }), "no error");
 }

@@ -43,23 +43,23 @@ TEST(Training, FollowsPyTorchAndScikitLearnStepByStep) {
   ASSERT_EQ(fixture["cases"].size(), 32);
   for (const auto& expected : fixture["cases"]) {
     SCOPED_TRACE(expected["options"].dump());
-    Team team(1);
-    const Problem problem =
-        prepare_problem(table, nullptr, options_of(expected["options"]), team, {});
-    Plan plan = plan_textbook(problem, team);
+    ThreadPool pool(1);
+    const Dataset dataset =
+        prepare_dataset(table, nullptr, options_of(expected["options"]), pool, {});
+    Plan plan = plan_plain(dataset, pool);
     const std::vector<std::size_t> order = fixture_order(plan.learners[0].network);
     ASSERT_EQ(order.size(), expected["final"].size());
     for (std::size_t i = 0; expected.contains("initial") && i < order.size(); ++i) {
       plan.learners[0].state.weights[order[i]] = expected["initial"][i];
     }
 
-    const Watch watch = run_training(problem, plan, std::nullopt, team, {})[0];
-    ASSERT_EQ(watch.points.size(), expected.value("epochs", 20));
+    const EarlyStopping stopping = run_training(dataset, plan, std::nullopt, pool, {})[0];
+    ASSERT_EQ(stopping.points.size(), expected.value("epochs", 20));
     for (std::size_t step = 0; expected.contains("losses") && step < 20; ++step) {
-      EXPECT_NEAR(watch.points[step].training_loss, expected["losses"][step], 2e-5);
+      EXPECT_NEAR(stopping.points[step].training_loss, expected["losses"][step], 2e-5);
     }
     for (std::size_t i = 0; i < order.size(); ++i) {
-      EXPECT_NEAR(watch.kept_weights[order[i]], expected["final"][i], 2e-5);
+      EXPECT_NEAR(stopping.best_weights[order[i]], expected["final"][i], 2e-5);
     }
   }
 }

@@ -14,38 +14,39 @@ namespace {
 
 constexpr int kSteps = 1500;
 
-StepPlan step_of(Schedule schedule, double progress) {
+StepSchedule step_of(Schedule schedule, double progress) {
   Learner learner;
   learner.rows.resize(64);
-  learner.regimen = {.rate = 2, .decay = 0.1, .schedule = schedule, .dropout = 0.4};
+  learner.config = {.learning_rate = 2, .weight_decay = 0.1, .schedule = schedule, .dropout = 0.4};
   learner.state.total_steps = kSteps;
-  return learner.plan(std::llround(progress * (kSteps - 1)));
+  return learner.schedule_at(std::llround(progress * (kSteps - 1)));
 }
 
 // RealMLP's coslog4 has four cycles, each twice as long as the one before.
 TEST(TunedSchedules, CyclesEndAtOneThreeSevenAndFifteenFifteenths) {
   for (const double end : {0, 1, 3, 7, 15})
-    EXPECT_NEAR(step_of(Schedule::cycles, end / 15).rate, 0, 0.01);
+    EXPECT_NEAR(step_of(Schedule::cycles, end / 15).learning_rate, 0, 0.01);
   for (const double start : {1, 2, 4, 8}) {
-    EXPECT_NEAR(step_of(Schedule::cycles, (start * std::numbers::sqrt2 - 1) / 15).rate, 2, 0.01);
+    EXPECT_NEAR(step_of(Schedule::cycles, (start * std::numbers::sqrt2 - 1) / 15).learning_rate, 2,
+                0.01);
   }
 }
 
 TEST(TunedSchedules, TheRampPeaksAtATenthAndRegularisationFadesOverTheSecondHalf) {
   for (const auto& [progress, expected] :
        {std::pair{0.05, 1.0}, {0.1, 2.0}, {0.55, 1.0}, {1.0, 0.0}})
-    EXPECT_NEAR(step_of(Schedule::ramp, progress).rate, expected, 0.02);
+    EXPECT_NEAR(step_of(Schedule::ramp, progress).learning_rate, expected, 0.02);
   for (const auto& [progress, left] : {std::pair{0.2, 1.0}, {0.5, 1.0}, {0.75, 0.5}, {1.0, 0.0}}) {
     EXPECT_NEAR(step_of(Schedule::ramp, progress).dropout, 0.4 * left, 0.002);
-    EXPECT_NEAR(step_of(Schedule::cycles, progress).decay, 0.1 * left, 0.001);
+    EXPECT_NEAR(step_of(Schedule::cycles, progress).weight_decay, 0.1 * left, 0.001);
   }
 }
 
 TEST(TunedInitialisation, EveryUnitStartsWithDeviationOneAndItsBendAmongTheRows) {
-  Team team(1);
-  const Problem problem =
-      prepare_problem(sample_table(500), nullptr, recipe("preset = 'fast'"), team, {});
-  const Learner learner = plan_tuned(problem, std::nullopt, team, {}).learners[0];
+  ThreadPool pool(1);
+  const Dataset dataset =
+      prepare_dataset(sample_table(500), nullptr, recipe("preset = 'fast'"), pool, {});
+  const Learner learner = plan_tuned(dataset, std::nullopt, pool, {}).learners[0];
   for (int layer = 0; layer < learner.network.layers(); ++layer) {
     // A network that is cut short after a layer gives that layer's values before the activation.
     Network shortened = learner.network;
@@ -53,7 +54,7 @@ TEST(TunedInitialisation, EveryUnitStartsWithDeviationOneAndItsBendAmongTheRows)
     shortened.hidden.resize(layer);
     Matrix<float> outputs(learner.rows.size(), shortened.outputs);
     cpu::Activations block(shortened, cpu::kBlockRows, false);
-    cpu::Pass(cpu::best_kernels(), shortened, learner.state.weights.data(), false)
+    cpu::Mlp(cpu::best_kernels(), shortened, learner.state.weights.data(), false)
         .predict(learner.features, learner.rows, block, outputs[0]);
     for (int unit = 0; unit < shortened.outputs; ++unit) {
       std::vector<double> values;

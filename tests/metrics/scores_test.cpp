@@ -29,9 +29,9 @@ TEST(Scores, OfAddedTalliesAreThoseOfAllTheRows) {
     };
     const Scores all =
         width == 1 ? regression_scores(rows(0, 6)) : classification_scores(rows(0, 6), labels);
-    Tally sum;
+    MetricAccumulator sum;
     for (const Outcomes& part : {rows(0, 0), rows(0, 1), rows(1, 0), rows(1, 5)})
-      sum += tally_of(part, labels);
+      sum += accumulate_metrics(part, labels);
     const Scores added = scores_of(sum, labels);
     for (const auto& [name, value] : all.metrics) EXPECT_NEAR(added[name], value, 1e-12) << name;
     EXPECT_EQ(added.confusion, all.confusion);

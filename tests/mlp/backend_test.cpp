@@ -27,12 +27,12 @@ class BackendTest : public testing::TestWithParam<const cpu::Kernels*> {
 
   // A first step of SGD at a rate of zero leaves its gradient as the momentum.
   static Measured measure(Learner learner) {
-    learner.regimen.optimizer = Optimizer::sgd;
-    learner.regimen.rate = 0;
+    learner.config.optimizer = Optimizer::sgd;
+    learner.config.learning_rate = 0;
     learner.until = 1;
-    Team team(1);
-    const auto backend = GetParam() != nullptr ? cpu::make_backend({&learner, 1}, team, *GetParam())
-                                               : cuda::make_backend({&learner, 1}, team);
+    ThreadPool pool(1);
+    const auto backend = GetParam() != nullptr ? cpu::make_backend({&learner, 1}, pool, *GetParam())
+                                               : cuda::make_backend({&learner, 1}, pool);
     backend->advance(Clock::time_point::max(), {});
     backend->fetch(0, true);
     Matrix<float> outputs(learner.rows.size(), learner.network.outputs);
@@ -64,9 +64,9 @@ class BackendTest : public testing::TestWithParam<const cpu::Kernels*> {
         naive.parameters[at] += kStep;
         const double above = naive.mean_loss();
         naive.parameters[at] -= 2 * kStep;
-        const double slope = (above - naive.mean_loss()) / (2 * kStep);
+        const double derivative = (above - naive.mean_loss()) / (2 * kStep);
         naive.parameters[at] += kStep;
-        ASSERT_NEAR(measured.gradient[at], slope, 1e-6 + 1e-4 * std::abs(slope))
+        ASSERT_NEAR(measured.gradient[at], derivative, 1e-6 + 1e-4 * std::abs(derivative))
             << part.name() << ' ' << i;
       }
     }
@@ -80,9 +80,9 @@ INSTANTIATE_TEST_SUITE_P(Cuda, BackendTest, testing::Values(nullptr));
 TEST_P(BackendTest, GradientOfEveryKindOfInput) {
   Network network = full_network();
   check(network, Loss::cross_entropy, 7);
-  network.bag_width = 0;
+  network.embedding_bag_width = 0;
   network.knots.assign(19, 3);  // more than one tile of curves
-  network.curve_width = 3;
+  network.numeric_width = 3;
   network.dense = 19;
   network.hidden = {5};
   check(network, Loss::mse, 5);
@@ -119,7 +119,7 @@ TEST_P(BackendTest, GradientOfSparseInputsAlone) {
 // The noise depends on the step alone, so the engine's own loss can be differenced.
 TEST_P(BackendTest, GradientUnderDropout) {
   RandomLearner random(full_network(), Loss::mse, 33);
-  random.learner.regimen.dropout = random.learner.regimen.lookup_dropout = 0.3;
+  random.learner.config.dropout = random.learner.config.embedding_dropout = 0.3;
   const Buffer gradient = measure(random.learner).gradient;
   for (const Block& block : Layout(random.learner.network).blocks) {
     const std::span<const float> direction(gradient.data() + block.offset,

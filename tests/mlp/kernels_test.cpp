@@ -12,30 +12,30 @@ namespace {
 
 class KernelsTest : public testing::TestWithParam<const Kernels*> {
  protected:
-  Sheet random_sheet(int rows, int columns) {
-    Sheet sheet(round_up(rows, 4), columns);
+  PaddedMatrix random_matrix(int rows, int columns) {
+    PaddedMatrix matrix(round_up(rows, 4), columns);
     for (int row = 0; row < rows; ++row) {
-      std::generate_n(sheet.view()[row], columns, [&] {
+      std::generate_n(matrix.view()[row], columns, [&] {
         const double value = random.uniform(-1, 1);
         return static_cast<float>(few_digits ? std::round(128 * value) / 128 : value);
       });
     }
-    return sheet;
+    return matrix;
   }
 
   void check_product(int rows, int columns, int depth, bool transposed, Into into) {
-    Sheet a = transposed ? random_sheet(depth, rows) : random_sheet(rows, depth);
+    PaddedMatrix a = transposed ? random_matrix(depth, rows) : random_matrix(rows, depth);
     for (int unit = 0; unit < (transposed ? rows : depth); ++unit) {
       if (random.uniform() >= dead_share) continue;
       // Some stay alive in their last row alone.
       const int zeros = (transposed ? depth : rows) - (unit % 4 == 0 ? 1 : 0);
       for (int row = 0; row < zeros; ++row) a.view()[row][unit] = 0;
     }
-    Sheet b = random_sheet(depth, columns);
-    Sheet bias = random_sheet(1, columns);
-    Sheet before = random_sheet(rows, columns);
-    Sheet c = before;
-    Sheet also = before;
+    PaddedMatrix b = random_matrix(depth, columns);
+    PaddedMatrix bias = random_matrix(1, columns);
+    PaddedMatrix before = random_matrix(rows, columns);
+    PaddedMatrix c = before;
+    PaddedMatrix also = before;
     multiply({a.view(), b.view(), c.view(), rows, columns, depth, transposed, into,
               into == Into::replace ? bias.view().data : nullptr, also.view().data});
     for (int i = 0; i < rows; ++i) {
@@ -99,9 +99,9 @@ TEST_P(KernelsTest, GathersSumsAndTransposesMatchNaiveLoops) {
   constexpr int kRows = 21;
   const std::vector<SparseEntry> entries = {{20, 0.5F}, {3, -2}, {3, 1}};
   for (const int columns : {1, 8, 13, 59, 141}) {
-    Sheet source = random_sheet(kRows, columns + 3);
-    Sheet out(2, columns + 1);
-    Sheet flipped(round_up(columns, 4), kRows);
+    PaddedMatrix source = random_matrix(kRows, columns + 3);
+    PaddedMatrix out(2, columns + 1);
+    PaddedMatrix flipped(round_up(columns, 4), kRows);
     const View in = source.view();
     kernels.gather(entries, in, columns, in[0], out.view()[0]);
     kernels.sum_rows(in, kRows, columns, out.view()[1]);
@@ -125,23 +125,23 @@ TEST_P(KernelsTest, ActivationsAndSlopesMatchTheirDefinitionsEvenAtExtremes) {
   const int count = static_cast<int>(zs.size());
   for (int index = 0; index <= static_cast<int>(Activation::identity); ++index) {
     const auto kind = static_cast<Activation>(index);
-    Sheet values(1, count);
-    Sheet slopes(1, count);
+    PaddedMatrix values(1, count);
+    PaddedMatrix derivatives(1, count);
     std::ranges::copy(zs, values.view().data);
     kernels.activate({.activation = kind,
                       .values = values.view(),
                       .rows = 1,
                       .columns = count,
-                      .slopes = slopes.view().data});
+                      .derivatives = derivatives.view().data});
     for (int i = 0; i < count; ++i) {
       const double z = zs[i];
       const double h = 1e-6 * std::max(1.0, std::abs(z));
       const double value = reference::activate(kind, z);
-      const double slope =
+      const double derivative =
           (reference::activate(kind, z + h) - reference::activate(kind, z - h)) / (2 * h);
       ASSERT_NEAR(values.view()[0][i], value, 2e-6 * (1 + std::abs(value)))
           << name_of(kind) << ' ' << z;
-      ASSERT_NEAR(slopes.view()[0][i], slope, 1e-5) << name_of(kind) << ' ' << z;
+      ASSERT_NEAR(derivatives.view()[0][i], derivative, 1e-5) << name_of(kind) << ' ' << z;
     }
   }
 }
@@ -150,14 +150,14 @@ TEST_P(KernelsTest, DropoutDropsItsShareOfEveryRowAndUnitAndKeepsTheMean) {
   constexpr int kSize = 400;
   std::vector<std::uint32_t> keys(stride_for(kSize));
   for (std::uint32_t& key : keys) key = static_cast<std::uint32_t>(random.bits()) | 1;
-  Sheet values(kSize, kSize);
-  Sheet slopes(kSize, kSize);
+  PaddedMatrix values(kSize, kSize);
+  PaddedMatrix derivatives(kSize, kSize);
   const View view = values.view();
   for (int row = 0; row < kSize; ++row) std::fill_n(view[row], kSize, 1.F);
   kernels.activate({.values = view,
                     .rows = kSize,
                     .columns = kSize,
-                    .slopes = slopes.view().data,
+                    .derivatives = derivatives.view().data,
                     .dropout = {0.2F, 5, keys.data()}});
   for (int i = 0; i < kSize; ++i) {
     double row = 0;
@@ -165,7 +165,7 @@ TEST_P(KernelsTest, DropoutDropsItsShareOfEveryRowAndUnitAndKeepsTheMean) {
     double pair = 0;
     for (int j = 0; j < kSize; ++j) {
       ASSERT_TRUE(view[i][j] == 0 || view[i][j] == 1.25F);
-      ASSERT_EQ(slopes.view()[i][j], view[i][j]);
+      ASSERT_EQ(derivatives.view()[i][j], view[i][j]);
       row += view[i][j];
       unit += view[j][i];
       pair += view[j][i] * view[j][(i + 1) % kSize];
@@ -184,7 +184,7 @@ TEST_P(KernelsTest, LossesAreExactAtExtremeLogits) {
   for (const Loss loss :
        {Loss::cross_entropy, Loss::binary_cross_entropy, Loss::perceptron, Loss::poisson}) {
     std::vector<float> losses(3);
-    Sheet gradients(3, 3);
+    PaddedMatrix gradients(3, 3);
     Buffer scratch(6 * kLossRows);
     kernels.losses({{loss},
                     {outputs.data(), 3},
@@ -212,11 +212,11 @@ TEST_P(KernelsTest, UpdatesMatchTheirFormulasOnChosenRows) {
   for (const Optimizer kind :
        {Optimizer::sgd, Optimizer::adam, Optimizer::adamw, Optimizer::rosenblatt}) {
     const UpdateRule rule{kind, true, 0.1F, 0.9F, 0.3F, 0, 0.8F, 0.2F, 0.7F, 0.3F, 0.01F};
-    Sheet before = random_sheet(3, kColumns);
-    Sheet gradient = random_sheet(2, kColumns);
-    Sheet weights = before;
-    Sheet first(3, kColumns);
-    Sheet second(3, kColumns);
+    PaddedMatrix before = random_matrix(3, kColumns);
+    PaddedMatrix gradient = random_matrix(2, kColumns);
+    PaddedMatrix weights = before;
+    PaddedMatrix first(3, kColumns);
+    PaddedMatrix second(3, kColumns);
     for (int step = 0; step < 2; ++step) {
       kernels.update(rule, {weights.view(), first.view().data, second.view().data, gradient.view(),
                             2, kColumns, which.data()});

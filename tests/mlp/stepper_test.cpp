@@ -20,8 +20,8 @@ INSTANTIATE_TEST_SUITE_P(EveryTarget, StepperTest, testing::ValuesIn(all_kernels
 Buffer weights_after_steps(const Kernels& kernels, int threads, bool keep_gradient) {
   RandomLearner random(full_network(), Loss::cross_entropy, 333);
   Learner& learner = random.learner;
-  learner.regimen.batch_size = 150;
-  learner.regimen.dropout = learner.regimen.lookup_dropout = 0.1;
+  learner.config.batch_size = 150;
+  learner.config.dropout = learner.config.embedding_dropout = 0.1;
   Stepper stepper(kernels, learner, threads, keep_gradient);
   for (int step = 0; step < 7; ++step) stepper.step();
   return learner.state.weights;
@@ -37,11 +37,11 @@ TEST_P(StepperTest, NeitherThreadsNorStoringTheGradientChangeABit) {
 TEST(Stepper, Bf16ProductsGiveNearlyTheSameGradient) {
   if (!has_bf16()) GTEST_SKIP() << "this CPU has no bf16";
   Kernels kernels = best_kernels();
-  kernels.multiply_roughly = multiply_bf16;
+  kernels.multiply_bf16 = multiply_bf16;
   std::vector<Buffer> gradients;
-  for (const bool rough : {false, true}) {
+  for (const bool allow_bf16 : {false, true}) {
     RandomLearner random(full_network(), Loss::cross_entropy, 45);
-    random.learner.regimen.rough = rough;
+    random.learner.config.allow_bf16 = allow_bf16;
     Stepper stepper(kernels, random.learner, 1, true);
     stepper.compute_gradient();
     gradients.push_back(stepper.gradient());
@@ -54,13 +54,13 @@ TEST(Stepper, Bf16ProductsGiveNearlyTheSameGradient) {
 
 TEST(Stepper, LazyUpdatesOfPlainSgdEqualDenseOnes) {
   std::vector<Buffer> results;
-  for (const bool lazy : {false, true}) {
+  for (const bool sparse_updates : {false, true}) {
     RandomLearner random(full_network(), Loss::mse, 12);
     Learner& learner = random.learner;
-    learner.regimen.optimizer = Optimizer::sgd;
-    learner.regimen.beta1 = 0;
-    learner.regimen.batch_size = 2;
-    learner.regimen.lazy = lazy;
+    learner.config.optimizer = Optimizer::sgd;
+    learner.config.beta1 = 0;
+    learner.config.batch_size = 2;
+    learner.config.sparse_updates = sparse_updates;
     Stepper stepper(best_kernels(), learner, 1);
     for (int step = 0; step < 9; ++step) stepper.step();
     results.push_back(learner.state.weights);
@@ -74,11 +74,11 @@ TEST(Backend, PausesChangeNothingAndDenormalsStayAsTheCallerHadThem) {
     const RandomLearner random(full_network(), Loss::mse, 40);
     std::vector<Learner> learners(3, random.learner);
     for (Learner& learner : learners) {
-      learner.regimen.batch_size = 16;
+      learner.config.batch_size = 16;
       learner.until = 10;
     }
-    Team team(2);
-    const auto backend = make_backend(learners, team);
+    ThreadPool pool(2);
+    const auto backend = make_backend(learners, pool);
     int calls = 0;
     for (; std::ranges::any_of(learners, [](auto& l) { return l.state.step < l.until; }); ++calls) {
       backend->advance(pause, {});

@@ -11,13 +11,13 @@ namespace tabmlp {
 inline Network full_network() {
   Network network;
   network.sparse = 23;
-  network.bag_width = 16;
-  network.lookups = {{0, {0, 1, 2, 0}}, {1, {3, 4, 5, 6}}};
+  network.embedding_bag_width = 16;
+  network.categorical_embeddings = {{0, {0, 1, 2, 0}}, {1, {3, 4, 5, 6}}};
   network.table_rows = 7;
   network.knots = {5, 1, 2, 8};
-  network.curve_width = 5;
+  network.numeric_width = 5;
   network.dense = 6;
-  network.own = 3;
+  network.target_encoded = 3;
   network.input_scale = network.learned_mix = true;
   network.hidden = {19, 7};
   network.activation = Activation::mish;
@@ -49,13 +49,13 @@ class RandomLearner {
 
     const Layout layout(network);
     learner.network = network;
-    learner.regimen = {.objective = {loss, 0.7F},
-                       .beta1 = 0.9,
-                       .beta2 = 0.95,
-                       .batch_size = static_cast<int>(rows)};
-    learner.regimen.factors.resize(layout.blocks.size());
-    learner.features = {&inputs_, {rows, static_cast<std::size_t>(network.own)}};
-    for (float& x : learner.features.own.values) x = uniform(-1, 1);
+    learner.config = {.objective = {loss, 0.7F},
+                      .beta1 = 0.9,
+                      .beta2 = 0.95,
+                      .batch_size = static_cast<int>(rows)};
+    learner.config.factors.resize(layout.blocks.size());
+    learner.features = {&inputs_, {rows, static_cast<std::size_t>(network.target_encoded)}};
+    for (float& x : learner.features.target_encoded.values) x = uniform(-1, 1);
     learner.targets = &targets_;
     learner.rows.resize(rows);
     std::iota(learner.rows.begin(), learner.rows.end(), 0);
@@ -81,17 +81,17 @@ class RandomLearner {
     inputs_ = {rows,
                {rows, static_cast<std::size_t>(network.dense)},
                {rows, network.knots.size()},
-               {rows, network.lookups.size()},
+               {rows, network.categorical_embeddings.size()},
                {}};
     for (float& x : inputs_.dense.values) x = uniform(-2, 2);
     for (std::size_t row = 0; row < rows; ++row) {
-      for (int curve = 0; curve < network.curves(); ++curve) {
-        const double last = network.knots[curve] - 1;
-        inputs_.positions[row][curve] = row % 5 == 0 ? static_cast<float>(last) : uniform(0, last);
+      for (int column = 0; column < network.numeric_embeddings(); ++column) {
+        const double last = network.knots[column] - 1;
+        inputs_.positions[row][column] = row % 5 == 0 ? static_cast<float>(last) : uniform(0, last);
       }
-      for (const Lookup& lookup : network.lookups) {
-        inputs_.levels[row][lookup.column] =
-            static_cast<int>(random_.below(lookup.table_rows.size()));
+      for (const CategoricalEmbedding& embedding : network.categorical_embeddings) {
+        inputs_.levels[row][embedding.column] =
+            static_cast<int>(random_.below(embedding.table_rows.size()));
       }
       for (int index = 0; index < network.sparse; ++index) {
         if (random_.below(6) == 0)

@@ -79,7 +79,7 @@ class Mlp {
       Vector next;
       for (int unit = 0; unit < net_.outputs_of(layer); ++unit) {
         double z = at(Part::bias, layer, 0, unit);
-        if (layer == 0 && net_.bag_width == 0) z += sparse_sum(row, unit);
+        if (layer == 0 && net_.embedding_bag_width == 0) z += sparse_sum(row, unit);
         for (std::size_t i = 0; i < values.size(); ++i)
           z += values[i] * at(Part::weight, layer, i, unit);
         if (layer + 1 < net_.layers()) {
@@ -99,7 +99,7 @@ class Mlp {
     for (const std::uint32_t row : learner_.rows) {
       const Vector y(targets.values[row], targets.values[row + 1]);
       sum += (targets.weights.empty() ? 1 : targets.weights[row]) *
-             loss(learner_.regimen.objective, outputs(row), y);
+             loss(learner_.config.objective, outputs(row), y);
     }
     return sum / static_cast<double>(learner_.rows.size());
   }
@@ -120,16 +120,16 @@ class Mlp {
     return sum;
   }
 
-  [[nodiscard]] double curve(std::uint32_t row, int index, int lane) const {
+  [[nodiscard]] double column(std::uint32_t row, int index, int lane) const {
     const Inputs& inputs = *learner_.features.shared;
     Vector knots;
     for (int knot = 0; knot < net_.knots[index]; ++knot) {
-      knots.push_back(
-          at(Part::increments, 0, 0, (layout_.first_knots[index] + knot) * kEmbedding + lane));
+      knots.push_back(at(Part::numeric_increments, 0, 0,
+                         (layout_.first_knots[index] + knot) * kEmbedding + lane));
     }
     std::partial_sum(knots.begin(), knots.end(), knots.begin());
-    double value = at(Part::lines, 0, index, lane) +
-                   at(Part::lines, 0, index, kEmbedding + lane) * inputs.dense[row][index];
+    double value = at(Part::numeric_linear, 0, index, lane) +
+                   at(Part::numeric_linear, 0, index, kEmbedding + lane) * inputs.dense[row][index];
     for (int knot = 0; knot < net_.knots[index]; ++knot) {
       const double hat = std::max(0.0, 1 - std::abs(double{inputs.positions[row][index]} - knot));
       value += knots[knot] * (hat - 1.0 / net_.knots[index]);
@@ -140,18 +140,21 @@ class Mlp {
   [[nodiscard]] Vector input(std::uint32_t row) const {
     const Features& features = learner_.features;
     Vector values;
-    for (int unit = 0; unit < net_.bag_width; ++unit) values.push_back(sparse_sum(row, unit));
-    for (const Lookup& lookup : net_.lookups) {
-      const int table_row = lookup.table_rows[features.shared->levels[row][lookup.column]];
+    for (int unit = 0; unit < net_.embedding_bag_width; ++unit)
+      values.push_back(sparse_sum(row, unit));
+    for (const CategoricalEmbedding& embedding : net_.categorical_embeddings) {
+      const int table_row = embedding.table_rows[features.shared->levels[row][embedding.column]];
       for (int lane = 0; lane < kEmbedding; ++lane)
-        values.push_back(at(Part::table, 0, table_row, lane));
+        values.push_back(at(Part::categorical, 0, table_row, lane));
     }
-    for (int index = 0; index < net_.curves(); ++index) {
-      for (int lane = 0; lane < net_.curve_width; ++lane) values.push_back(curve(row, index, lane));
+    for (int index = 0; index < net_.numeric_embeddings(); ++index) {
+      for (int lane = 0; lane < net_.numeric_width; ++lane)
+        values.push_back(column(row, index, lane));
     }
     values.insert(values.end(), features.shared->dense[row],
                   features.shared->dense[row] + net_.dense);
-    values.insert(values.end(), features.own[row], features.own[row] + net_.own);
+    values.insert(values.end(), features.target_encoded[row],
+                  features.target_encoded[row] + net_.target_encoded);
     for (std::size_t i = 0; net_.input_scale && i < values.size(); ++i)
       values[i] *= at(Part::scale, 0, 0, i);
     return values;

@@ -15,13 +15,13 @@ TEST(Threads, ManyPredictFromOneModel) {
   const Model model =
       Model::from_bytes(train(table, recipe("epochs = 1; hidden = [8]; threads = 3")).to_bytes());
   const std::vector<double> expected = model.predict(table).values;
-  const double expected_for_gaps = RowPredictor(model).predict()[0];
+  const double expected_for_missing = RowPredictor(model).predict()[0];
   std::vector<std::jthread> threads;
   for (int thread = 0; thread < 8; ++thread) {
     threads.emplace_back([&] {
       EXPECT_EQ(model.predict(table, {.threads = 2}).values, expected);
       RowPredictor predictor(model);
-      EXPECT_EQ(predictor.predict()[0], expected_for_gaps);
+      EXPECT_EQ(predictor.predict()[0], expected_for_missing);
     });
   }
 }

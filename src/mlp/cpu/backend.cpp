@@ -21,7 +21,8 @@ double flops_per_step(const Learner& learner) {
   const Inputs& inputs = *learner.features.shared;
   const double entries =
       static_cast<double>(inputs.sparse.entries.size()) / static_cast<double>(inputs.rows);
-  const int columns = network.bag_width > 0 ? network.bag_width : network.outputs_of(0);
+  const int columns =
+      network.embedding_bag_width > 0 ? network.embedding_bag_width : network.outputs_of(0);
   const double sparse = network.sparse > 0 ? 8 * entries * columns : 0;  // at half the speed
   return (learner.flops_per_row() + sparse + 1) * static_cast<double>(learner.batch_rows());
 }
@@ -29,9 +30,9 @@ double flops_per_step(const Learner& learner) {
 // Threads take whole learners first; only those left over share a learner's steps.
 class CpuBackend final : public Backend {
  public:
-  CpuBackend(std::span<Learner> learners, Team& team, const Kernels& kernels)
-      : learners_(learners), team_(team), busy_(learners.size()) {
-    const int spare = std::max(1, team.size() / static_cast<int>(learners.size()));
+  CpuBackend(std::span<Learner> learners, ThreadPool& pool, const Kernels& kernels)
+      : learners_(learners), pool_(pool), busy_(learners.size()) {
+    const int spare = std::max(1, pool.size() / static_cast<int>(learners.size()));
     for (Learner& learner : learners) {
       costs_.push_back(flops_per_step(learner));
       const double useful = std::clamp<double>(costs_.back() / kFlopsPerThread, 1, spare);
@@ -43,10 +44,10 @@ class CpuBackend final : public Backend {
   void advance(Clock::time_point pause, const Context& context) override {
     double work = 0;
     for (std::size_t index = 0; index < learners_.size(); ++index) work += work_left(index);
-    const std::size_t workers = std::min<std::size_t>(team_.size(), learners_.size());
+    const std::size_t workers = std::min<std::size_t>(pool_.size(), learners_.size());
     const double turn = std::max(kLeastFlopsPerTurn, work / static_cast<double>(24 * workers));
 
-    team_.run(workers, [&](std::size_t /*worker*/, int /*thread*/) {
+    pool_.run(workers, [&](std::size_t /*worker*/, int /*thread*/) {
       bool paused = false;
       for (std::optional<std::size_t> index; (index = next_turn(index, paused));) {
         const Learner& learner = learners_[*index];
@@ -68,10 +69,10 @@ class CpuBackend final : public Backend {
                          outputs + first * learners_[learner].network.outputs});
       }
     }
-    team_.run(tasks.size(), [&](std::size_t index, int /*thread*/) {
+    pool_.run(tasks.size(), [&](std::size_t index, int /*thread*/) {
       const auto& [learner, rows, outputs] = tasks[index];
       Activations block(learners_[learner].network, std::min(kBlockRows, rows.size()), false);
-      steppers_[learner].pass().predict(learners_[learner].features, rows, block, outputs);
+      steppers_[learner].mlp().predict(learners_[learner].features, rows, block, outputs);
     });
   }
 
@@ -97,7 +98,7 @@ class CpuBackend final : public Backend {
   }
 
   std::span<Learner> learners_;
-  Team& team_;
+  ThreadPool& pool_;
   std::deque<Stepper> steppers_;
   std::vector<double> costs_;  // of one step
   std::mutex mutex_;
@@ -106,9 +107,9 @@ class CpuBackend final : public Backend {
 
 }  // namespace
 
-std::unique_ptr<Backend> make_backend(std::span<Learner> learners, Team& team,
+std::unique_ptr<Backend> make_backend(std::span<Learner> learners, ThreadPool& pool,
                                       const Kernels& kernels) {
-  return std::make_unique<CpuBackend>(learners, team, kernels);
+  return std::make_unique<CpuBackend>(learners, pool, kernels);
 }
 
 }  // namespace tabmlp::cpu

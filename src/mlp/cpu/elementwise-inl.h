@@ -3,19 +3,19 @@
 // `job` is a copy here and below, so that the compiler need not reload it after every store.
 template <Activation kind, bool kTraining, bool kExtras>
 HWY_NOINLINE void activate_block(const Activate job) {
-  const float boost = 1 / (1 - job.dropout.rate);
-  const auto threshold =
-      hn::Set(IntTag(), static_cast<std::int32_t>(double{job.dropout.rate} * 0x1p32 - 0x1p31));
+  const float boost = 1 / (1 - job.dropout.probability);
+  const auto threshold = hn::Set(
+      IntTag(), static_cast<std::int32_t>(double{job.dropout.probability} * 0x1p32 - 0x1p31));
   const auto* unit_keys = reinterpret_cast<const std::int32_t*>(job.dropout.unit_keys);
   for (int row = 0; row < job.rows; ++row) {
     const auto row_key = static_cast<std::int32_t>(scramble(job.dropout.seed + row) | 1);
     for (int column = 0; column < job.columns; column += kLanes) {
       const std::size_t at = row * job.values.stride + column;
       const Floats z = load(job.values.data + at);
-      Sloped<Floats> out = activate<kind>(z);
+      WithDerivative<Floats> out = activate<kind>(z);
       if constexpr (kExtras) {
         Floats kept = 1.F;
-        if (kTraining && job.dropout.rate > 0) {
+        if (kTraining && job.dropout.probability > 0) {
           const hn::RebindToUnsigned<Tag> bits;  // whose products may wrap
           const auto hash = hn::BitCast(bits, hn::Set(IntTag(), row_key)) *
                             hn::BitCast(bits, hn::LoadU(IntTag(), unit_keys + column));
@@ -25,13 +25,13 @@ HWY_NOINLINE void activate_block(const Activate job) {
         if (job.mix != nullptr) {
           const Floats mix = load(job.mix + column);
           const Floats bend = out.value - z;
-          out = {fma(mix, bend, z), fma(mix, out.slope - 1.F, 1.F)};
-          if constexpr (kTraining) store(bend * kept, job.mix_slopes + at);
+          out = {fma(mix, bend, z), fma(mix, out.derivative - 1.F, 1.F)};
+          if constexpr (kTraining) store(bend * kept, job.mix_derivatives + at);
         }
-        out = {out.value * kept, out.slope * kept};
+        out = {out.value * kept, out.derivative * kept};
       }
       store(out.value, job.values.data + at);
-      if constexpr (kTraining) store(out.slope, job.slopes + at);
+      if constexpr (kTraining) store(out.derivative, job.derivatives + at);
     }
   }
 }
@@ -42,8 +42,9 @@ void activate_any(const Activate& job) {
   if constexpr (kKind != Activation::identity) {
     if (job.activation != kKind) return activate_any<kIndex + 1>(job);
   }
-  if (job.slopes == nullptr) return activate_block<kKind, false, true>(job);
-  if (job.mix != nullptr || job.dropout.rate > 0) return activate_block<kKind, true, true>(job);
+  if (job.derivatives == nullptr) return activate_block<kKind, false, true>(job);
+  if (job.mix != nullptr || job.dropout.probability > 0)
+    return activate_block<kKind, true, true>(job);
   activate_block<kKind, true, false>(job);
 }
 
@@ -77,10 +78,10 @@ HWY_INLINE Floats row_losses(const Losses& job, View outputs, ConstView targets)
   Floats loss;
   for (int j = 0; j < job.width; ++j) {
     const Floats y = by_class ? select(label == static_cast<float>(j), 1.F, 0.F) : load(targets[j]);
-    const Sloped<Floats> out = output_loss(job.objective, load(outputs[j]), y);
+    const WithDerivative<Floats> out = output_loss(job.objective, load(outputs[j]), y);
     const auto known = y == y;  // NOLINT(misc-redundant-expression): a missing target is NaN
     loss = loss + select(known, out.value, 0.F);
-    store(select(known, out.slope, 0.F), outputs[j]);
+    store(select(known, out.derivative, 0.F), outputs[j]);
   }
   return loss;
 }

@@ -28,13 +28,15 @@ void copy_rows(const Matrix<float>& source, RowSpan rows, View out) {
   }
 }
 
-void tabulate_curves(const Curves& curves, const float* increments, float* table) {
-  for (std::size_t curve = 0; curve < curves.knots.size(); ++curve) {
-    const int knots = curves.knots[curve];
+void tabulate_knots(const NumericEmbeddings& numeric_embeddings, const float* increments,
+                    float* table) {
+  for (std::size_t column = 0; column < numeric_embeddings.knots.size(); ++column) {
+    const int knots = numeric_embeddings.knots[column];
     for (int lane = 0; lane < kEmbedding; lane += kSlotLanes) {
       const ConstView steps =
-          ConstView{increments, kEmbedding}.from(curves.first_knots[curve], lane);
-      const View values = View{table, kEmbedding}.from(curves.first_knots[curve], lane);
+          ConstView{increments, kEmbedding}.from(numeric_embeddings.first_knots[column], lane);
+      const View values =
+          View{table, kEmbedding}.from(numeric_embeddings.first_knots[column], lane);
       auto running = hn::Zero(kSlot);
       auto total = hn::Zero(kSlot);
       for (int knot = 0; knot < knots; ++knot) {
@@ -44,7 +46,7 @@ void tabulate_curves(const Curves& curves, const float* increments, float* table
       }
       const auto shift =
           hn::NegMulAdd(total, hn::Set(kSlot, 1.F / static_cast<float>(knots)),
-                        hn::Load(kSlot, curves.lines + curve * 2 * kEmbedding + lane));
+                        hn::Load(kSlot, numeric_embeddings.lines + column * 2 * kEmbedding + lane));
       for (int knot = 0; knot < knots; ++knot) {
         hn::Store(hn::Load(kSlot, values[knot]) + shift, kSlot, values[knot]);
       }
@@ -53,27 +55,30 @@ void tabulate_curves(const Curves& curves, const float* increments, float* table
 }
 
 // Each curve is written kEmbedding wide, and the next one overwrites the excess.
-void curves(const Curves& range, const float* table, const Inputs& inputs, RowSpan rows, View out) {
-  const Curves curves = range;  // a copy, which the stores cannot alias
+void numeric_embeddings(const NumericEmbeddings& range, const float* table, const Inputs& inputs,
+                        RowSpan rows, View out) {
+  const NumericEmbeddings numeric_embeddings = range;  // a copy, which the stores cannot alias
   for (std::size_t row = 0; row < rows.size(); ++row) {
-    const float* xs = inputs.dense[rows[row]] + curves.first;
-    const float* positions = inputs.positions[rows[row]] + curves.first;
+    const float* xs = inputs.dense[rows[row]] + numeric_embeddings.first;
+    const float* positions = inputs.positions[rows[row]] + numeric_embeddings.first;
     float* to = out[row];
     // Shuffled rows are rarely in cache.
     const std::uint32_t ahead = rows[std::min(row + 8, rows.size() - 1)];
-    for (std::size_t curve = 0; curve < curves.knots.size() + 15; curve += 16) {
-      __builtin_prefetch(inputs.dense[ahead] + curve);
-      __builtin_prefetch(inputs.positions[ahead] + curve);
+    for (std::size_t column = 0; column < numeric_embeddings.knots.size() + 15; column += 16) {
+      __builtin_prefetch(inputs.dense[ahead] + column);
+      __builtin_prefetch(inputs.positions[ahead] + column);
     }
-    for (std::size_t curve = 0; curve < curves.knots.size(); ++curve, to += curves.width) {
-      const int knot = static_cast<int>(positions[curve]);
-      const auto along = fraction_of(positions[curve]);
-      const float* below = ConstView{table, kEmbedding}[curves.first_knots[curve] + knot];
-      const float* slope = curves.lines + (2 * curve + 1) * kEmbedding;
+    for (std::size_t column = 0; column < numeric_embeddings.knots.size();
+         ++column, to += numeric_embeddings.width) {
+      const int knot = static_cast<int>(positions[column]);
+      const auto along = fraction_of(positions[column]);
+      const float* below =
+          ConstView{table, kEmbedding}[numeric_embeddings.first_knots[column] + knot];
+      const float* derivative = numeric_embeddings.lines + (2 * column + 1) * kEmbedding;
       for (int lane = 0; lane < kEmbedding; lane += kSlotLanes) {
         const auto low = hn::Load(kSlot, below + lane);
         const auto bent = hn::MulAdd(hn::Load(kSlot, below + kEmbedding + lane) - low, along, low);
-        hn::StoreU(hn::MulAdd(hn::Load(kSlot, slope + lane), hn::Set(kSlot, xs[curve]), bent),
+        hn::StoreU(hn::MulAdd(hn::Load(kSlot, derivative + lane), hn::Set(kSlot, xs[column]), bent),
                    kSlot, to + lane);
       }
     }
@@ -81,45 +86,47 @@ void curves(const Curves& range, const float* table, const Inputs& inputs, RowSp
 }
 
 // The gradients start at this range's first curve and first knot.
-void curves_backward(const Curves& range, const Inputs& inputs, RowSpan rows, ConstView delta,
-                     float* line_gradient, float* increment_gradient) {
-  const Curves curves = range;
-  const std::size_t count = curves.knots.size();
-  const int base = curves.first_knots[0];
+void numeric_embeddings_backward(const NumericEmbeddings& range, const Inputs& inputs, RowSpan rows,
+                                 ConstView delta, float* line_gradient, float* increment_gradient) {
+  const NumericEmbeddings numeric_embeddings = range;
+  const std::size_t count = numeric_embeddings.knots.size();
+  const int base = numeric_embeddings.first_knots[0];
   std::fill_n(line_gradient, count * 2 * kEmbedding, 0.F);
-  std::fill_n(increment_gradient, (curves.first_knots[count] - base) * kEmbedding, 0.F);
+  std::fill_n(increment_gradient, (numeric_embeddings.first_knots[count] - base) * kEmbedding, 0.F);
   const auto add = [](auto value, auto factor, float* to) HWY_ATTR {
     hn::Store(hn::MulAdd(value, factor, hn::Load(kSlot, to)), kSlot, to);
   };
 
-  for (int lane = 0; lane < curves.width; lane += kSlotLanes) {
-    const auto used = hn::FirstN(kSlot, std::min(kSlotLanes, curves.width - lane));
+  for (int lane = 0; lane < numeric_embeddings.width; lane += kSlotLanes) {
+    const auto used = hn::FirstN(kSlot, std::min(kSlotLanes, numeric_embeddings.width - lane));
     const View knots{increment_gradient + lane, kEmbedding};
     const View lines{line_gradient + lane, kEmbedding};
     // First the gradient of each knot's value ...
     for (std::size_t row = 0; row < rows.size(); ++row) {
-      const float* xs = inputs.dense[rows[row]] + curves.first;
-      const float* positions = inputs.positions[rows[row]] + curves.first;
-      for (std::size_t curve = 0; curve < count; ++curve) {
-        const int knot = static_cast<int>(positions[curve]);
-        const auto along = fraction_of(positions[curve]);
-        const auto d =
-            hn::IfThenElseZero(used, hn::LoadU(kSlot, delta[row] + curve * curves.width + lane));
-        float* below = knots[curves.first_knots[curve] - base + knot];
+      const float* xs = inputs.dense[rows[row]] + numeric_embeddings.first;
+      const float* positions = inputs.positions[rows[row]] + numeric_embeddings.first;
+      for (std::size_t column = 0; column < count; ++column) {
+        const int knot = static_cast<int>(positions[column]);
+        const auto along = fraction_of(positions[column]);
+        const auto d = hn::IfThenElseZero(
+            used, hn::LoadU(kSlot, delta[row] + column * numeric_embeddings.width + lane));
+        float* below = knots[numeric_embeddings.first_knots[column] - base + knot];
         add(d, hn::Set(kSlot, 1.F) - along, below);
         add(d, along, below + kEmbedding);
-        add(d, hn::Set(kSlot, xs[curve]), lines[2 * curve + 1]);
+        add(d, hn::Set(kSlot, xs[column]), lines[2 * column + 1]);
       }
     }
     // ... then back through the centring and the running sum, which cancel the first increment.
-    for (std::size_t curve = 0; curve < count; ++curve) {
-      const View own = knots.from(curves.first_knots[curve] - base);
+    for (std::size_t column = 0; column < count; ++column) {
+      const View own = knots.from(numeric_embeddings.first_knots[column] - base);
       auto total = hn::Zero(kSlot);
-      for (int knot = 0; knot < curves.knots[curve]; ++knot) total += hn::Load(kSlot, own[knot]);
-      hn::Store(total, kSlot, lines[2 * curve]);
-      const auto mean = total * hn::Set(kSlot, 1.F / static_cast<float>(curves.knots[curve]));
+      for (int knot = 0; knot < numeric_embeddings.knots[column]; ++knot)
+        total += hn::Load(kSlot, own[knot]);
+      hn::Store(total, kSlot, lines[2 * column]);
+      const auto mean =
+          total * hn::Set(kSlot, 1.F / static_cast<float>(numeric_embeddings.knots[column]));
       auto running = hn::Zero(kSlot);
-      for (int knot = curves.knots[curve] - 1; knot > 0; --knot) {
+      for (int knot = numeric_embeddings.knots[column] - 1; knot > 0; --knot) {
         running += hn::Load(kSlot, own[knot]) - mean;
         hn::Store(running, kSlot, own[knot]);
       }

@@ -11,19 +11,20 @@ namespace tabmlp::cpu {
 // A batch's sparse inputs, transposed: for each row of an embedding, the places that read it, in
 // batch order. That row's gradient is then one gather, and the work follows the batch, not the
 // size of the embedding.
-class Postings {
+class InvertedIndex {
  public:
-  // Unless `lazy`, every row is listed, read or not.
-  Postings(int rows, bool lazy) : lazy_(lazy), cursors_(rows), rows_(lazy ? 0 : rows) {
+  // Unless `sparse_updates`, every row is listed, read or not.
+  InvertedIndex(int rows, bool sparse_updates)
+      : sparse_updates_(sparse_updates), cursors_(rows), rows_(sparse_updates ? 0 : rows) {
     std::iota(rows_.begin(), rows_.end(), 0);
   }
 
   // `for_each(emit)` must call emit(row, reader) for the whole batch; it runs twice.
   template <class ForEach>
   void collect(const ForEach& for_each) {
-    if (lazy_) rows_.clear();
+    if (sparse_updates_) rows_.clear();
     for_each([&](std::uint32_t row, SparseEntry /*reader*/) {
-      if (cursors_[row]++ == 0 && lazy_) rows_.push_back(row);
+      if (cursors_[row]++ == 0 && sparse_updates_) rows_.push_back(row);
     });
     readers_.starts.resize(1);
     for (const std::uint32_t row : rows_) {
@@ -41,7 +42,7 @@ class Postings {
   [[nodiscard]] const SparseRows& readers() const { return readers_; }  // for each of rows()
 
  private:
-  bool lazy_;
+  bool sparse_updates_;
   std::vector<std::size_t> cursors_;  // zero between batches
   std::vector<std::uint32_t> rows_;
   SparseRows readers_;

@@ -52,7 +52,7 @@ struct Product {
 // Unit u of row r is dropped if the product of their keys, as a signed number, is below a
 // threshold: a multiply-shift hash, at one multiplication a vector.
 struct Dropout {
-  float rate = 0;
+  float probability = 0;
   std::uint64_t seed = 0;  // row r's key derives from seed + r
   const std::uint32_t* unit_keys = nullptr;
 };
@@ -64,8 +64,8 @@ struct Activate {
   int rows = 0;
   int columns = 0;
   const float* mix = nullptr;
-  float* slopes = nullptr;      // by the pre-activation; laid out as `values`
-  float* mix_slopes = nullptr;  // by the mix
+  float* derivatives = nullptr;      // by the pre-activation; laid out as `values`
+  float* mix_derivatives = nullptr;  // by the mix
   Dropout dropout{};
 };
 
@@ -96,7 +96,7 @@ struct Update {
 };
 
 // A range of a network's curves.
-struct Curves {
+struct NumericEmbeddings {
   std::span<const int> knots;
   const int* first_knots = nullptr;  // offsets into arrays of [knot][kEmbedding]
   int first = 0;                     // the range's first column of the inputs
@@ -110,7 +110,7 @@ struct Kernels {
   int lanes;
   void (*multiply)(const Product& product);
   // For training tuned presets: it may round A and B to bf16, where that is quicker.
-  void (*multiply_roughly)(const Product& product);
+  void (*multiply_bf16)(const Product& product);
   // out = start + the sum of value * source[index]; zero past `columns`. `start` may be null.
   void (*gather)(std::span<const SparseEntry> entries, ConstView source, int columns,
                  const float* start, float* out);
@@ -127,12 +127,14 @@ struct Kernels {
                          View gradient, float* scale_gradient);
 
   // Each knot's value: a + the centred running sum of the increments.
-  void (*tabulate_curves)(const Curves& curves, const float* increments, float* table);
+  void (*tabulate_knots)(const NumericEmbeddings& numeric_embeddings, const float* increments,
+                         float* table);
   // Writes up to kEmbedding floats past the last curve.
-  void (*curves)(const Curves& curves, const float* table, const Inputs& inputs, RowSpan rows,
-                 View out);
-  void (*curves_backward)(const Curves& curves, const Inputs& inputs, RowSpan rows, ConstView delta,
-                          float* line_gradient, float* increment_gradient);
+  void (*numeric_embeddings)(const NumericEmbeddings& numeric_embeddings, const float* table,
+                             const Inputs& inputs, RowSpan rows, View out);
+  void (*numeric_embeddings_backward)(const NumericEmbeddings& numeric_embeddings,
+                                      const Inputs& inputs, RowSpan rows, ConstView delta,
+                                      float* line_gradient, float* increment_gradient);
 
   void (*activate)(const Activate& job);
   void (*losses)(const Losses& job);

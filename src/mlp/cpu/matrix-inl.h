@@ -181,7 +181,7 @@ void multiply(const Product& whole) {
 }
 
 // Packing would cost a narrow product more than it saves.
-void multiply_roughly(const Product& p) {
+void multiply_wide_bf16(const Product& p) {
   (p.columns >= 16 && p.depth >= 16 ? multiply_bf16 : multiply)(p);
 }
 

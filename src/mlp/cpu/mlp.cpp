@@ -20,7 +20,7 @@ int learned_inputs(const Network& network, int layer) {
 }  // namespace
 
 // Where vectors are short, a narrow layer's rows take half the cache.
-Sheet::Sheet(std::size_t rows, int columns)
+PaddedMatrix::PaddedMatrix(std::size_t rows, int columns)
     : stride_(std::max(columns, best_kernels().lanes) <= kEmbedding ? kEmbedding
                                                                     : stride_for(columns)),
       values_(columns > 0 ? rows * stride_ : 0) {}
@@ -30,7 +30,7 @@ Activations::Activations(const Network& network, std::size_t rows, bool training
     : input(rows, network.inputs() + (network.embedded() > 0 ? kMaxLanes : 0)),
       scaled_input(network.input_scale ? rows : 0, network.inputs()),
       input_delta(training && network.embedded() > 0 ? rows : 0, network.embedded() + kMaxLanes),
-      looked_up(rows, network.lookups.size()) {
+      embedding_rows(rows, network.categorical_embeddings.size()) {
   for (int layer = 0; layer < network.layers(); ++layer) {
     const int units = network.outputs_of(layer);
     const bool mixed = network.learned_mix && layer + 1 < network.layers();
@@ -39,12 +39,12 @@ Activations::Activations(const Network& network, std::size_t rows, bool training
   }
 }
 
-Pass::Pass(const Kernels& kernels, Network network, const float* weights, bool training)
+Mlp::Mlp(const Kernels& kernels, Network network, const float* weights, bool training)
     : kernels_(kernels),
       network_(std::move(network)),
       layout_(network_),
       weights_(weights),
-      curve_table_(layout_(Part::increments).count()) {
+      knot_values_(layout_(Part::numeric_increments).count()) {
   for (int layer = 0; training && layer < network_.layers(); ++layer) {
     transposed_.emplace_back(round_up(network_.outputs_of(layer), 4) *
                              stride_for(learned_inputs(network_, layer)));
@@ -52,31 +52,32 @@ Pass::Pass(const Kernels& kernels, Network network, const float* weights, bool t
   refresh();
 }
 
-ConstView Pass::block(Part part, int layer) const {
+ConstView Mlp::block(Part part, int layer) const {
   const Block& block = layout_(part, layer);
   return {block.rows > 0 ? weights_ + block.offset : nullptr, block.stride};
 }
 
-Curves Pass::curves(int first, int count) const {
+NumericEmbeddings Mlp::numeric_embeddings(int first, int count) const {
   return {.knots = std::span(network_.knots).subspan(first, count),
           .first_knots = &layout_.first_knots[first],
           .first = first,
-          .width = network_.curve_width,
-          .lines = block(Part::lines).from(first).data};
+          .width = network_.numeric_width,
+          .lines = block(Part::numeric_linear).from(first).data};
 }
 
-void Pass::refresh() {
-  refresh_curves(0, network_.curves());
+void Mlp::refresh() {
+  refresh_knots(0, network_.numeric_embeddings());
   for (std::size_t layer = 0; layer < transposed_.size(); ++layer) {
     refresh_weights(static_cast<int>(layer), 0, network_.inputs_of(static_cast<int>(layer)));
   }
 }
 
-void Pass::refresh_curves(int first, int count) {
-  kernels_.tabulate_curves(curves(first, count), block(Part::increments).data, curve_table_.data());
+void Mlp::refresh_knots(int first, int count) {
+  kernels_.tabulate_knots(numeric_embeddings(first, count), block(Part::numeric_increments).data,
+                          knot_values_.data());
 }
 
-void Pass::refresh_weights(int layer, int first_row, int rows) {
+void Mlp::refresh_weights(int layer, int first_row, int rows) {
   const int learned = learned_inputs(network_, layer);
   if (first_row >= learned) return;
   kernels_.transpose(block(Part::weight, layer).from(first_row),
@@ -85,45 +86,47 @@ void Pass::refresh_weights(int layer, int first_row, int rows) {
 }
 
 // Fills the input row from left to right, since curves write past their end.
-void Pass::embed(const Features& features, RowSpan rows, std::size_t at, Activations& batch,
-                 const Noise* noise) const {
+void Mlp::embed(const Features& features, RowSpan rows, std::size_t at, Activations& batch,
+                const TrainingMode* mode) const {
   const Inputs& inputs = *features.shared;
   const View input = batch.input.view(at);
-  for (std::size_t r = 0; network_.bag_width > 0 && r < rows.size(); ++r) {
-    kernels_.gather(inputs.sparse[rows[r]], block(Part::sparse), network_.bag_width, nullptr,
-                    input[r]);
+  for (std::size_t r = 0; network_.embedding_bag_width > 0 && r < rows.size(); ++r) {
+    kernels_.gather(inputs.sparse[rows[r]], block(Part::sparse), network_.embedding_bag_width,
+                    nullptr, input[r]);
   }
 
-  const ConstView table = block(Part::table);
+  const ConstView table = block(Part::categorical);
   const auto dropped_below =
-      static_cast<std::uint64_t>(noise != nullptr ? noise->lookup_dropout * 0x1p32 : 0);
-  for (std::size_t r = 0; !network_.lookups.empty() && r < rows.size(); ++r) {
-    Random random(noise != nullptr ? ~noise->dropout.seed + at + r : 0);
-    std::int32_t* looked_up = batch.looked_up[at + r];
-    float* slot = input[r] + network_.bag_width;
-    for (const Lookup& lookup : network_.lookups) {
+      static_cast<std::uint64_t>(mode != nullptr ? mode->embedding_dropout * 0x1p32 : 0);
+  for (std::size_t r = 0; !network_.categorical_embeddings.empty() && r < rows.size(); ++r) {
+    Random random(mode != nullptr ? ~mode->dropout.seed + at + r : 0);
+    std::int32_t* embedding_rows = batch.embedding_rows[at + r];
+    float* slot = input[r] + network_.embedding_bag_width;
+    for (const CategoricalEmbedding& embedding : network_.categorical_embeddings) {
       static constexpr std::array<float, kEmbedding> kZeros{};
       const bool dropped = random.bits() >> 32 < dropped_below;
-      const std::int32_t row = lookup.table_rows[inputs.levels[rows[r]][lookup.column]];
-      *looked_up++ = dropped ? -1 : row;
+      const std::int32_t row = embedding.table_rows[inputs.levels[rows[r]][embedding.column]];
+      *embedding_rows++ = dropped ? -1 : row;
       std::memcpy(slot, dropped ? kZeros.data() : table[row], sizeof kZeros);
       slot += kEmbedding;
     }
   }
 
-  if (network_.curves() > 0) {
-    kernels_.curves(curves(0, network_.curves()), curve_table_.data(), inputs, rows,
-                    input.from(0, network_.curves_at()));
+  if (network_.numeric_embeddings() > 0) {
+    kernels_.numeric_embeddings(numeric_embeddings(0, network_.numeric_embeddings()),
+                                knot_values_.data(), inputs, rows,
+                                input.from(0, network_.numeric_offset()));
   }
   const View fixed = input.from(0, network_.embedded());
   if (network_.dense > 0) kernels_.copy_rows(inputs.dense, rows, fixed);
-  if (network_.own > 0) kernels_.copy_rows(features.own, rows, fixed.from(0, network_.dense));
+  if (network_.target_encoded > 0)
+    kernels_.copy_rows(features.target_encoded, rows, fixed.from(0, network_.dense));
 }
 
-void Pass::forward(const Features& features, RowSpan rows, std::size_t at, Activations& batch,
-                   const Noise* noise) const {
+void Mlp::forward(const Features& features, RowSpan rows, std::size_t at, Activations& batch,
+                  const TrainingMode* mode) const {
   const int count = static_cast<int>(rows.size());
-  embed(features, rows, at, batch, noise);
+  embed(features, rows, at, batch, mode);
   ConstView below = batch.input.view(at);
   if (network_.input_scale) {
     const View scaled = batch.scaled_input.view(at);
@@ -140,7 +143,7 @@ void Pass::forward(const Features& features, RowSpan rows, std::size_t at, Activ
                     .columns = network_.outputs_of(layer),
                     .depth = network_.inputs_of(layer),
                     .bias = block(Part::bias, layer).data};
-    if (layer == 0 && network_.sparse > 0 && network_.bag_width == 0) {
+    if (layer == 0 && network_.sparse > 0 && network_.embedding_bag_width == 0) {
       for (int r = 0; r < count; ++r) {
         kernels_.gather(features.shared->sparse[rows[r]], block(Part::sparse), product.columns,
                         product.bias, product.c[r]);
@@ -148,25 +151,25 @@ void Pass::forward(const Features& features, RowSpan rows, std::size_t at, Activ
       product.into = Into::add;
     }
     if (product.depth > 0 || product.into != Into::add) {
-      (noise != nullptr && noise->rough ? kernels_.multiply_roughly : kernels_.multiply)(product);
+      (mode != nullptr && mode->allow_bf16 ? kernels_.multiply_bf16 : kernels_.multiply)(product);
     }
     if (layer + 1 == network_.layers()) break;
 
-    Dropout dropout = noise != nullptr ? noise->dropout : Dropout{};
+    Dropout dropout = mode != nullptr ? mode->dropout : Dropout{};
     dropout.seed = derive_seed(dropout.seed, layer) + at;
     kernels_.activate({.activation = network_.activation,
                        .values = product.c,
                        .rows = count,
                        .columns = product.columns,
                        .mix = block(Part::mix, layer).data,
-                       .slopes = noise != nullptr ? own.delta.view(at).data : nullptr,
-                       .mix_slopes = own.mix_delta.view(at).data,
+                       .derivatives = mode != nullptr ? own.delta.view(at).data : nullptr,
+                       .mix_derivatives = own.mix_delta.view(at).data,
                        .dropout = dropout});
     below = product.c;
   }
 }
 
-void Pass::backward(std::size_t at, int rows, Activations& batch, bool rough) const {
+void Mlp::backward(std::size_t at, int rows, Activations& batch, bool allow_bf16) const {
   for (int layer = network_.layers() - 1; layer >= 0; --layer) {
     const int columns = learned_inputs(network_, layer);
     if (columns == 0) break;
@@ -181,15 +184,15 @@ void Pass::backward(std::size_t at, int rows, Activations& batch, bool rough) co
       product.c = batch.layers[layer - 1].delta.view(at);
       product.also = batch.layers[layer - 1].mix_delta.view(at).data;
     }
-    (rough ? kernels_.multiply_roughly : kernels_.multiply)(product);
+    (allow_bf16 ? kernels_.multiply_bf16 : kernels_.multiply)(product);
     if (layer == 0 && network_.input_scale) {
       kernels_.scale(product.c, rows, columns, block(Part::scale).data, product.c);
     }
   }
 }
 
-void Pass::predict(const Features& features, RowSpan rows, Activations& block,
-                   float* outputs) const {
+void Mlp::predict(const Features& features, RowSpan rows, Activations& block,
+                  float* outputs) const {
   const FlushDenormals flush;
   const ConstView last = block.layers.back().output.view();
   for (std::size_t first = 0; first < rows.size(); first += kBlockRows) {

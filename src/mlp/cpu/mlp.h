@@ -15,10 +15,10 @@ namespace tabmlp::cpu {
 inline constexpr std::size_t kBlockRows = 128;
 
 // A matrix with padded rows. An empty one gives a null view.
-class Sheet {
+class PaddedMatrix {
  public:
-  Sheet() = default;
-  Sheet(std::size_t rows, int columns);
+  PaddedMatrix() = default;
+  PaddedMatrix(std::size_t rows, int columns);
 
   View view(std::size_t row = 0, std::size_t column = 0) {
     return View{values_.empty() ? nullptr : values_.data(), stride_}.from(row, column);
@@ -32,59 +32,59 @@ class Sheet {
 // What a pass computes for a batch, each as [row][unit]. Prediction leaves the deltas empty.
 struct Activations {
   struct Layer {
-    Sheet output;
-    Sheet delta;      // the activation's slope, until backward() makes it the loss's
-    Sheet mix_delta;  // likewise
+    PaddedMatrix output;
+    PaddedMatrix delta;      // the activation's slope, until backward() makes it the loss's
+    PaddedMatrix mix_delta;  // likewise
   };
 
   Activations(const Network& network, std::size_t rows, bool training);
 
-  Sheet input, scaled_input, input_delta;
-  Matrix<std::int32_t> looked_up;  // table rows; -1 where dropped
+  PaddedMatrix input, scaled_input, input_delta;
+  Matrix<std::int32_t> embedding_rows;  // table rows; -1 where dropped
   std::vector<Layer> layers;
 };
 
-struct Noise {
+struct TrainingMode {
   Dropout dropout;
-  float lookup_dropout = 0;
-  bool rough = false;  // see Kernels::multiply_roughly
+  float embedding_dropout = 0;
+  bool allow_bf16 = false;  // see Kernels::multiply_bf16
 };
 
 // The forward and backward pass of one network, over weights that it does not own.
 // The const methods are safe from many threads, on different rows.
-class Pass {
+class Mlp {
  public:
-  Pass(const Kernels& kernels, Network network, const float* weights, bool training);
+  Mlp(const Kernels& kernels, Network network, const float* weights, bool training);
 
   [[nodiscard]] const Network& network() const { return network_; }
   [[nodiscard]] const Layout& layout() const { return layout_; }
   [[nodiscard]] ConstView block(Part part, int layer = 0) const;
-  [[nodiscard]] const Buffer& curve_table() const { return curve_table_; }
-  [[nodiscard]] Curves curves(int first, int count) const;
+  [[nodiscard]] const Buffer& knot_values() const { return knot_values_; }
+  [[nodiscard]] NumericEmbeddings numeric_embeddings(int first, int count) const;
 
-  // Runs `rows` of the features as rows `at` and on of the batch. Training gives `noise`.
+  // Runs `rows` of the features as rows `at` and on of the batch. Training gives `mode`.
   void forward(const Features& features, RowSpan rows, std::size_t at, Activations& batch,
-               const Noise* noise = nullptr) const;
+               const TrainingMode* mode = nullptr) const;
   // From the last layer's deltas to all others'.
-  void backward(std::size_t at, int rows, Activations& batch, bool rough) const;
+  void backward(std::size_t at, int rows, Activations& batch, bool allow_bf16) const;
 
   // Writes the last layer's [row][output]. `block` has room for kBlockRows, or for all the rows.
   void predict(const Features& features, RowSpan rows, Activations& block, float* outputs) const;
 
   // These follow a change of weights, to renew what derives from them.
   void refresh();
-  void refresh_curves(int first, int count);
+  void refresh_knots(int first, int count);
   void refresh_weights(int layer, int first_row, int rows);
 
  private:
   void embed(const Features& features, RowSpan rows, std::size_t at, Activations& batch,
-             const Noise* noise) const;
+             const TrainingMode* mode) const;
 
   const Kernels& kernels_;
   Network network_;
   Layout layout_;
   const float* weights_;
-  Buffer curve_table_;              // [knot][kEmbedding]
+  Buffer knot_values_;              // [knot][kEmbedding]
   std::vector<Buffer> transposed_;  // for each layer [output][input], in training
 };
 

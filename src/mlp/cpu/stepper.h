@@ -28,8 +28,8 @@ class Stepper {
   double compute_gradient();
   [[nodiscard]] const Buffer& gradient() const { return gradient_; }
 
-  [[nodiscard]] const Pass& pass() const { return pass_; }
-  void weights_changed() { pass_.refresh(); }
+  [[nodiscard]] const Mlp& mlp() const { return mlp_; }
+  void weights_changed() { mlp_.refresh(); }
 
  private:
   // Phase 2's tasks. `first` and `count` are rows of weights, or curves; an embedding's task takes
@@ -43,11 +43,11 @@ class Stepper {
 
   void plan_tiles();
   void pass_rows(std::size_t first, std::size_t count, float* scratch);
-  void collect_postings();
+  void build_inverted_indexes();
   void record_outputs();
   void weight_gradient(const Tile& tile, float* scratch);
   void unit_gradient(const Tile& tile, float* scratch);
-  void curve_gradient(const Tile& tile, float* scratch);
+  void numeric_gradient(const Tile& tile, float* scratch);
   void embedding_gradient(const Tile& tile, float* scratch);
   void deliver(Part part, int layer, std::size_t at, ConstView gradient, int rows, int columns,
                const std::uint32_t* which = nullptr);
@@ -57,11 +57,11 @@ class Stepper {
 
   const Kernels& kernels_;
   Learner& learner_;
-  Team team_;
-  Pass pass_;
+  ThreadPool pool_;
+  Mlp mlp_;
   Activations batch_;
   Buffer gradient_;  // empty if each tile is applied at once
-  Postings sparse_postings_, table_postings_;
+  InvertedIndex sparse_index_, categorical_index_;
   std::vector<Tile> tiles_;
   std::vector<Buffer> scratch_;  // for each thread
   std::vector<std::uint32_t> unit_keys_;
@@ -69,7 +69,7 @@ class Stepper {
 
   std::int64_t ordered_pass_ = -1;
   std::vector<std::uint32_t> order_;
-  StepPlan plan_;
+  StepSchedule schedule_;
   RowSpan rows_;
 };
 
