@@ -18,23 +18,27 @@ constexpr double kTrimmedShare = 0.005;  // at each end, so that one outlier hid
 constexpr std::size_t kFewestRowsForDrift = 20;
 constexpr double kDriftingShare = 0.25;
 
-bool is_whole(double value) { return value == std::floor(value); }
+// Counters are whole numbers, or timestamps, which are large and may have fractions of a second.
+bool may_be_count(double value) { return value == std::floor(value) || value > 1e8; }
 
-void profile_numbers(ColumnProfile& profile, const Values& column, RowSpan sample, bool is_time) {
+void profile_numbers(ColumnProfile& profile, const Values& column, RowSpan sample,
+                     std::size_t training_rows, bool is_time) {
   std::vector<double> values;
   for (const std::uint32_t row : sample) {
     if (!is_missing(column, row)) values.push_back(column.numbers[row]);
   }
   if (values.empty()) return;
-  profile.counter = is_time || std::ranges::is_sorted(values) ? Counter::rising
-                    : std::ranges::all_of(values, is_whole)   ? Counter::whole_numbers
-                                                              : Counter::no;
+  const bool may_be_counter =
+      is_time || std::ranges::is_sorted(values) || std::ranges::all_of(values, may_be_count);
+  std::ranges::sort(values);
   const auto trimmed =
       static_cast<std::ptrdiff_t>(kTrimmedShare * static_cast<double>(values.size()));
-  std::ranges::nth_element(values, values.begin() + trimmed);
   profile.low = values[trimmed];
-  std::ranges::nth_element(values, values.end() - 1 - trimmed);
   profile.high = values.end()[-1 - trimmed];
+  if (!may_be_counter) return;
+  const bool repeats = !is_time && 2 * std::ranges::unique(values).size() > values.size();
+  profile.counter_step =
+      repeats ? 0 : (profile.high - profile.low) / static_cast<double>(training_rows);
 }
 
 // A level that two rows hold at most stands for those that new rows will bring (Good and Turing).
@@ -57,14 +61,27 @@ bool is_mostly_unknown(const ColumnProfile& profile, std::size_t unknown, std::s
   return rows >= kFewestRowsForDrift && share - usual > 0.5;
 }
 
-bool counts_on(const ColumnProfile& profile, double least) {
+// Whether `rows` new values from `least` to `greatest` continue a counter. They must start where
+// training ended or later, and span about what a counter would, since a change of unit stretches
+// the span too. Only a counter that advances with each row may skip far ahead.
+bool continues_counter(const ColumnProfile& profile, double least, double greatest,
+                       std::size_t rows) {
+  if (std::isnan(profile.counter_step)) return false;
   const double width = profile.high - profile.low;
-  switch (profile.counter) {
-    case Counter::no: break;
-    case Counter::whole_numbers: return std::abs(least - profile.high) <= 1 + width / 20;
-    case Counter::rising: return least >= profile.low + width / 2;
-  }
-  return false;
+  const double span = greatest - least;
+  const double skipped = least - profile.high;
+  // A rise of a hundredth, as from 2020 to 2040, is no change of unit, however narrow the range.
+  const double usual_span = std::max(
+      {width, std::abs(profile.high) / 100, profile.counter_step * static_cast<double>(rows)});
+  return skipped >= -width / 4 && span <= 1.5 * usual_span &&
+         (skipped <= usual_span || (profile.counter_step > 0 && span > 0));
+}
+
+// How far a value may lie below `low` before it is far outside the range. Positive values that
+// shrink to a larger unit never pass zero, so the margin reaches only halfway there.
+double margin_below(double low, double high) {
+  const double half_width = high / 2 - low / 2;
+  return low > 0 ? std::min(half_width, low / 2) : half_width;
 }
 
 }  // namespace
@@ -84,7 +101,8 @@ std::vector<ColumnProfile> profile_columns(const Schema& schema, const Encoder& 
     if (!used[column]) return;
     profiles[column].unknown_share = unknown_share(*columns[column], features[column], rows);
     if (columns[column]->type == ColumnType::numeric)
-      profile_numbers(profiles[column], features[column], sample, columns[column] == time);
+      profile_numbers(profiles[column], features[column], sample, rows.size(),
+                      columns[column] == time);
   });
   return profiles;
 }
@@ -105,7 +123,7 @@ std::vector<ColumnProfile> approximate_profiles(const Encoder& encoder, const Sc
     if (code.quantiles.empty() || columns[code.source]->type != ColumnType::numeric) continue;
     profile.low = code.quantiles.front();
     profile.high = code.quantiles.back();
-    if (std::ranges::all_of(code.quantiles, is_whole)) profile.counter = Counter::whole_numbers;
+    if (std::ranges::all_of(code.quantiles, may_be_count)) profile.counter_step = 0;
   }
   return profiles;
 }
@@ -114,12 +132,13 @@ void DriftMonitor::add(std::span<const Values> features) {
   rows_ += features.front().rows();
   for (std::size_t column = 0; column < features.size(); ++column) {
     const ColumnProfile& profile = profiles_[column];
-    const double margin = profile.high / 2 - profile.low / 2;
+    const double lowest = profile.low - margin_below(profile.low, profile.high);
+    const double highest = profile.high + margin_below(-profile.high, -profile.low);
     Counts counts = counts_[column];
     counts.missing_count += std::ranges::count(features[column].codes, -1);
     for (const double value : features[column].numbers) {
       counts.missing_count += std::isnan(value) ? 1 : 0;
-      counts.far += value < profile.low - margin || value > profile.high + margin ? 1 : 0;
+      counts.far += value < lowest || value > highest ? 1 : 0;
       counts.least = std::min(counts.least, value);
       counts.greatest = std::max(counts.greatest, value);
     }
@@ -143,7 +162,7 @@ void DriftMonitor::report(const Schema& schema, std::span<const EncodingCounts> 
     const std::size_t numbers = rows_ - counts.missing_count;
     if (numbers >= kFewestRowsForDrift &&
         static_cast<double>(counts.far) >= kDriftingShare * static_cast<double>(numbers) &&
-        !counts_on(profile, counts.least)) {
+        !continues_counter(profile, counts.least, counts.greatest, numbers)) {
       far.push_back(fmt::format("{} ({} to {}, where training had {} to {})",
                                 quote(columns[column]->name), number_text(counts.least),
                                 number_text(counts.greatest), number_text(profile.low),
@@ -168,7 +187,7 @@ void fields(Archive& archive, ColumnProfile& profile) {
   archive("unknown_share", profile.unknown_share);
   archive("low", profile.low);
   archive("high", profile.high);
-  archive("counter", profile.counter);
+  archive("counter", profile.counter_step);
 }
 
 }  // namespace tabmlp

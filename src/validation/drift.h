@@ -5,17 +5,11 @@
 #include <vector>
 
 #include "base/archive.h"
-#include "base/named.h"
 #include "base/thread_pool.h"
 #include "encode/encoder.h"
 
 // Tells when new rows are so unlike the training rows that their predictions cannot be trusted.
 namespace tabmlp {
-
-// Whether a numeric column may count on past its training range. One that rose from row to row may
-// go on from anywhere, and one of whole numbers from where it ended.
-enum class Counter { no, whole_numbers, rising };
-TABMLP_ENUM_NAMES(Counter, {no, "no"}, {whole_numbers, "whole_numbers"}, {rising, "rising"})
 
 // What one feature column was like in training.
 struct ColumnProfile {
@@ -23,7 +17,10 @@ struct ColumnProfile {
   // The range of a numeric column, less its outermost values. NaN for other columns.
   double low = kNoValue;
   double high = kNoValue;
-  Counter counter = Counter::no;
+  // NaN unless the column may be a counter, which later rows continue past its training range.
+  // For one that advances with each row, such as an order number, this is its mean rise per row.
+  // For one whose values repeat, such as a year, it is 0.
+  double counter_step = kNoValue;
 };
 
 // `options` are resolved.
@@ -48,7 +45,7 @@ class DriftMonitor {
  private:
   struct Counts {
     std::size_t missing_count = 0;
-    std::size_t far = 0;  // outside the profile's range by more than half its width
+    std::size_t far = 0;  // values far outside the profile's range
     double least = HUGE_VAL;
     double greatest = -HUGE_VAL;
   };

@@ -167,6 +167,34 @@ TEST(PredictionWarnings, LaterDatesRisingCountersAndUsualGapsAreNoDrift) {
   EXPECT_THAT(warnings.texts, IsEmpty());
 }
 
+TEST(PredictionWarnings, TellAChangeOfUnitFromACounterThatContinues) {
+  // `before` and `after` give the column's value in each of 300 rows.
+  const auto drifts = [](const auto& before, const auto& after) {
+    const auto table = [](const auto& make) {
+      return Table({column_of("x", 300, make), noise_column("y", 300, 1)});
+    };
+    Warnings warnings;
+    (void)train(table(before), recipe("preset = 'plain'; epochs = 1; numeric = 'x'"))
+        .predict(table(after), {}, warnings.context);
+    return !warnings.texts.empty();
+  };
+  const auto shuffled = [](int r) { return r * 37 % 300; };
+  for (const auto& [low, high, factor] : std::vector<std::tuple<int, int, double>>{
+           {1, 30, 30}, {2, 60, 30}, {1, 8, 7}, {50, 100, 2.2}, {30'000, 150'000, 0.001}}) {
+    const auto sorted = [low = low, high = high](int r) {
+      return low + r * (high - low + 1) / 300;
+    };
+    const auto rescaled = [&, factor = factor](int r) { return factor * sorted(shuffled(r)); };
+    EXPECT_TRUE(drifts(sorted, rescaled)) << high;
+    EXPECT_TRUE(drifts([&](int r) { return sorted(shuffled(r)); }, rescaled)) << high;
+  }
+  EXPECT_FALSE(
+      drifts([&](int r) { return 1000 + shuffled(r); }, [&](int r) { return 5000 + shuffled(r); }));
+  EXPECT_FALSE(drifts([&](int r) { return 1.7e9 + 3600.25 * shuffled(r); },
+                      [&](int r) { return 1.7e9 + 3600.25 * (400 + shuffled(r)); }));
+  EXPECT_FALSE(drifts([](int r) { return 2015 + r % 6; }, [](int) { return 2023; }));
+}
+
 TEST(Explain, TakesZeroThreadsForOne) {
   const Table table = sample_table(60);
   const TrainedModel model = train(table, recipe(kQuick));
