@@ -17,7 +17,8 @@ namespace {
 constexpr std::size_t kMostCheckedTargets = 8;
 constexpr std::size_t kRowsForBulk = 1000;
 constexpr std::size_t kFewestDistinct = 5;
-constexpr std::size_t kMostOutliers = 3;  // distinct values at one end
+// One end may have this many distinct outliers, or one for every hundred rows if that is more.
+constexpr std::size_t kMostOutliers = 3;
 constexpr double kRangesAway = 5;
 
 void sort_unique(std::vector<double>& values) {
@@ -27,38 +28,54 @@ void sort_unique(std::vector<double>& values) {
 
 // A long tail thins out by degrees, while a slip or a code for "unknown" stands alone, several
 // times the range of all other values away. The longer the tail, the further away that must be.
-// `tail` is the sorted distinct values from the bulk's top up, and `bottom` the bulk's other end.
-std::optional<double> lone_maximum(std::span<const double> tail, double bottom) {
-  for (std::size_t count = 1; count <= kMostOutliers && count < tail.size(); ++count) {
+// `tail` is the sorted distinct values at the upper end. The bulk runs from `low` to `high`.
+std::optional<double> lone_maximum(std::span<const double> tail, double low, double high,
+                                   std::size_t rows) {
+  const std::size_t most = std::max(kMostOutliers, rows / 100);
+  for (std::size_t count = 1; count <= most && count < tail.size(); ++count) {
     const double below = tail[tail.size() - count - 1];
-    const double range = below - bottom;
-    const double ranges = kRangesAway * std::max(1.0, range / (tail[0] - bottom) / 2);
-    if (tail[tail.size() - count] - below > ranges * range) return tail.back();
+    const double range = below - low;
+    const double ranges = kRangesAway * std::max(1.0, range / (high - low) / 2);
+    if (range > 0 && tail[tail.size() - count] - below > ranges * range) return tail.back();
   }
   return std::nullopt;
 }
 
+// Codes such as -999 and 9999 mean "unknown", however many rows hold them.
+bool is_all_nines(double number) {
+  const double digits = std::log10(std::abs(number) + 1);
+  return digits >= 3 && digits == std::floor(digits);
+}
+
 std::optional<double> lone_outlier(std::span<const double> numbers) {
-  std::vector<double> bulk;
+  std::vector<double> sample;
   for (std::size_t row = 0; row < numbers.size(); row += 1 + numbers.size() / kRowsForBulk) {
-    if (!std::isnan(numbers[row])) bulk.push_back(numbers[row]);
+    if (!std::isnan(numbers[row]) && !is_all_nines(numbers[row])) sample.push_back(numbers[row]);
   }
-  sort_unique(bulk);
-  if (bulk.size() < kFewestDistinct) return std::nullopt;
-  const std::size_t trimmed = 1 + bulk.size() / 20;
-  const double low = bulk[trimmed];
-  const double high = bulk[bulk.size() - 1 - trimmed];
-  // The lower tail is negated, so that one search serves both.
-  std::vector<double> upper = {high};
-  std::vector<double> lower = {-low};
+  std::ranges::sort(sample);
+  std::vector<double> distinct = sample;
+  sort_unique(distinct);
+  if (distinct.size() < kFewestDistinct) return std::nullopt;
+  // The bulk is the range without the outer twentieth of the distinct values at each end. It is
+  // widened to take in any value that a tenth of the rows hold.
+  const std::size_t trimmed = 1 + distinct.size() / 20;
+  const std::size_t tenth = 1 + sample.size() / 10;
+  const double low = std::min(distinct[trimmed], sample[tenth]);
+  const double high =
+      std::max(distinct[distinct.size() - 1 - trimmed], sample[sample.size() - 1 - tenth]);
+  // Among few distinct values, outliers may reach into the bulk, so each tail has at least a
+  // hundredth of the rows. The lower tail is negated, so that one search serves both.
+  const std::size_t hundredth = 1 + sample.size() / 100;
+  std::vector<double> upper = {std::min(high, sample[sample.size() - 1 - hundredth])};
+  std::vector<double> lower = {-std::max(low, sample[hundredth])};
   for (const double number : numbers) {
-    if (number > high) upper.push_back(number);
-    if (number < low) lower.push_back(-number);
+    if (number > upper[0]) upper.push_back(number);
+    if (-number > lower[0]) lower.push_back(-number);
   }
   sort_unique(upper);
   sort_unique(lower);
-  if (const auto minimum = lone_maximum(lower, -high)) return -*minimum;
-  return lone_maximum(upper, low);
+  if (const auto minimum = lone_maximum(lower, -high, -low, numbers.size())) return -*minimum;
+  return lone_maximum(upper, low, high, numbers.size());
 }
 
 std::string describe_outlier(const ColumnSchema& schema, const Values& column) {

@@ -163,15 +163,35 @@ Leak leak_by_words(const Values& column, const Sample& sample) {
              : Leak::none;
 }
 
+// The tests above need enough rows to rule out chance, but an exact copy needs none. Cells are
+// compared as text, because a column of numbers may be a copy of class labels.
+bool is_copy(const Values& column, const Values& target) {
+  const auto text = [](const Values& values, std::size_t row) {
+    if (is_missing(values, row)) return std::string();
+    return values.codes.empty() ? fmt::format("{}", values.numbers[row])
+                                : values.keys[values.codes[row]];
+  };
+  bool compared = false;
+  for (std::size_t row = 0; row < target.rows(); ++row) {
+    if (is_missing(target, row)) continue;
+    if (text(column, row) != text(target, row)) return false;
+    compared = true;
+  }
+  return compared;
+}
+
 }  // namespace
 
 LeakDetector::LeakDetector(const Values& target)
-    : small_(sample_of(target, kSmallSample)), large_(sample_of(target, kLargeSample)) {}
+    : target_(&target),
+      small_(sample_of(target, kSmallSample)),
+      large_(sample_of(target, kLargeSample)) {}
 
 std::optional<std::string> LeakDetector::check(const ColumnSchema& schema,
                                                const Values& column) const {
   const bool many_levels = 5 * column.keys.size() > small_.rows.size();
-  Leak leak = leak_by_value(column, many_levels ? large_ : small_);
+  Leak leak = is_copy(column, *target_) ? Leak::target
+                                        : leak_by_value(column, many_levels ? large_ : small_);
   if (leak == Leak::none && schema.type == ColumnType::text) leak = leak_by_words(column, small_);
   if (leak == Leak::none) return std::nullopt;
   const std::string name = quote(schema.name);

@@ -12,6 +12,7 @@ namespace tabmlp {
 // Finds features that alone all but determine one target.
 class LeakDetector {
  public:
+  // `target` must outlive the detector.
   explicit LeakDetector(const Values& target);
 
   // A warning with its remedy, if this feature is one of those.
@@ -26,6 +27,7 @@ class LeakDetector {
   };
 
  private:
+  const Values* target_;
   // A column of many levels needs the larger one for its levels to recur.
   Sample small_, large_;
 };

@@ -62,6 +62,28 @@ TEST(TrainingWarnings, ALongTailIsNoOutlier) {
   }
 }
 
+TEST(TrainingWarnings, AFewHugeValuesAreOutliersButACommonValueIsNot) {
+  const auto warnings = [](const auto& make) {
+    return inspect(Table({column_of("x", 2000, make)}), Options{}).warnings;
+  };
+  const auto named = ElementsAre(HasSubstr("'x' holds"));
+  EXPECT_THAT(warnings([](int r) { return r % 10 < 7 ? 0 : 100 + std::sin(r); }), IsEmpty());
+  EXPECT_THAT(warnings([](int r) { return r % 10 < 3 ? -9999 : 100 + std::sin(r); }), named);
+  EXPECT_THAT(warnings([](int r) { return r < 6 ? 1e9 + r : std::sin(r); }), named);
+  EXPECT_THAT(warnings([](int r) { return r < 6 ? 1e9 + r : r % 10; }), named);
+}
+
+TEST(TrainingWarnings, ACopyOfTheTargetIsALeakHoweverFewRowsShowIt) {
+  const auto warnings = [](int rows, const auto& make) {
+    const Table table({column_of("copy", rows, make), column_of("y", rows, make)});
+    return inspect(table, recipe("")).warnings;
+  };
+  const auto named = ElementsAre(HasSubstr("'copy' alone"));
+  EXPECT_THAT(warnings(12, [](int r) { return std::sin(r); }), named);
+  EXPECT_THAT(warnings(12, [](int r) { return r % 2 == 0 ? "red" : "blue"; }), named);
+  EXPECT_THAT(warnings(2000, [](int r) { return r < 3 ? 1 : 0; }), named);
+}
+
 TEST(TrainingWarnings, ALeakIsNamedInNumbersLevelsAndText) {
   Random random(1);
   const Table table =
