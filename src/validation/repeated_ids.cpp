@@ -53,6 +53,19 @@ std::optional<RepeatedIds> find_repeated_ids(const Table& table, const Schema& s
   const std::size_t repeats =
       table.rows() - std::ranges::count(groups.codes, -1) - groups.keys.size();
   if (repeats == 0 || groups.keys.size() < 2) return std::nullopt;
+  std::vector<std::size_t> sizes(groups.keys.size());
+  for (const std::int32_t code : groups.codes) {
+    if (code >= 0) ++sizes[code];
+  }
+  // The fold that validates an id of over a third of the rows would have too few left to train on.
+  if (const std::size_t largest = std::ranges::max(sizes); 3 * largest > table.rows()) {
+    return RepeatedIds{
+        {},
+        fmt::format("{} repeats, but one id holds {} of the {} rows, which is too many for fair "
+                    "folds, so rows with one id may fall on both sides of a split. To score on new "
+                    "ids, name it in --group; if its rows are unrelated, name it in --ignore",
+                    join(quoted, " with "), largest, table.rows())};
+  }
   ids.message = fmt::format(
       "{} repeats in {}, so rows with one id stay on one side of every split, as under --group. If "
       "they are unrelated, name it in --ignore",

@@ -12,8 +12,9 @@ namespace tabmlp {
 // Rows with one id, such as a customer's, are more alike than a new id's rows will be to any of
 // them. They must therefore stay on one side of every split.
 struct RepeatedIds {
-  std::vector<std::string> columns;  // which together are the id
-  std::string message;               // for the user
+  // The columns that together are the id. Empty if there are too few ids to make fair folds.
+  std::vector<std::string> columns;
+  std::string message;  // tells the user which of the two is the case, and how to choose
 };
 
 // Nothing if every row has its own id, if all share one, or if the options choose the split.

@@ -115,6 +115,15 @@ TEST(TrainingWarnings, ALeakThroughCustomersSuggestsGroups) {
   EXPECT_THAT(inspect(table, recipe("")).warnings, ElementsAre(HasSubstr("--group")));
 }
 
+TEST(TrainingWarnings, AnIdThatHoldsMostRowsDoesNotBindTheFolds) {
+  const Table table = with_column(
+      sample_table(200), column_of("shop", 200, [](int r) { return r < 194 ? "a" : "b"; }));
+  Notices notices;
+  const TrainedModel model = train(table, recipe(kQuick + "id = 'shop'"), notices.context);
+  EXPECT_EQ(model.validation()->method, "5 folds");
+  EXPECT_THAT(notices.text, AllOf(HasSubstr("194 of the 200 rows"), HasSubstr("--group")));
+}
+
 TEST(TrainingWarnings, CopiedRowsAreCountedButNotRowsThatCoincide) {
   const Table twice({column_of("a", 200, [](int r) { return std::sin(r / 2); }),
                      column_of("b", 200, [](int r) { return std::sin(r / 2 * 3); }),
