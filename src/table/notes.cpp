@@ -120,6 +120,9 @@ bool is_note(const Record& record, const FileLayout& layout, bool apart) {
     return marked || (!free_text && is_split_sentence(record, layout));
   }
   if (!padded && is_row_count(cell)) return true;
+  // Directly below the data, a padded row may hold just a name, however long or odd that is.
+  if (padded && !apart && !habit.holds_numbers())
+    return marked && has_note_label(cell) && !free_text;
   if (marked) return !padded || !free_text || apart;
   if (free_text) return !padded && apart && is_sentence(cell);
 

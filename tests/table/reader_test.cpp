@@ -240,7 +240,7 @@ TEST_F(Reader, SkipsTrailingNotesInTrainingAndPrediction) {
            "Note: prices, not volumes, of 2019, in euros\n1) Without the islands.\n",
            "\"注：按当年价格计算,未经调整。\"\n数据来源：统计局",
            "* provisional\n",
-           "Figures for the last year are estimates,,\n",
+           "\nFigures for the last year are estimates,,\n",
            "All prices are current, and none is adjusted\n",
            "\nBureau of Statistics\n",
            "(2 rows affected)\n",
@@ -259,6 +259,8 @@ TEST_F(Reader, SkipsTrailingNotesInTrainingAndPrediction) {
 TEST_F(Reader, NeverTakesARowOfDataForANote) {
   for (const char* text : {
            "a,b,c\nx,1,2\nz,5,6\nNew South Wales,,\n",
+           "a,b,c\nx,1,2\nz,5,6\nThe Bank of New York Mellon,,\n",
+           "a,b,c\nx,1,2\nz,5,6\n#1 Plumbing,,\n",
            "a,b,c\n1,1,2\n2,5,6\n\n3,,\n",
            "a,b,c\n1,1,2\n2,5,6\n,,not measured\n",
            "a,b,c\nIt was a good film,1,2\nDull,5,6\nNote: I would not see it again.,,\n",
