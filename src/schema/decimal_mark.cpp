@@ -61,8 +61,8 @@ DecimalMark choose_decimal(const MarkCounts& counts, const Origin& origin,
   // A rare slip such as 1,5 must not divide a column by a thousand.
   const bool rare = showing < ambiguous && (showing == 1 || 20 * showing < ambiguous);
   if (was_seen(character, known)) {
-    const bool whole_file =
-        showing > ambiguous || (!rare && (suits_delimiter || context.mark == shown));
+    // On less evidence than this, the context either keeps the training mark or warns.
+    const bool whole_file = showing > ambiguous || (showing > 1 && !rare && suits_delimiter);
     return shown == known.decimal[0] || whole_file ? DecimalMark{shown} : context;
   }
   if (!rare || (shown == '.' && character == '.')) return {shown};

@@ -44,6 +44,15 @@ TEST_F(Reading, AStrayCellDoesNotChangeTheDecimalMark) {
   EXPECT_EQ(learn(followed_by(Strings(300, "8.876"), "1,5"), {.numeric = "x"}).numbers[0], 8.876);
 }
 
+TEST_F(Reading, ATinyFileDoesNotChangeTheDecimalMarkInSilence) {
+  learn({"1,234.00", "950.50"});
+  for (const char* text :
+       {"x,y\n\"8,876\",1\n\"1,5\",1\n", "x;y\n8,876;1\n1,5;1\n", "x\ty\n8,876\t1\n1,5\t1\n"}) {
+    values(open(text));
+    EXPECT_THAT(warned(), ElementsAre(HasSubstr("--decimal"))) << text;
+  }
+}
+
 TEST_F(Reading, AWholeFileMayHaveAnotherDecimalMark) {
   learn({"1,234.00", "950.50"});
   EXPECT_THAT(values(open("x;y\n8.876;1\n1.234,5;1\n7,25;1\n")).numbers,
