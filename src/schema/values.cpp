@@ -185,6 +185,16 @@ Values read_column(const RawColumn& raw, const ColumnSchema& column, ColumnRecor
   return values;
 }
 
+// Models of format version 1 learned pandas' periods as their ordinals, and not as dates.
+Column as_trained(const Column& found, const ColumnSchema& column, const Schema& schema) {
+  const bool version_1 = !schema.float32_as_decimal;
+  if (!version_1 || column.type == ColumnType::date || found.cells().period_ordinals.empty())
+    return found;
+  std::vector<double> ordinals = found.cells().period_ordinals;
+  ordinals.resize(found.rows(), kNoValue);
+  return {found.name(), std::move(ordinals)};
+}
+
 std::vector<const Column*> find_columns(const Table& table, const Schema& schema,
                                         std::span<const ColumnSchema* const> columns) {
   constexpr std::size_t kMostNamed = 5;
@@ -254,7 +264,8 @@ std::vector<Values> read_values(const Table& table, const Schema& schema,
         record.source = table.source();
         record.name = columns[i]->name;
         record.used = columns[i]->role != Role::unused;
-        values[i] = read_column(RawColumn(table, *found[i], schema), *columns[i], record);
+        const Column column = as_trained(*found[i], *columns[i], schema);
+        values[i] = read_column(RawColumn(table, column, schema), *columns[i], record);
       });
   return values;
 }

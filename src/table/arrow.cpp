@@ -168,7 +168,10 @@ Push periods(const std::string& frequency) {
   const std::optional<PeriodStart> start = period_start(frequency);
   if (!start) return {};
   return [start = *start](const ArrowArray& array, std::int64_t index, Cells& cells) {
-    push_moment(start.ticks(load<std::int64_t>(array.buffers[1], index)), start.per_day, cells);
+    const auto ordinal = load<std::int64_t>(array.buffers[1], index);
+    cells.period_ordinals.resize(cells.size(), kNoValue);
+    cells.period_ordinals.push_back(static_cast<double>(ordinal));
+    push_moment(start.ticks(ordinal), start.per_day, cells);
   };
 }
 

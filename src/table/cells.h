@@ -113,6 +113,9 @@ class Cells {
 
   Declared declared = Declared::nothing;
   Stored stored = Stored::other;
+  // For pandas' periods, whose cells are dates: pandas' own number for each row's period, or NaN.
+  // It ends at the last row that has a period.
+  std::vector<double> period_ordinals;
   std::shared_ptr<const SparseMatrix> matrix;  // if set, each cell is the number of one of its rows
 
  private:

@@ -4,6 +4,7 @@
 
 #include "base/display.h"
 #include "support/reading.h"
+#include "table/cells.h"
 
 namespace tabmlp {
 namespace {
@@ -176,6 +177,14 @@ TEST_F(Reading, TimesOfDayAreSeconds) {
 TEST_F(Reading, PeriodsAreTheirFirstDays) {
   EXPECT_THAT(days_of(learn({"2024Q2", "Q2 2024", "2024-Q2", "2024-04-01/2024-04-07"})),
               Each("2024-04-01"));
+}
+
+TEST_F(Reading, AModelOfVersion1ReadsPeriodsAsOrdinals) {
+  Cells cells = Column("x", Strings{"2024-01-01", ""}).cells();
+  cells.period_ordinals = {648};
+  learn({"646", "647"}, {.numeric = "x"});
+  schema.float32_as_decimal = false;
+  EXPECT_THAT(values(Table({Column("x", cells)})).numbers, ElementsAre(648, IsNan()));
 }
 
 TEST_F(Reading, DateFormatsWorkOrAreErrors) {
