@@ -8,7 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin, RegressorMixin
-from sklearn.utils import Tags, assert_all_finite, check_array, column_or_1d
+from sklearn.metrics import r2_score
+from sklearn.utils import (
+    Tags,
+    assert_all_finite,
+    check_array,
+    check_consistent_length,
+    column_or_1d,
+)
 from sklearn.utils.multiclass import check_classification_targets
 
 from tabmlp import _core, _files, _tables
@@ -45,9 +52,21 @@ class Regressor(RegressorMixin, Viewable, Tunable):
         return self._shaped(predictions.low()), self._shaped(predictions.high())
 
     def score(self, X: Data, y: Data, sample_weight: ArrayLike | None = None) -> float:
-        """The coefficient of determination, as scikit-learn computes it."""
+        """The coefficient of determination, as scikit-learn computes it.
+
+        With several targets, this is the mean of their scores, each on the rows that have it.
+        """
         _tables.check_row_order(Monitor(self.verbose), X=X, y=y, sample_weight=sample_weight)
-        return float(super().score(X, y, sample_weight))
+        predictions = self.predict(X)
+        check_consistent_length(predictions, y, sample_weight)
+        columns = predictions.reshape(len(predictions), -1).T
+        scores = []
+        for target, predicted in zip(self._target_columns(y), columns, strict=True):
+            known = ~np.isnan(target)
+            weights = None if sample_weight is None else np.asarray(sample_weight)[known]
+            if known.any():
+                scores.append(r2_score(target[known], predicted[known], sample_weight=weights))
+        return float(np.mean(scores))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

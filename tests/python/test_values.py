@@ -12,6 +12,7 @@ import pyarrow.compute
 import pyarrow.parquet
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.metrics import r2_score
 
 import tabmlp
 
@@ -222,3 +223,13 @@ def test_pickles_of_release_0_1_predict_what_they_did(name, root):
     # Another instruction set rounds differently.
     assert_allclose(predict(table), saved["predictions"], rtol=1e-5, atol=1e-6)
     assert_array_equal(predict(table.to_pandas()), predict(table))
+
+
+def test_each_target_is_scored_on_the_rows_that_have_it():
+    X = pd.DataFrame({"x": NOISE})
+    y = np.column_stack([NOISE, np.where(ROWS < 20, np.nan, NOISE**2)])
+    model = tabmlp.Regressor(**QUICK).fit(X, y)
+    predicted = model.predict(X)
+    first = r2_score(y[:, 0], predicted[:, 0], sample_weight=ROWS)
+    second = r2_score(y[20:, 1], predicted[20:, 1], sample_weight=ROWS[20:])
+    assert_allclose(model.score(X, y, ROWS), (first + second) / 2)
