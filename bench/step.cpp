@@ -83,9 +83,10 @@ Rates measure(const cpu::Kernels& kernels, const Data& data, int threads, int me
               bool allow_bf16 = false) {
   std::vector<Learner> learners;
   for (int member = 0; member < members; ++member) learners.push_back(make_learner(data, member));
-  for (Learner& learner : learners) learner.config.allow_bf16 = allow_bf16;
+  Learners all;
+  for (Learner& learner : learners) all.emplace_back(&learner)->config.allow_bf16 = allow_bf16;
   ThreadPool pool(threads);
-  const auto backend = cpu::make_backend(learners, pool, kernels);
+  const auto backend = cpu::make_backend(all, pool, kernels);
   Rates best;
   for (int repeat = 0; repeat < kRepeats; ++repeat) {
     best.peak = std::max(best.peak, gigaflops([&] {
@@ -98,7 +99,7 @@ Rates measure(const cpu::Kernels& kernels, const Data& data, int threads, int me
     best.steps = std::max(best.steps, gigaflops([&] {
                             for (Learner& learner : learners) learner.until += kSteps;
                             backend->advance(Clock::time_point::max(), {});
-                            return learners[0].flops_per_row() * kSteps * kBatch * members;
+                            return learners[0].network.training_flops() * kSteps * kBatch * members;
                           }));
   }
   return best;

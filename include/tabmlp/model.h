@@ -49,7 +49,7 @@ struct Validation {
   std::string method;  // such as "5 folds" or "20% held out"
   std::size_t rows = 0;
   Scores scores;
-  Scores constant;              // of predicting the training rows' mean or class shares
+  Scores constant;              // of the constant prediction that does best on the training rows
   std::vector<double> by_fold;  // Model::metric() on each fold; empty for a single split
   // Set if later rows are clearly harder to predict than this split made them look.
   std::optional<ForwardScore> forward{};

@@ -87,7 +87,7 @@ void bind_tasks(nb::module_& module) {
           [](const Shard& shard, const nb::bytes& member_state, const nb::bytes& task) {
             return released([&, who = view_of(member_state), where = view_of(task)] {
               return serialize(
-                  run_tasks(deserialize<MemberState>(who), shard, deserialize<ShardTask>(where)));
+                  run_task(deserialize<MemberState>(who), shard, deserialize<ShardTask>(where)));
             });
           },
           "traveller"_a, "leg"_a)

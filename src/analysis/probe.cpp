@@ -1,7 +1,6 @@
 #include "analysis/probe.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "base/fail.h"
 #include "base/statistics.h"
@@ -14,24 +13,20 @@ constexpr double kFewestRowsForBlend = 1000;
 constexpr double kMostRows = 20'000;
 constexpr double kFlopsPerEncodedCell = 1500;
 
-double forward_flops(const Network& network) {
+double forward_flops(const Ensemble& ensemble) {
   double flops = 0;
-  for (int layer = 0; layer < network.layers(); ++layer) {
-    flops += 2.0 * (network.inputs_of(layer) + kMaxLanes) * network.outputs_of(layer);
-  }
+  for (const Member& member : ensemble.members)
+    flops += std::visit([](const auto& kind) { return forward_flops(kind); }, member.predictor);
   return flops;
-}
-
-std::vector<std::uint32_t> all_rows(std::size_t count) {
-  std::vector<std::uint32_t> rows(count);
-  std::iota(rows.begin(), rows.end(), 0);
-  return rows;
 }
 
 }  // namespace
 
 std::size_t leading_member(const ModelParts& parts) {
-  return std::ranges::max_element(parts.members, {}, &Member::share) - parts.members.begin();
+  const auto rank = [](const Member& member) {
+    return std::pair(member.mlp() != nullptr, member.weight);
+  };
+  return std::ranges::max_element(parts.members, {}, rank) - parts.members.begin();
 }
 
 std::string describe_member(const ModelParts& parts, std::size_t member) {
@@ -39,30 +34,25 @@ std::string describe_member(const ModelParts& parts, std::size_t member) {
                      parts.members[member].setting);
 }
 
+int leading_layers(const ModelParts& parts) {
+  const TrainedMlp* mlp = parts.members[leading_member(parts)].mlp();
+  return mlp != nullptr ? mlp->network().layers() : 0;
+}
+
 Matrix<float> layer_outputs(const ModelParts& parts, std::span<const Values> features, int layer,
                             ThreadPool& pool) {
-  const std::size_t index = leading_member(parts);
-  const Member& member = parts.members[index];
-  if (layer < 1 || layer > member.network.layers()) {
+  const Member& member = parts.members[leading_member(parts)];
+  if (member.mlp() == nullptr)
+    fail("no network earned a place in this model, so it has no layers to embed rows in");
+  if (layer < 1 || layer > leading_layers(parts))
     fail<UsageError>("--layer must be from 1 to {}, which is the output layer",
-                     member.network.layers());
-  }
+                     leading_layers(parts));
   Inputs inputs;
   parts.encoder.append(features, inputs, pool);
-  const std::vector<std::uint32_t> rows = all_rows(inputs.rows);
-  Features own{&inputs, Matrix<float>(inputs.rows, member.statistics.width())};
-  member.statistics.apply(inputs, rows, own.target_encoded);
-  Matrix<float> outputs(inputs.rows, member.network.outputs_of(layer - 1));
-  cpu::Activations block(member.network, cpu::kBlockRows, false);
-  for (std::size_t first = 0; first < rows.size(); first += cpu::kBlockRows) {
-    const RowSpan part =
-        RowSpan(rows).subspan(first, std::min(cpu::kBlockRows, rows.size() - first));
-    parts.mlps[index].forward(own, part, 0, block);
-    for (const std::uint32_t row : part) {
-      std::copy_n(block.layers[layer - 1].output.view()[row - first], outputs.width, outputs[row]);
-    }
-  }
-  return outputs;
+  const Rows rows = all_rows(inputs.rows);
+  Features own = member.features(inputs);
+  member.target_encoder.apply(inputs, rows, own.target_encoded);
+  return member.mlp()->predict(own, rows, pool, {}, layer - 1);
 }
 
 Probe::Probe(const ModelParts& parts, std::span<const Values> features, const Labels& labels,
@@ -75,13 +65,12 @@ Probe::Probe(const ModelParts& parts, std::span<const Values> features, const La
     return std::clamp(flops / (per_row * static_cast<double>(columns) * kShuffles), kFewestRows,
                       kMostRows);
   };
-  double blend_flops = 0;
-  for (const Member& member : parts.members) blend_flops += forward_flops(member.network);
-  double count = affordable_rows(blend_flops);
+  double count = affordable_rows(forward_flops(parts));
   if (parts.members.size() > 1 &&
       count < std::min(kFewestRowsForBlend, static_cast<double>(rows.size()))) {
-    only_member_ = leading_member(parts);
-    count = affordable_rows(forward_flops(parts.members[*only_member_].network));
+    const Member* leader = &parts.members[leading_member(parts)];
+    only_member_ = parts.select([&](const Member& member) { return &member == leader; });
+    count = affordable_rows(forward_flops(*only_member_));
   }
   const auto sample = sample_rows(rows, static_cast<std::size_t>(count));
   features_ = select_rows(features, sample);
@@ -90,16 +79,14 @@ Probe::Probe(const ModelParts& parts, std::span<const Values> features, const La
   scope_ = sample.size() == rows.size()
                ? "all " + counted(rows.size(), "row")
                : fmt::format("{} of the {} rows", sample.size(), rows.size());
-  if (only_member_) scope_ += ", with " + describe_member(parts, *only_member_);
+  if (only_member_) scope_ += ", with " + describe_member(parts, leading_member(parts));
 }
 
 std::vector<double> Probe::predict(std::span<const Values> features, ThreadPool& pool) const {
   Inputs inputs;
   parts_.encoder.append(features, inputs, pool);
-  std::vector<double> estimates =
-      parts_.estimate(inputs, all_rows(inputs.rows), pool, context_, only_member_);
-  parts_.target.finish(estimates);
-  return estimates;
+  const Ensemble& ensemble = only_member_ ? *only_member_ : parts_;
+  return ensemble.predict(inputs, all_rows(inputs.rows), pool, context_);
 }
 
 std::vector<Importance> Probe::importances(std::span<const std::size_t> features) {

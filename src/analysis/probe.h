@@ -13,10 +13,13 @@
 
 namespace tabmlp {
 
-// The member with the largest share, and words that name it.
+// The network of the largest weight, and words that name it. A model with no network gives
+// another kind of member.
 std::size_t leading_member(const ModelParts& parts);
 std::string describe_member(const ModelParts& parts, std::size_t member);
 
+// The number of the leading member's layers, which is 0 if it is not a network.
+int leading_layers(const ModelParts& parts);
 // The leading member's outputs of layer `layer` (from 1), [row][unit].
 Matrix<float> layer_outputs(const ModelParts& parts, std::span<const Values> features, int layer,
                             ThreadPool& pool);
@@ -49,7 +52,7 @@ class Probe {
   const ModelParts& parts_;
   ThreadPool& pool_;
   const Context& context_;
-  std::optional<std::size_t> only_member_;
+  std::optional<Ensemble> only_member_;
   std::vector<Values> features_;
   Labels labels_;
   std::string scope_;

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "base/random.h"
-#include "mlp/cpu/mlp.h"
+#include "mlp/inference.h"
 
 namespace tabmlp {
 namespace {
@@ -51,8 +51,8 @@ Matrix<SparseEntry> find_neighbours(const Matrix<float>& points, std::size_t row
                                     const Context& context) {
   const int width = static_cast<int>(points.width);
   // Centred and scaled, so that distances taken from products neither cancel nor overflow.
-  cpu::PaddedMatrix columns(width, static_cast<int>(rows));
-  const cpu::View transposed = columns.view();
+  PaddedMatrix columns(width, static_cast<int>(rows));
+  const auto transposed = columns.view();
   const double largest = std::max(
       1e-30F, std::abs(std::ranges::max(points.values, {}, [](float x) { return std::abs(x); })));
   std::vector<float> norms(rows);
@@ -69,9 +69,9 @@ Matrix<SparseEntry> find_neighbours(const Matrix<float>& points, std::size_t row
     context.throw_if_cancelled();
     const std::size_t first = task * kTaskRows;
     const std::size_t count = std::min(kTaskRows, rows - first);
-    cpu::PaddedMatrix dots(count, static_cast<int>(rows));
-    cpu::best_kernels().multiply({transposed.from(0, first), transposed, dots.view(),
-                                  static_cast<int>(count), static_cast<int>(rows), width, true});
+    PaddedMatrix dots(count, static_cast<int>(rows));
+    multiply({transposed.from(0, first), transposed, dots.view(), static_cast<int>(count),
+              static_cast<int>(rows), width, true});
     std::vector<SparseEntry> others;
     for (std::size_t row = first; row < first + count; ++row) {
       const float* dot = dots.view()[row - first];

@@ -12,11 +12,17 @@
 namespace tabmlp {
 
 // Interpolates between the two nearest values, as NumPy does. `sorted` is not empty.
-inline double quantile(std::span<const double> sorted, double share) {
-  const double place = std::clamp(share, 0.0, 1.0) * static_cast<double>(sorted.size() - 1);
+inline double quantile(std::span<const double> sorted, double fraction) {
+  const double place = std::clamp(fraction, 0.0, 1.0) * static_cast<double>(sorted.size() - 1);
   const auto below = static_cast<std::size_t>(place);
   return std::lerp(sorted[below], sorted[std::min(below + 1, sorted.size() - 1)],
                    place - static_cast<double>(below));
+}
+
+template <class T>
+void sort_unique(std::vector<T>& values) {
+  std::ranges::sort(values);
+  values.erase(std::unique(values.begin(), values.end()), values.end());
 }
 
 struct Spread {

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "distributed/messages.h"
-#include "mlp/cpu/backend.h"
 
 namespace tabmlp::cluster {
 namespace {
@@ -17,33 +16,34 @@ constexpr double kSecondsBetweenLooks = 30;
 
 class ClusterBackend final : public Backend {
  public:
-  ClusterBackend(const Workers& workers, const Dataset& dataset, Plan& plan, ThreadPool& pool)
+  ClusterBackend(const Workers& workers, const Dataset& dataset, MlpRuns& runs, ThreadPool& pool)
       : workers_(workers),
-        plan_(plan),
+        runs_(runs),
+        learners_(learners_of(runs)),
         pool_(pool),
         enough_(
             std::min(kSecondsBetweenLooks, dataset.options.time_limit.value_or(HUGE_VAL) / 20)) {
-    for (std::size_t member = 0; workers.shards > 0 && member < plan.learners.size(); ++member) {
-      routes_.push_back(choose_route(plan.learners, member, workers.shards, workers.slots));
+    for (std::size_t member = 0; workers.shards > 0 && member < learners_.size(); ++member) {
+      routes_.push_back(choose_route(learners_, member, workers.shards, workers.slots));
     }
   }
 
   void advance(Clock::time_point /*pause*/, const Context& /*context*/) override {
     const Clock::time_point start = Clock::now();
     std::vector<TaskChain> chains;
-    for (std::size_t member = 0; member < plan_.learners.size(); ++member) {
-      const Learner& learner = plan_.learners[member];
+    for (std::size_t member = 0; member < learners_.size(); ++member) {
+      const Learner& learner = runs_[member].learner;
       if (learner.state.step < learner.until) chains.push_back(next_chain(member));
     }
     for (const std::string& bytes : workers_.run_tasks(chains)) {
       auto member_state = deserialize<MemberState>(bytes);
-      plan_.learners[member_state.member].state = std::move(member_state.learner.state);
+      runs_[member_state.member].learner.state = std::move(member_state.learner.state);
     }
     if (Clock::now() - start < enough_ / 2) share_ = std::min(1.0, 2 * share_);
   }
 
   void predict(std::span<const OutputRequest> requests) override {
-    cpu::make_backend(plan_.learners, pool_)->predict(requests);
+    tabmlp::make_backend("cpu", learners_, pool_)->predict(requests);
   }
 
   // Every journey ends here.
@@ -51,8 +51,8 @@ class ClusterBackend final : public Backend {
 
  private:
   [[nodiscard]] TaskChain next_chain(std::size_t member) const {
-    const Learner& learner = plan_.learners[member];
-    MemberState member_state{{}, member, plan_.candidates[member].split};
+    const Learner& learner = runs_[member].learner;
+    MemberState member_state{{}, member, runs_[member].fold};
     member_state.learner.network = learner.network;
     member_state.learner.config = learner.config;
     member_state.learner.seed = learner.seed;
@@ -71,7 +71,8 @@ class ClusterBackend final : public Backend {
   }
 
   const Workers& workers_;
-  Plan& plan_;
+  MlpRuns& runs_;
+  Learners learners_;
   ThreadPool& pool_;
   std::vector<Route> routes_;  // none if each worker has the whole table
   Seconds enough_;
@@ -80,9 +81,9 @@ class ClusterBackend final : public Backend {
 
 }  // namespace
 
-std::unique_ptr<Backend> make_backend(const Workers& workers, const Dataset& dataset, Plan& plan,
+std::unique_ptr<Backend> make_backend(const Workers& workers, const Dataset& dataset, MlpRuns& runs,
                                       ThreadPool& pool) {
-  return std::make_unique<ClusterBackend>(workers, dataset, plan, pool);
+  return std::make_unique<ClusterBackend>(workers, dataset, runs, pool);
 }
 
 }  // namespace tabmlp::cluster

@@ -31,7 +31,7 @@ struct Workers {
 };
 
 // Trains on the workers, which hold the rows already, and predicts the problem's own rows here.
-std::unique_ptr<Backend> make_backend(const Workers& workers, const Dataset& dataset, Plan& plan,
+std::unique_ptr<Backend> make_backend(const Workers& workers, const Dataset& dataset, MlpRuns& runs,
                                       ThreadPool& pool);
 
 }  // namespace tabmlp::cluster

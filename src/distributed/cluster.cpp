@@ -2,8 +2,10 @@
 
 #include "base/fail.h"
 #include "distributed/messages.h"
-#include "ensemble/executor.h"
+#include "ensemble/fit.h"
 #include "ensemble/parts.h"
+#include "export/training_files.h"
+#include "tune/trials.h"
 
 namespace tabmlp::cluster {
 namespace {
@@ -19,10 +21,10 @@ struct Validated {
 };
 
 std::vector<Validated> validated_rows(const Dataset& dataset) {
-  if (!dataset.held_out.empty())
-    return {{dataset.held_out, dataset.labels.select(dataset.held_out)}};
+  if (!dataset.plan.held_out.empty())
+    return {{dataset.plan.held_out, dataset.labels.select(dataset.plan.held_out)}};
   std::vector<Validated> folds;
-  for (const Split& split : dataset.splits)
+  for (const Split& split : dataset.plan.folds)
     folds.push_back({split.valid, dataset.labels.select(split.valid)});
   return folds;
 }
@@ -32,30 +34,23 @@ Model validate_on_shards(const Workers& workers, const TrainedModel& model,
                          const std::vector<Validated>& sample) {
   const TargetTransform& target = model.parts().target;
   std::vector<MetricAccumulator> folds;
-  for (const auto& [rows, labels] : sample) {
-    std::vector<double> predicted;
-    for (const std::uint32_t row : rows) {
-      const double* first = &model.out_of_fold.values[row * target.width()];
-      predicted.insert(predicted.end(), first, first + target.width());
-    }
-    folds.push_back(labels.accumulate(target, predicted));
-  }
+  for (const auto& [rows, labels] : sample)
+    folds.push_back(
+        labels.accumulate(target, take_rows(model.out_of_fold.values, rows, target.width())));
   for (const std::string& bytes : workers.score(model.to_bytes())) {
     const auto more = deserialize<std::vector<MetricAccumulator>>(bytes);
     for (std::size_t fold = 0; fold < folds.size(); ++fold) folds[fold] += more[fold];
   }
 
   auto parts = std::make_shared<ModelParts>(model.parts());
-  parts->mlps.clear();
-  parts->prepare_mlps();
   Validation& validation = parts->validation.value();
   for (std::size_t fold = 0; fold < validation.by_fold.size(); ++fold) {
-    validation.by_fold[fold] = scores_of(folds[fold], target.class_labels)[model.metric()];
+    validation.by_fold[fold] = folds[fold].score(from_name<Metric>(model.metric()));
   }
   MetricAccumulator all;
   for (const MetricAccumulator& fold : folds) all += fold;
-  validation.rows = all.rows;
-  validation.scores = scores_of(all, target.class_labels);
+  validation.rows = all.rows();
+  validation.scores = all.scores(target.class_labels);
   return Model(parts);
 }
 
@@ -80,20 +75,22 @@ TrainedModel train_on(const Workers& workers, const Table& table, const Options&
                       const std::optional<Sampling>& sampling) {
   check_device(options);
   if (sampling) check_shardable(options);
+  check_training_files(options, context);
   std::vector<Validated> sample;
-  const auto open = [&](const Dataset& dataset, Plan& plan, ThreadPool& pool) {
+  const auto open = [&](const Dataset& dataset, MlpRuns& runs, ThreadPool& pool) {
     workers.share(sampling ? serialize(coding_of(dataset, sampling->keys))
-                           : serialize(whole_shard(dataset, plan)));
+                           : serialize(whole_shard(dataset, runs)));
     if (sampling) sample = validated_rows(dataset);
-    return make_backend(workers, dataset, plan, pool);
+    return make_backend(workers, dataset, runs, pool);
   };
   const Table named =
       sampling ? Table(table.columns(), "a random sample of " + table.source()) : table;
   TrainedModel trained =
-      train_at({open, static_cast<int>(workers.slots), sampling}, named, options, context, valid);
+      fit_model(named, options, context, valid, {open, static_cast<int>(workers.slots)}, sampling);
   if (sampling && scores_shards(trained)) {
     static_cast<Model&>(trained) = validate_on_shards(workers, trained, sample);
   }
+  write_training_files(trained, named, options, context);
   return trained;
 }
 

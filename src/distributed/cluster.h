@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "distributed/backend.h"
+#include "ensemble/prepare.h"
 #include "tabmlp/tune.h"
 
 namespace tabmlp::cluster {

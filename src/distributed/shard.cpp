@@ -5,8 +5,8 @@
 
 #include "distributed/messages.h"
 #include "ensemble/parts.h"
+#include "metrics/loss_targets.h"
 #include "options/resolve.h"
-#include "validation/loss_targets.h"
 #include "validation/validation_plan.h"
 
 namespace tabmlp::cluster {
@@ -18,38 +18,26 @@ const std::vector<double>& places_of(const Splitter& splitter) {
 
 void split_rows(Shard& shard, const Coding& coding, const Rows& rows,
                 std::span<const double> places, std::span<const double> keys) {
-  shard.splits.resize(coding.starts.size() - 1);
+  // The sample has scored its own rows already.
+  const auto sampled = [&](std::uint32_t row) {
+    return std::ranges::binary_search(coding.sampled, keys[row]);
+  };
+  const std::span starts = std::span(coding.starts).first(coding.starts.size() - 1);
+  Rows candidates;
+  std::vector<int> parts;
   for (const std::uint32_t row : rows) {
-    const double place = places[row];
-    const bool scored = std::ranges::binary_search(coding.sampled, keys[row]);
-    if (place >= coding.starts.back()) {
-      if (!scored) shard.held_out.push_back(row);
-      continue;
-    }
-
-    for (std::size_t split = 0; split < shard.splits.size(); ++split) {
-      const bool later = place >= coding.starts[split + 1];
-      if (place < coding.starts[split] || (later && !coding.options.time)) {
-        shard.splits[split].train.push_back(row);
-      } else if (!later && !scored) {
-        shard.splits[split].valid.push_back(row);
-      }
-    }
+    const bool held_out = places[row] >= coding.starts.back();
+    (held_out ? shard.held_out : candidates).push_back(row);
+    if (!held_out)
+      parts.push_back(
+          static_cast<int>(std::ranges::upper_bound(starts, places[row]) - starts.begin()) - 1);
   }
-}
-
-// The members of one fold, as a model of their own.
-ModelParts fold_of(const ModelParts& parts, std::size_t fold, std::size_t folds) {
-  ModelParts part;
-  part.target = parts.target;
-  part.calibration = parts.calibration;
-  part.smoothing = parts.smoothing;
-  for (std::size_t index = fold; index < parts.members.size(); index += folds) {
-    part.members.push_back(parts.members[index]);
-    part.members.back().share *= static_cast<double>(folds);
+  std::erase_if(shard.held_out, sampled);
+  for (int fold = 0; fold < std::ssize(starts); ++fold) {
+    shard.splits.push_back(
+        renumber(split_at(parts, fold, coding.options.time.has_value()), candidates));
+    std::erase_if(shard.splits.back().valid, sampled);
   }
-  part.prepare_mlps();
-  return part;
 }
 
 // An encoder is checked against its schema as it is loaded.
@@ -66,27 +54,27 @@ void fields(Archive& archive, PreprocessorFields& listed) {
 
 }  // namespace
 
-Shard whole_shard(const Dataset& dataset, const Plan& plan) {
+Shard whole_shard(const Dataset& dataset, const MlpRuns& runs) {
   Shard shard;
-  for (std::size_t split = 0; split <= dataset.forward_folds.size(); ++split) {
-    shard.inputs.push_back(dataset.encoded(split).inputs);
-    shard.targets.push_back(dataset.encoded(split).targets);
+  for (const Encoded& encoded : dataset.encodings) {
+    shard.inputs.push_back(encoded.inputs);
+    shard.targets.push_back(encoded.targets);
   }
-  for (const Split& split : dataset.splits) shard.splits.push_back({split.train, {}});
-  for (const Learner& learner : plan.learners) shard.own.push_back(learner.features.target_encoded);
+  for (const Fold& fold : dataset.plan.folds) shard.splits.push_back({fold.train, {}});
+  for (const MlpRun& run : runs) shard.own.push_back(run.learner.features.target_encoded);
   return shard;
 }
 
 Coding coding_of(const Dataset& sample, std::span<const double> keys) {
+  const ValidationPlan& plan = sample.plan;
   Coding coding{without_run_options(sample.options),
                 sample.schema,
-                {sample.forward_folds.begin(), sample.forward_folds.end()},
-                sample.group_columns,
+                {sample.encodings.begin(), sample.encodings.end()},
+                plan.group_columns,
                 {},
                 {keys.begin(), keys.end()}};
-  coding.preprocessors.push_back(sample);
   std::ranges::sort(coding.sampled);
-  const std::vector<double>& places = places_of(sample.splitter);
+  const std::vector<double>& places = places_of(plan.splitter);
   const auto start_of = [&](const Rows& rows) {
     double least = HUGE_VAL;
     for (const std::uint32_t row : rows) {
@@ -94,30 +82,26 @@ Coding coding_of(const Dataset& sample, std::span<const double> keys) {
     }
     return least;
   };
-  for (const Split& split : sample.splits) coding.starts.push_back(start_of(split.valid));
-  if (!sample.options.time && sample.splits.size() > 1 && !sample.splits[0].valid.empty())
-    coding.starts[0] = 0;
-  coding.starts.push_back(start_of(sample.held_out));
+  for (const Fold& fold : plan.folds) coding.starts.push_back(start_of(fold.valid));
+  if (!sample.options.time && plan.validated_folds().size() > 1) coding.starts[0] = 0;
+  coding.starts.push_back(start_of(plan.held_out));
   return coding;
 }
 
 Shard encode_shard(const Coding& coding, const Table& rows, std::span<const double> keys,
                    const Context& context) {
   const Table table(rows.columns(), "a shuffled shard of " + rows.source());
-  Dataset dataset;
-  dataset.options = coding.options;
-  dataset.group_columns = coding.group_columns;
-  const Schema& schema = dataset.schema = coding.schema;
-  TargetColumns target_columns = read_targets(table, schema, 1, context, TargetUse::shard);
+  const Schema& schema = coding.schema;
+  TargetColumns target_columns = read_targets(table, schema, 1, context, TargetUse::part);
   // Rows arrive in any order, and a shard that is lost and made again must be the same.
   std::ranges::sort(target_columns.rows, {}, [&](std::uint32_t row) { return keys[row]; });
-  check_target_range(table, target_columns, dataset);
+  check_target_range(table, schema, coding.options, target_columns);
 
   Shard shard;
-  const Splitter splitter = make_splitter(table, target_columns, keys, dataset);
+  const Splitter splitter =
+      make_splitter(table, schema, coding.options, target_columns, coding.group_columns, keys);
   split_rows(shard, coding, target_columns.rows, places_of(splitter), keys);
-  shard.labels = {coding.preprocessors.back().target.actual(target_columns.targets),
-                  target_columns.weights};
+  shard.labels = target_columns.labels(coding.preprocessors.back().target);
   const auto features = read_values(table, schema, schema.with_role(Role::feature), 1, context);
   ThreadPool pool(1);
   for (const auto& [encoder, target, factors] : coding.preprocessors) {
@@ -134,17 +118,16 @@ bool scores_shards(const Model& model) {
 }
 
 std::vector<MetricAccumulator> score_shard(const Shard& shard, const Model& model) {
-  const auto accumulate = [&](const ModelParts& parts, const Rows& rows) {
+  const auto accumulate = [&](const Ensemble& ensemble, const Rows& rows) {
     ThreadPool pool(1);
-    std::vector<double> predicted = parts.estimate(shard.inputs.back(), rows, pool, {});
-    parts.target.finish(predicted);
-    return shard.labels.select(rows).accumulate(parts.target, predicted);
+    return shard.labels.select(rows).accumulate(
+        ensemble.target, ensemble.predict(shard.inputs.back(), rows, pool, {}));
   };
   if (!model.options().folds) return {accumulate(model.parts(), shard.held_out)};
   std::vector<MetricAccumulator> accumulators;
   for (std::size_t fold = 0; fold < shard.splits.size(); ++fold) {
-    accumulators.push_back(
-        accumulate(fold_of(model.parts(), fold, shard.splits.size()), shard.splits[fold].valid));
+    const auto of_fold = [&](const Member& member) { return member.fold == fold; };
+    accumulators.push_back(accumulate(model.parts().select(of_fold), shard.splits[fold].valid));
   }
   return accumulators;
 }

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "ensemble/plan.h"
+#include "ensemble/fit_members.h"
 #include "tabmlp/model.h"
 
 namespace tabmlp::cluster {
@@ -33,7 +33,7 @@ struct Coding {
   std::vector<double> sampled;  // the sample's keys, sorted
 };
 
-Shard whole_shard(const Dataset& dataset, const Plan& plan);
+Shard whole_shard(const Dataset& dataset, const MlpRuns& runs);
 
 Coding coding_of(const Dataset& sample, std::span<const double> keys);
 Shard encode_shard(const Coding& coding, const Table& rows, std::span<const double> keys,

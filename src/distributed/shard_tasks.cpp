@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "mlp/cpu/backend.h"
-
 namespace tabmlp::cluster {
 namespace {
 
@@ -34,23 +32,23 @@ Round Route::round_at(const Learner& learner, std::int64_t step) const {
   for (std::int64_t copy = 0; copy < copies; ++copy) {
     const std::int64_t from = step + steps * copy / copies;
     const std::int64_t until = step + steps * (copy + 1) / copies;
-    const ShardCursor cursor{learner.cursor.all_rows, start_of(first + copy), from - done};
+    const RowCursor cursor{learner.cursor.epoch_rows, start_of(first + copy), from - done};
     if (from < until) round.push_back({(first_shard + first + copy) % shards, from, until, cursor});
   }
   return round;
 }
 
-Route choose_route(std::span<const Learner> learners, std::size_t member, std::size_t shards,
+Route choose_route(const Learners& learners, std::size_t member, std::size_t shards,
                    std::size_t slots) {
   const auto affordable =
-      static_cast<std::size_t>(learners[member].state.total_steps / kFewestStepsInTurn);
+      static_cast<std::size_t>(learners[member]->state.total_steps / kFewestStepsInTurn);
   return {.shards = shards,
           .first_shard = member * shards / learners.size(),
           .replicas =
               std::clamp<std::size_t>(std::min(slots / learners.size(), affordable), 1, shards)};
 }
 
-MemberState run_tasks(MemberState member_state, const Shard& shard, const ShardTask& task) {
+MemberState run_task(MemberState member_state, const Shard& shard, const ShardTask& task) {
   Learner& learner = member_state.learner;
   const std::size_t preprocessor = std::min(member_state.split, shard.inputs.size() - 1);
   learner.features.shared = &shard.inputs[preprocessor];
@@ -62,7 +60,7 @@ MemberState run_tasks(MemberState member_state, const Shard& shard, const ShardT
   learner.state.step = learner.rows.empty() ? task.until : task.from;
   if (!learner.rows.empty()) {
     ThreadPool pool(1);
-    cpu::make_backend({&learner, 1}, pool)->advance(Clock::time_point::max(), {});
+    make_backend("cpu", {&learner}, pool)->advance(Clock::time_point::max(), {});
   }
   return member_state;
 }
@@ -100,8 +98,8 @@ void fields(Archive& archive, MemberState& member_state) {
 void fields(Archive& archive, ShardTask& task) {
   archive("from", task.from);
   archive("until", task.until);
-  archive("all_rows", task.cursor.all_rows);
-  archive("pass", task.cursor.pass);
+  archive("all_rows", task.cursor.epoch_rows);
+  archive("pass", task.cursor.shuffle);
   archive("step", task.cursor.step);
 }
 

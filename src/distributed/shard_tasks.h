@@ -22,7 +22,7 @@ struct ShardTask {
   std::size_t shard = 0;
   std::int64_t from = 0;
   std::int64_t until = 0;
-  ShardCursor cursor;
+  RowCursor cursor;
 };
 
 // Legs that start from the same state, and whose results are averaged.
@@ -40,10 +40,10 @@ struct Route {
 
 // Members start at different shards, so that all workers have some. They go abreast only where
 // there would be idle `slots` otherwise, since averaging learns less from the same rows.
-Route choose_route(std::span<const Learner> learners, std::size_t member, std::size_t shards,
+Route choose_route(const Learners& learners, std::size_t member, std::size_t shards,
                    std::size_t slots);
 
-MemberState run_tasks(MemberState member_state, const Shard& shard, const ShardTask& task);
+MemberState run_task(MemberState member_state, const Shard& shard, const ShardTask& task);
 MemberState average(std::span<const MemberState> member_states);
 
 void fields(Archive& archive, MemberState& member_state);

@@ -63,6 +63,9 @@ struct InputShape {
   std::vector<int> knots;
   std::vector<LevelColumn> level_columns;
 
+  [[nodiscard]] bool has_level_column(int column) const {
+    return column >= 0 && column < std::ssize(level_columns);
+  }
   [[nodiscard]] bool empty() const { return dense + sparse == 0 && level_columns.empty(); }
 };
 
@@ -96,9 +99,19 @@ struct Encoder {
   void encode_row(std::span<const Values> columns, Inputs& inputs) const;
 };
 
+// What a preset asks of the encoder.
+struct EncoderConfig {
+  // Numbers get a robust scale and knots, and categories of many levels an embedding. Without it,
+  // numbers are scaled as the options say and every category is a one-hot, as in scikit-learn.
+  bool embeddings = false;
+  int fewest_rows = 1;       // A level or a term is stored only if this many rows hold it.
+  bool sort_inputs = false;  // The order of the table's columns then does not change the model.
+};
+
 // Learns from `rows` alone. `options` are resolved.
 Encoder fit_encoder(const Schema& schema, std::span<const Values> columns, RowSpan rows,
-                    const Options& options, ThreadPool& pool, const Context& context);
+                    const EncoderConfig& config, const Options& options, ThreadPool& pool,
+                    const Context& context);
 
 void fields(Archive& archive, CategoryEncoder& code);
 void fields(Archive& archive, TextEncoder& code);

@@ -4,7 +4,6 @@
 #include "base/fail.h"
 #include "base/statistics.h"
 #include "encode/encoder.h"
-#include "options/resolve.h"
 #include "schema/rows.h"
 
 namespace tabmlp {
@@ -35,15 +34,10 @@ bool varies(const Values& column, DatePart date_part, RowSpan rows) {
   });
 }
 
-// Tuned presets store no level or term of a single row. Textbook ones follow scikit-learn.
-int fewest_rows(const Options& options) {
-  return family_of(options) == Family::tuned ? kFewestRowsToStore : 1;
-}
-
 void fit_category(CategoryEncoder& code, const Values& column, RowSpan rows,
-                  const Options& options) {
+                  const EncoderConfig& config, const Options& options) {
   const std::vector<std::size_t> counts = count_levels(column, rows);
-  const std::size_t fewest = fewest_rows(options);
+  const std::size_t fewest = config.fewest_rows;
   const auto key_at = [&](std::size_t i) { return i == 0 ? std::string() : column.keys[i - 1]; };
   for (std::size_t i = options.missing_level == false ? 1 : 0; i < counts.size(); ++i) {
     if (counts[i] >= fewest) code.keys.push_back(key_at(i));
@@ -53,14 +47,15 @@ void fit_category(CategoryEncoder& code, const Values& column, RowSpan rows,
   for (std::size_t i = 0; i < column.keys.size(); ++i) {
     if (counts[i + 1] >= fewest) code.labels[code.level_of(column.keys[i])] = column.labels[i];
   }
-  if (family_of(options) != Family::tuned) return;
+  if (!config.embeddings) return;
   code.form = code.levels() <= kMostOneHotLevels ? CategoryForm::dense : CategoryForm::embedded;
   const auto commonest = std::ranges::max_element(counts);
   if (2 * *commonest > rows.size())
     code.majority = code.level_of(key_at(commonest - counts.begin()));
 }
 
-Tfidf fit_text(const Values& column, RowSpan rows, const Options& options) {
+Tfidf fit_text(const Values& column, RowSpan rows, const EncoderConfig& config,
+               const Options& options) {
   std::vector<std::string_view> texts(rows.size());
   for (std::size_t i = 0; i < rows.size(); ++i) {
     if (column.codes[rows[i]] >= 0) texts[i] = column.keys[column.codes[rows[i]]];
@@ -72,12 +67,12 @@ Tfidf fit_text(const Values& column, RowSpan rows, const Options& options) {
            .ngrams = static_cast<int>(*options.ngrams),
            .sublinear = *options.sublinear_tf,
            .max_terms = static_cast<std::size_t>(*options.max_vocabulary),
-           .min_texts = fewest_rows(options)}};
+           .min_texts = config.fewest_rows}};
 }
 
 // An encoder with a code for each input, all still to be fitted.
-Encoder list_codes(const Schema& schema, std::span<const Values> columns, RowSpan rows,
-                   const Options& options, const Context& context) {
+Encoder list_inputs(const Schema& schema, std::span<const Values> columns, RowSpan rows,
+                    const EncoderConfig& config, const Options& options, const Context& context) {
   Encoder encoder;
   std::vector<std::string> dropped;
   int source = -1;
@@ -90,7 +85,7 @@ Encoder list_codes(const Schema& schema, std::span<const Values> columns, RowSpa
     } else if (feature->type == ColumnType::sparse) {
       if (encoder.matrix) fail("a table can hold only one sparse matrix; stack them side by side");
       encoder.matrix =
-          fit_sparse(source, column, rows, options.scaling != "none", fewest_rows(options));
+          fit_sparse(source, column, rows, options.scaling != "none", config.fewest_rows);
     } else if (feature->type == ColumnType::text) {
       encoder.texts.push_back({.source = source});
     } else {
@@ -139,14 +134,15 @@ void sort_by_contents(Encoder& encoder, std::span<const Values> columns, RowSpan
 }  // namespace
 
 Encoder fit_encoder(const Schema& schema, std::span<const Values> columns, RowSpan rows,
-                    const Options& options, ThreadPool& pool, const Context& context) {
-  Encoder encoder = list_codes(schema, columns, rows, options, context);
+                    const EncoderConfig& config, const Options& options, ThreadPool& pool,
+                    const Context& context) {
+  Encoder encoder = list_inputs(schema, columns, rows, config, options, context);
   const std::vector<std::uint32_t> sample = sample_rows(rows, kRowsForQuantiles);
   pool.run(encoder.numerics.size(), [&](std::size_t index, int /*thread*/) {
     context.throw_if_cancelled();
     NumericEncoder& code = encoder.numerics[index];
     const Values& column = columns[code.source];
-    if (family_of(options) != Family::tuned) {
+    if (!config.embeddings) {
       return fit_plain(code, date_parts_of(column, code.date_part, rows), options);
     }
     fit_tuned(code, date_parts_of(column, code.date_part, sample));
@@ -154,14 +150,14 @@ Encoder fit_encoder(const Schema& schema, std::span<const Values> columns, RowSp
   });
   pool.run(encoder.categories.size(), [&](std::size_t index, int /*thread*/) {
     CategoryEncoder& code = encoder.categories[index];
-    fit_category(code, columns[code.source], rows, options);
+    fit_category(code, columns[code.source], rows, config, options);
   });
   pool.run(encoder.texts.size(), [&](std::size_t index, int /*thread*/) {
     TextEncoder& code = encoder.texts[index];
-    code.tfidf = fit_text(columns[code.source], rows, options);
+    code.tfidf = fit_text(columns[code.source], rows, config, options);
   });
 
-  if (family_of(options) == Family::tuned) sort_by_contents(encoder, columns, rows);
+  if (config.sort_inputs) sort_by_contents(encoder, columns, rows);
   return encoder;
 }
 

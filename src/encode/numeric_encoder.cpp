@@ -37,11 +37,6 @@ void add_quantiles(const std::vector<double>& sorted, std::size_t count, std::ve
   }
 }
 
-void sort_unique(std::vector<double>& values) {
-  std::ranges::sort(values);
-  values.erase(std::unique(values.begin(), values.end()), values.end());
-}
-
 // Where there are so few that the model would list them all, those of a single row are left out,
 // except for the two extremes.
 std::vector<double> distinct_values(const std::vector<double>& sorted) {

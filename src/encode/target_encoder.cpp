@@ -74,11 +74,9 @@ class LevelSums {
     keep_commonest(table);
     const std::size_t unseen = table.keys.size();
     for (const std::uint32_t row : job_.rows) std::fill_n(own[row] + own_column, inputs_, 0.F);
-    for (std::size_t split = 0; split < job_.sources.size(); ++split) {
-      add_up(job_.sources[split], unseen);
-      for (const std::uint32_t row : job_.described[split]) {
-        describe(slots_[row], own[row] + own_column);
-      }
+    for (const Split& split : job_.inner_splits) {
+      add_up(split.train, unseen);
+      for (const std::uint32_t row : split.valid) describe(slots_[row], own[row] + own_column);
     }
     add_up(job_.rows, unseen);
     for (const std::uint32_t row : job_.valid) describe(slots_[row], own[row] + own_column);

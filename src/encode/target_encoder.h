@@ -40,10 +40,9 @@ struct TargetEncoderJob {
   // The tables are of these rows, which include the first. If every member stored its own fold's
   // statistics, the differences between them would give single rows' targets away.
   RowSpan stored;
-  // A training row must not see its own target, so it is described by other rows: inner split k
-  // gives each of `described[k]` the statistics of `sources[k]`.
-  std::vector<RowSpan> sources{};
-  std::vector<RowSpan> described{};
+  // A training row must not see its own target. The training rows are therefore split again, and
+  // each split's validation rows are described by its training rows.
+  std::vector<Split> inner_splits{};
 };
 
 // Chooses the columns and pairs to describe, each by its count and up to `means` mean targets.

@@ -5,126 +5,153 @@
 #include <cmath>
 #include <numeric>
 
-#include "base/statistics.h"
 #include "ensemble/calibration_fit.h"
-#include "mlp/cpu/mlp.h"
-#include "options/resolve.h"
 
 namespace tabmlp {
 namespace {
 
-// Losses are tabulated at temperatures from 1/2 to 8, so that any set of folds can be fitted.
+// Each member's loss is computed once at temperatures from 1/2 to 8. The best temperature for any
+// set of folds then follows from sums of those losses.
 constexpr int kTemperatures = 13;
 double temperature_at(double step) { return std::exp2(step / 3 - 1); }
 
-constexpr std::size_t kMostRowsPerFold = 20'000;           // for choosing shares
-constexpr std::size_t kMostProbabilitiesPerFold = 40'000;  // for fitting the calibration
+constexpr std::size_t kMostRowsPerFold = 20'000;           // For choosing the weights.
+constexpr std::size_t kMostProbabilitiesPerFold = 40'000;  // For fitting the calibration.
 
-using Folds = std::span<const std::size_t>;  // places among the problem's splits
-using Outputs = std::vector<float> EarlyStopping::*;
+using Folds = std::span<const std::size_t>;
+using Outputs = std::vector<float> FoldResult::*;
+
+// What each configuration estimates for some known values. For a classifier, the value is that of
+// being the row's true class.
+struct Estimates {
+  Matrix<float> predicted;  // [value][configuration]
+  std::vector<float> actual, weights;
+};
+
+// Greedy selection with replacement (Caruana and others, 2004): each round gives one more vote to
+// the configuration that lowers the error most. Before that, every configuration that is not far
+// behind the best gets half a vote, which steadies the result on small tables.
+std::vector<double> select_greedily(const Estimates& all, const Objective& objective) {
+  const std::size_t count = all.weights.size();
+  const std::size_t configurations = all.predicted.width;
+  std::vector<double> votes(configurations, count == 0 ? 1 : 0);
+  std::vector<float> sums(count);
+  double total = 0;
+  const auto errors_with_one_more_vote = [&] {
+    const auto scale = static_cast<float>(1 / (total + 1));
+    std::vector<double> errors(configurations);
+    for (std::size_t i = 0; i < count; ++i) {
+      for (std::size_t c = 0; c < configurations; ++c)
+        errors[c] += all.weights[i] *
+                     objective.deviance(all.actual[i], (sums[i] + all.predicted[i][c]) * scale);
+    }
+    return errors;
+  };
+  const auto vote = [&](std::size_t c, float weight) {
+    for (std::size_t i = 0; i < count; ++i) sums[i] += weight * all.predicted[i][c];
+    votes[c] += weight;
+    total += weight;
+  };
+
+  const std::vector<double> alone = errors_with_one_more_vote();
+  for (std::size_t c = 0; c < configurations; ++c) {
+    if (alone[c] <= 1.1 * std::ranges::min(alone)) vote(c, 0.5F);
+  }
+  for (std::size_t round = 0; count > 0 && round < 2 * configurations + 2; ++round) {
+    const std::vector<double> errors = errors_with_one_more_vote();
+    vote(std::ranges::min_element(errors) - errors.begin(), 1);
+  }
+  const double sum = std::accumulate(votes.begin(), votes.end(), 0.0);
+  for (double& weight : votes) weight /= sum;
+  return votes;
+}
 
 class Blender {
  public:
-  Blender(const Dataset& dataset, std::span<const EarlyStopping> stoppings, Outputs outputs,
-          ThreadPool& pool)
+  Blender(const Dataset& dataset, const FoldResults& results, Outputs outputs, ThreadPool& pool)
       : dataset_(dataset),
-        stoppings_(stoppings),
+        folds_(dataset.plan.folds),
+        target_(dataset.encoded().target),
+        results_(results),
         outputs_(outputs),
-        splits_(dataset.splits.size()),
-        settings_(stoppings.size() / splits_),
-        losses_(stoppings.size()) {
-    if (!calibrates()) return;
-    pool.run(stoppings.size(), [&](std::size_t index, int /*thread*/) {
-      const Rows& valid = dataset.splits[index % splits_].valid;
+        losses_(results.size(), folds_.size()) {
+    if (!dataset.preset.calibrate) return;
+    pool.run(losses_.values.size(), [&](std::size_t task, int /*thread*/) {
+      const std::size_t fold = task % folds_.size();
+      const Rows& valid = folds_[fold].valid;
       for (int step = 0; !valid.empty() && step < kTemperatures; ++step) {
-        const double loss = cpu::mean_loss(
-            {dataset.target.loss}, (stoppings[index].*outputs).data(), dataset.target.outputs(),
-            valid, dataset.encoded(index % splits_).targets, temperature_at(step));
-        if (!std::isnan(loss)) losses_[index][step] = loss * static_cast<double>(valid.size());
+        const double loss = mean_loss(target_.objective, outputs_of(task / folds_.size(), fold, 0),
+                                      target_.outputs(), valid, dataset.encoded(fold).targets,
+                                      temperature_at(step));
+        if (!std::isnan(loss))
+          losses_.values[task][step] = loss * static_cast<double>(valid.size());
       }
     });
   }
 
-  [[nodiscard]] bool calibrates() const {
-    return dataset_.target.is_classes() && family_of(dataset_.options) == Family::tuned;
-  }
-
-  // Chooses on the valid rows of these folds. With none, all settings count the same.
+  // Chooses on the validation rows of these folds. With none, all configurations count the same.
   [[nodiscard]] Blend fit(Folds folds) const {
     Blend blend;
-    for (std::size_t setting = 0; setting < settings_; ++setting) {
-      blend.temperatures.push_back(fit_temperature(setting, folds));
-    }
-    blend.shares = settings_ == 1 ? std::vector{1.0} : fit_shares(blend.temperatures, folds);
-    if (calibrates()) blend.calibration = calibration_of(blend, folds);
+    for (std::size_t c = 0; c < results_.size(); ++c)
+      blend.temperatures.push_back(fit_temperature(c, folds));
+    blend.weights = results_.size() == 1
+                        ? std::vector{1.0}
+                        : select_greedily(gather(blend.temperatures, folds), target_.objective);
+    if (dataset_.preset.calibrate) blend.calibration = calibration_of(blend, folds);
     return blend;
   }
 
-  // Of all of a split's valid rows, [row][width].
-  [[nodiscard]] std::vector<double> estimate(const Blend& blend, std::size_t split) const {
-    Matrix<double> estimates(dataset_.splits[split].valid.size(), dataset_.target.width());
-    for (std::size_t row = 0; row < dataset_.splits[split].valid.size(); ++row) {
-      add_estimate(blend, split, row, estimates[row]);
-    }
-    blend.calibration.apply(estimates.values);
-    return std::move(estimates.values);
+  // The calibrated estimates [row][width] of a fold's validation rows.
+  [[nodiscard]] std::vector<double> estimate(const Blend& blend, std::size_t fold) const {
+    std::vector<double> estimates = raw_estimates(blend, fold, all_rows(folds_[fold].valid.size()));
+    blend.calibration.apply(estimates);
+    return estimates;
   }
 
  private:
-  void add_estimate(const Blend& blend, std::size_t split, std::size_t row,
-                    double* estimate) const {
-    for (std::size_t setting = 0; setting < settings_; ++setting) {
-      if (blend.shares[setting] == 0) continue;
-      dataset_.encoded(split).target.add_estimate(outputs_of(setting, split, row),
-                                                  blend.temperatures[setting],
-                                                  blend.shares[setting], estimate);
-    }
+  // Here and below, a `place` is an index into a fold's validation rows.
+  [[nodiscard]] const float* outputs_of(std::size_t configuration, std::size_t fold,
+                                        std::size_t place) const {
+    return &(results_[configuration][fold].*outputs_)[place * target_.outputs()];
   }
 
-  // A large fold is thinned class by class, so that a rare class keeps all its rows. A row that is
-  // kept takes the weight of those that it stands for.
+  [[nodiscard]] std::vector<double> raw_estimates(const Blend& blend, std::size_t fold,
+                                                  RowSpan places) const {
+    Matrix<double> estimates(places.size(), target_.width());
+    for (std::size_t c = 0; c < results_.size(); ++c) {
+      if (blend.weights[c] == 0) continue;
+      for (std::size_t i = 0; i < places.size(); ++i) {
+        dataset_.encoded(fold).target.add_estimate(
+            outputs_of(c, fold, places[i]), blend.temperatures[c], blend.weights[c], estimates[i]);
+      }
+    }
+    return std::move(estimates.values);
+  }
+
   [[nodiscard]] Calibration calibration_of(const Blend& blend, Folds folds) const {
-    const std::size_t classes = dataset_.target.width();
-    const std::size_t quota = 1 + kMostProbabilitiesPerFold / (classes * classes);
+    const std::size_t classes = target_.width();
     Matrix<float> probabilities(0, classes);
     std::vector<std::int32_t> labels;
     std::vector<float> weights;
-    std::vector<double> estimate(classes);
-    for (const std::size_t split : folds) {
-      const Rows& valid = dataset_.splits[split].valid;
-      const Targets& targets = dataset_.encoded(split).targets;
-      std::vector<Rows> by_class(classes);
-      for (std::uint32_t row = 0; row < valid.size(); ++row) {
-        by_class[static_cast<std::size_t>(*targets.values[valid[row]])].push_back(row);
-      }
-      for (std::size_t k = 0; k < classes; ++k) {
-        const Rows kept = sample_rows(by_class[k], quota);
-        for (const std::uint32_t row : kept) {
-          std::ranges::fill(estimate, 0);
-          add_estimate(blend, split, row, estimate.data());
-          probabilities.values.insert(probabilities.values.end(), estimate.begin(), estimate.end());
-          labels.push_back(static_cast<std::int32_t>(k));
-          weights.push_back(targets.weight_of(valid[row]) * static_cast<float>(by_class[k].size()) /
-                            static_cast<float>(kept.size()));
-        }
-      }
+    for (const std::size_t fold : folds) {
+      const Rows& valid = folds_[fold].valid;
+      const Targets& targets = dataset_.encoded(fold).targets;
+      const WeightedRows sample = sample_by_class(
+          valid, targets, classes, 1 + kMostProbabilitiesPerFold / (classes * classes));
+      std::ranges::copy(raw_estimates(blend, fold, sample.rows),
+                        std::back_inserter(probabilities.values));
+      std::ranges::copy(sample.weights, std::back_inserter(weights));
+      for (const std::uint32_t place : sample.rows)
+        labels.push_back(static_cast<std::int32_t>(*targets.values[valid[place]]));
     }
     return fit_calibration(probabilities, labels, weights);
   }
 
-  [[nodiscard]] const float* outputs_of(std::size_t setting, std::size_t split,
-                                        std::size_t row) const {
-    return &(stoppings_[setting * splits_ + split].*outputs_)[row * dataset_.target.outputs()];
-  }
-
-  // The lowest point of a parabola through the best tabulated loss and its neighbours.
-  [[nodiscard]] double fit_temperature(std::size_t setting, Folds folds) const {
+  // The lowest point of a parabola through the best tabulated loss and its two neighbours.
+  [[nodiscard]] double fit_temperature(std::size_t configuration, Folds folds) const {
     std::array<double, kTemperatures> losses{};
-    for (const std::size_t split : folds) {
-      for (int step = 0; step < kTemperatures; ++step) {
-        losses[step] += losses_[setting * splits_ + split][step];
-      }
-    }
+    for (const std::size_t fold : folds)
+      std::ranges::transform(losses, losses_[configuration][fold], losses.begin(), std::plus());
     if (losses.back() == 0) return 1;
     const auto best = static_cast<int>(std::ranges::min_element(losses) - losses.begin());
     if (best == 0 || best == kTemperatures - 1) return temperature_at(best);
@@ -133,109 +160,53 @@ class Blender {
     return temperature_at(best + (left - right) / (2 * (left + right)));
   }
 
-  // What a blend's error depends on, [term][setting]: the true class's probability, or a residual.
-  struct Terms {
-    Matrix<float> values;
-    std::vector<float> weights;
-  };
-  [[nodiscard]] Terms terms(std::span<const double> temperatures, Folds folds) const {
-    Terms terms{{0, settings_}, {}};
-    Matrix<double> estimates(settings_, dataset_.target.width());
-    for (const std::size_t split : folds) {
-      const TargetTransform& target = dataset_.encoded(split).target;
-      const Targets& targets = dataset_.encoded(split).targets;
-      const Rows& valid = dataset_.splits[split].valid;
-      const std::size_t stride = 1 + valid.size() / kMostRowsPerFold;
-      for (std::size_t row = 0; row < valid.size(); row += stride) {
+  [[nodiscard]] Estimates gather(std::span<const double> temperatures, Folds folds) const {
+    Estimates all{{0, results_.size()}, {}, {}};
+    Matrix<double> estimates(results_.size(), target_.width());
+    for (const std::size_t fold : folds) {
+      const Encoded& encoded = dataset_.encoded(fold);
+      const Rows& valid = folds_[fold].valid;
+      for (std::size_t place = 0; place < valid.size();
+           place += 1 + valid.size() / kMostRowsPerFold) {
         std::ranges::fill(estimates.values, 0);
-        for (std::size_t setting = 0; setting < settings_; ++setting) {
-          target.add_estimate(outputs_of(setting, split, row), temperatures[setting], 1,
-                              estimates[setting]);
-        }
-        const float* actual = targets.values[valid[row]];
-        for (std::size_t j = 0; j < targets.values.width; ++j) {
-          if (std::isnan(actual[j])) continue;
-          terms.weights.push_back(targets.weight_of(valid[row]));
-          for (std::size_t setting = 0; setting < settings_; ++setting) {
-            terms.values.values.push_back(static_cast<float>(
-                target.is_classes() ? estimates[setting][static_cast<std::size_t>(*actual)]
-                                    : estimates[setting][j] - actual[j]));
-          }
+        for (std::size_t c = 0; c < results_.size(); ++c)
+          encoded.target.add_estimate(outputs_of(c, fold, place), temperatures[c], 1, estimates[c]);
+        for (std::size_t j = 0; j < encoded.targets.values.width; ++j) {
+          const float actual = encoded.targets.values[valid[place]][j];
+          if (std::isnan(actual)) continue;
+          all.actual.push_back(actual);
+          all.weights.push_back(encoded.targets.weight_of(valid[place]));
+          const std::size_t column = target_.is_classes() ? static_cast<std::size_t>(actual) : j;
+          for (std::size_t c = 0; c < results_.size(); ++c)
+            all.predicted.values.push_back(static_cast<float>(estimates[c][column]));
         }
       }
     }
-    return terms;
-  }
-
-  [[nodiscard]] float error_of(float term) const {
-    if (dataset_.target.is_classes()) return -std::log(term + 1e-7F);
-    return dataset_.target.loss == Loss::mae ? std::abs(term) : term * term;
-  }
-
-  // Greedy selection with replacement (Caruana and others, 2004). Every setting starts with half a
-  // vote, which steadies small tables, and loses it if it trails far behind.
-  [[nodiscard]] std::vector<double> fit_shares(std::span<const double> temperatures,
-                                               Folds folds) const {
-    const Terms all = terms(temperatures, folds);
-    const std::size_t count = all.weights.size();
-    std::vector<double> votes(settings_, count == 0 ? 1 : 0);
-    std::vector<float> sums(count);
-    double total = 0;
-    const auto error_with = [&](std::size_t setting) {
-      const auto scale = static_cast<float>(1 / (total + 1));
-      double error = 0;
-      for (std::size_t i = 0; i < count; ++i) {
-        error += all.weights[i] * error_of((sums[i] + all.values[i][setting]) * scale);
-      }
-      return error;
-    };
-    const auto errors = [&] {
-      std::vector<double> each;
-      for (std::size_t setting = 0; setting < settings_; ++setting)
-        each.push_back(error_with(setting));
-      return each;
-    };
-    const auto vote = [&](std::size_t setting, float weight) {
-      for (std::size_t i = 0; i < count; ++i) sums[i] += weight * all.values[i][setting];
-      votes[setting] += weight;
-      total += weight;
-    };
-
-    const std::vector<double> alone = errors();
-    for (std::size_t setting = 0; setting < settings_; ++setting) {
-      if (alone[setting] <= 1.1 * std::ranges::min(alone)) vote(setting, 0.5F);
-    }
-    for (std::size_t round = 0; count > 0 && round < 2 * settings_ + 2; ++round) {
-      const std::vector<double> each = errors();
-      vote(std::ranges::min_element(each) - each.begin(), 1);
-    }
-    const double sum = std::accumulate(votes.begin(), votes.end(), 0.0);
-    for (double& share : votes) share /= sum;
-    return votes;
+    return all;
   }
 
   const Dataset& dataset_;
-  std::span<const EarlyStopping> stoppings_;
+  const std::vector<Fold>& folds_;
+  const TargetTransform& target_;
+  const FoldResults& results_;
   Outputs outputs_;
-  std::size_t splits_;
-  std::size_t settings_;
-  std::vector<std::array<double, kTemperatures>> losses_;  // summed over each member's valid rows
+  // [configuration][fold][temperature], each summed over the fold's validation rows.
+  Matrix<std::array<double, kTemperatures>> losses_;
 };
 
 }  // namespace
 
-Blending blend_settings(const Dataset& dataset, std::span<const EarlyStopping> stoppings,
-                        ThreadPool& pool) {
-  const Blender kept(dataset, stoppings, &EarlyStopping::best_outputs, pool);
-  const Blender unbiased(dataset, stoppings, &EarlyStopping::unbiased_outputs, pool);
-  Blending blending;
-  blending.out_of_fold.resize(dataset.splits.size());
-  pool.run(dataset.splits.size() + 1, [&](std::size_t split, int /*thread*/) {
-    if (split == dataset.splits.size()) {
-      blending.blend = kept.fit(dataset.deciding_folds(split));
-    } else if (!dataset.splits[split].valid.empty()) {
-      blending.out_of_fold[split] =
-          unbiased.estimate(unbiased.fit(dataset.deciding_folds(split)), split);
+Blending blend_members(const Dataset& dataset, const FoldResults& results, ThreadPool& pool) {
+  const Blender best(dataset, results, &FoldResult::outputs, pool);
+  const Blender unbiased(dataset, results, &FoldResult::unbiased_outputs, pool);
+  const std::vector<Fold>& folds = dataset.plan.folds;
+  Blending blending{{}, std::vector<std::vector<double>>(folds.size())};
+  // There is one task for each fold, and a last one for the model's own blend.
+  pool.run(folds.size() + 1, [&](std::size_t fold, int /*thread*/) {
+    if (fold == folds.size()) {
+      blending.blend = best.fit(dataset.plan.validated_folds());
+    } else if (folds[fold].role == FoldRole::validation) {
+      blending.out_of_fold[fold] = unbiased.estimate(unbiased.fit(folds[fold].deciders), fold);
     }
   });
   return blending;

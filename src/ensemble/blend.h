@@ -1,32 +1,26 @@
 #pragma once
 
-#include <span>
 #include <vector>
 
-#include "base/thread_pool.h"
 #include "ensemble/calibration.h"
-#include "mlp/early_stopping.h"
-#include "validation/dataset.h"
+#include "ensemble/dataset.h"
 
+// Blending chooses how much each configuration counts, from its outputs on validation rows.
 namespace tabmlp {
 
-// How settings are combined: one temperature and one share for each, and then a calibration.
 struct Blend {
-  std::vector<double> temperatures;
-  std::vector<double> shares;
-  Calibration calibration;
+  std::vector<double> temperatures;  // One for each configuration. Its logits are divided by it.
+  std::vector<double> weights;       // One for each configuration. They add up to 1.
+  Calibration calibration;           // It applies to the weighted mean.
 };
 
 struct Blending {
-  Blend blend;  // chosen by all folds
-  // For each split, its valid rows' estimates [row][width] under the epochs and the blend that the
-  // deciding folds chose, and so free of any choice that fits those rows.
+  Blend blend;  // The model's, which is chosen on the validation rows of all folds.
+  // For each fold, the estimates [row][width] of its validation rows under the epochs and the blend
+  // that its deciders chose. No choice was fitted to these rows, so they give a fair score.
   std::vector<std::vector<double>> out_of_fold;
 };
 
-// `stoppings` are setting after setting, split after split. Only tuned classifiers get temperatures
-// and a calibration.
-Blending blend_settings(const Dataset& dataset, std::span<const EarlyStopping> stoppings,
-                        ThreadPool& pool);
+Blending blend_members(const Dataset& dataset, const FoldResults& results, ThreadPool& pool);
 
 }  // namespace tabmlp

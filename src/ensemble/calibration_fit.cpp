@@ -5,6 +5,8 @@
 #include <numeric>
 #include <utility>
 
+#include "base/statistics.h"
+
 namespace tabmlp {
 namespace {
 
@@ -104,6 +106,23 @@ class Calibrator {
 };
 
 }  // namespace
+
+WeightedRows sample_by_class(RowSpan rows, const Targets& targets, std::size_t classes,
+                             std::size_t most) {
+  std::vector<Rows> by_class(classes);
+  for (std::uint32_t place = 0; place < rows.size(); ++place)
+    by_class[static_cast<std::size_t>(*targets.values[rows[place]])].push_back(place);
+  WeightedRows sample;
+  for (const Rows& places : by_class) {
+    const Rows kept = sample_rows(places, most);
+    for (const std::uint32_t place : kept) {
+      sample.rows.push_back(place);
+      sample.weights.push_back(targets.weight_of(rows[place]) * static_cast<float>(places.size()) /
+                               static_cast<float>(kept.size()));
+    }
+  }
+  return sample;
+}
 
 Calibration fit_calibration(const Matrix<float>& probabilities,
                             std::span<const std::int32_t> labels, std::span<const float> weights) {

@@ -9,6 +9,17 @@
 // Fits the calibration of a classifier's blend. Probabilities are [row][class].
 namespace tabmlp {
 
+// Some rows, each with the weight of all the rows that it stands for.
+struct WeightedRows {
+  Rows rows;
+  std::vector<float> weights;
+};
+
+// Keeps at most `most` of the rows of each class, so that a rare class keeps all of its own. The
+// result holds places among `rows`.
+WeightedRows sample_by_class(RowSpan rows, const Targets& targets, std::size_t classes,
+                             std::size_t most);
+
 // The calibration of least log-loss on rows that the members did not train on. Each class's mean
 // probability then equals its share of those rows.
 Calibration fit_calibration(const Matrix<float>& probabilities,

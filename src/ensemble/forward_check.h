@@ -3,7 +3,7 @@
 #include <optional>
 #include <span>
 
-#include "validation/dataset.h"
+#include "ensemble/dataset.h"
 
 // Random folds let a model fill in between the dates that it has seen, which is easier than
 // predicting later ones. These find out whether that flatters the score of a table with dates.
@@ -15,7 +15,8 @@ std::optional<ForwardScore> check_forward(const Dataset& dataset, std::span<cons
                                           const TargetColumns& target_columns, ThreadPool& pool,
                                           const Context& context);
 
-// The problem's forward score, if it is also clearly worse than the model's own validation.
-std::optional<ForwardScore> if_clearly_worse(const Dataset& dataset, const Validation& validation);
+// Returns that score if it is also clearly worse than the model's own validation.
+std::optional<ForwardScore> if_clearly_worse(const std::optional<ForwardScore>& forward,
+                                             Metric metric, const Validation& validation);
 
 }  // namespace tabmlp

@@ -19,6 +19,9 @@ void from_version_1(nlohmann::json& document) {
                    {"booleans", "distinct"},
                    {"label_type", "unknown"}});
   }
+  for (nlohmann::json& member : document.at("members"))
+    member.update({{"kind", "mlp"}, {"fold", 0}});
+  document.at("target")["loss_parameter"] = 1;
   document["averages_outputs"] = true;
   document["calibration"] = {{"exponent", 1}};
   document["profiles"] = nlohmann::json::array();

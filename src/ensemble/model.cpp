@@ -1,49 +1,25 @@
 #include "tabmlp/model.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "ensemble/parts.h"
 #include "ensemble/predictor.h"
 
 namespace tabmlp {
-namespace {
 
-std::vector<LayerSummary> summarise_layers(const Network& network) {
-  const Layout layout(network);
-  const auto count = [&](Part part, int layer = 0) { return layout(part, layer).count(); };
-  const int categorical_embeddings = static_cast<int>(network.categorical_embeddings.size());
-  const int direct_sparse = network.embedding_bag_width == 0 ? network.sparse : 0;
-  std::vector<LayerSummary> layers;
-  if (network.embedding_bag_width > 0) {
-    layers.push_back(
-        {"text embedding", network.sparse, network.embedding_bag_width, count(Part::sparse)});
+Predictions ModelParts::to_predictions(std::vector<double> values) const {
+  const std::size_t width = target.width();
+  Predictions predictions;
+  predictions.rows = values.size() / width;
+  for (std::size_t row = 0; target.is_classes() && row < predictions.rows; ++row) {
+    const double* first = &values[row * width];
+    const auto likeliest = std::max_element(first, first + width) - first;
+    predictions.labels.push_back(std::isnan(*first) ? -1 : static_cast<std::int32_t>(likeliest));
   }
-  if (categorical_embeddings > 0) {
-    layers.push_back({"category embeddings", categorical_embeddings,
-                      categorical_embeddings * kEmbedding, count(Part::categorical)});
-  }
-  if (network.numeric_embeddings() > 0) {
-    std::size_t values = 0;  // a, A and one increment between each two knots
-    for (const int knots : network.knots) values += knots + 1;
-    layers.push_back({"numeric embeddings", network.numeric_embeddings(),
-                      network.numeric_embeddings() * network.numeric_width,
-                      values * network.numeric_width});
-  }
-  if (network.input_scale && network.inputs() > 0) {
-    layers.push_back({"input scale", network.inputs(), network.inputs(), count(Part::scale)});
-  }
-  for (int layer = 0; layer < network.layers(); ++layer) {
-    const int inputs = network.inputs_of(layer) + (layer == 0 ? direct_sparse : 0);
-    const int outputs = network.outputs_of(layer);
-    layers.push_back(
-        {layer + 1 < network.layers() ? "linear + " + name_of(network.activation) : "linear",
-         inputs, outputs,
-         (inputs + 1) * static_cast<std::size_t>(outputs) + count(Part::mix, layer)});
-  }
-  return layers;
+  predictions.values = std::move(values);
+  return predictions;
 }
-
-}  // namespace
 
 Predictions Model::predict(const Table& table, const PredictOptions& options,
                            const Context& context) const {
@@ -73,10 +49,12 @@ std::vector<SettingSummary> Model::settings() const {
   std::vector<SettingSummary> settings;
   for (const Member& member : parts_->members) {
     if (settings.empty() || settings.back().name != member.setting) {
-      settings.push_back({member.setting, 0, 0, summarise_layers(member.network)});
+      settings.push_back(
+          {member.setting, 0, 0,
+           std::visit([](const auto& kind) { return summarise(kind); }, member.predictor)});
     }
     ++settings.back().members;
-    settings.back().share += member.share;
+    settings.back().share += member.weight;
   }
   return settings;
 }

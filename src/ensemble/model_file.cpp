@@ -1,4 +1,5 @@
-// The model file. docs/shipping.md describes what it holds.
+// The model file, which docs/shipping.md describes. The quoted names here and in every other
+// fields() that a model reaches are its format: they stay as they are when the code is renamed.
 
 #include <algorithm>
 
@@ -8,8 +9,8 @@
 #include "base/formats.h"
 #include "ensemble/migration.h"
 #include "ensemble/parts.h"
-#include "export/history.h"
-#include "metrics/scores.h"
+#include "metrics/metric.h"
+#include "mlp/curve.h"
 #include "options/recipe.h"
 
 namespace tabmlp {
@@ -18,26 +19,21 @@ namespace {
 constexpr int kFormatVersion = 2;
 
 // Whether every index that the member takes from its inputs stays in bounds.
-bool fits(const Member& member, const InputShape& shape, const TargetTransform& target) {
-  const Network& network = member.network;
-  const auto is_level_column = [&](int column) {
-    return column >= 0 && std::cmp_less(column, shape.level_columns.size());
-  };
-  const auto embedding_fits = [&](const CategoricalEmbedding& embedding) {
-    return is_level_column(embedding.column) &&
-           std::cmp_equal(embedding.table_rows.size(),
-                          shape.level_columns[embedding.column].levels);
-  };
+bool fits(const Member& member, const InputShape& shape, int outputs) {
   const auto table_fits = [&](const LevelTable& table) {
-    return is_level_column(table.first) && is_level_column(table.second);
+    return shape.has_level_column(table.first) && shape.has_level_column(table.second);
   };
-  return network.dense == shape.dense && (network.knots.empty() || network.knots == shape.knots) &&
-         (network.sparse == 0 ? network.embedding_bag_width == 0
-                              : network.sparse == shape.sparse) &&
-         network.target_encoded == member.statistics.width() &&
-         network.outputs == target.outputs() &&
-         std::ranges::all_of(network.categorical_embeddings, embedding_fits) &&
-         std::ranges::all_of(member.statistics.tables, table_fits);
+  const auto kind_fits = [&](const auto& kind) {
+    return fits(kind, shape, member.target_encoder.width(), outputs);
+  };
+  return std::ranges::all_of(member.target_encoder.tables, table_fits) &&
+         std::visit(kind_fits, member.predictor);
+}
+
+// Makes `predictor` an empty one of the kind with this name, and says whether there is such a kind.
+template <class... Kinds>
+bool set_kind(std::variant<Kinds...>& predictor, std::string_view name) {
+  return ((kind_of(Kinds()) == name && (predictor = Kinds(), true)) || ...);
 }
 
 }  // namespace
@@ -56,14 +52,26 @@ void fields(Archive& archive, Validation& validation) {
   archive("forward", validation.forward);
 }
 
+void fields(Archive& archive, Curve& curve) {
+  archive("setting", curve.setting);
+  archive("fold", curve.fold);
+  archive("kept", curve.kept);
+  archive_points(archive, curve.points);
+  archive.require(curve.kept >= 0 && std::cmp_less(curve.kept, curve.points.size()), "kept");
+}
+
 void fields(Archive& archive, Member& member) {
+  std::string kind(
+      std::visit([](const auto& predictor) { return kind_of(predictor); }, member.predictor));
+  archive("kind", kind);
+  if (archive.loading()) archive.require(set_kind(member.predictor, kind), "kind");
+  std::visit([&](auto& predictor) { fields(archive, predictor); }, member.predictor);
   archive("setting", member.setting);
-  archive("network", member.network);
-  archive_parameters(archive, member.network, member.parameters);
-  archive("statistics", member.statistics);
+  archive("fold", member.fold);
+  archive("statistics", member.target_encoder);
   archive("temperature", member.temperature);
-  archive("share", member.share);
-  archive.require(member.temperature > 0 && member.share > 0 && member.share <= 1, "share");
+  archive("share", member.weight);
+  archive.require(member.temperature > 0 && member.weight > 0 && member.weight <= 1, "share");
 }
 
 void fields(Archive& archive, ModelParts& parts) {
@@ -99,11 +107,11 @@ void fields(Archive& archive, ModelParts& parts) {
   if (parts.profiles.empty()) parts.profiles = approximate_profiles(parts.encoder, parts.schema);
   archive.require(parts.profiles.size() == features, "profiles");
   const InputShape shape = parts.encoder.shape();
-  archive.require(!parts.members.empty() &&
-                      std::ranges::all_of(parts.members,
-                                          [&](const Member& m) { return fits(m, shape, target); }),
-                  "members");
-  parts.prepare_mlps();
+  archive.require(
+      !parts.members.empty() &&
+          std::ranges::all_of(parts.members,
+                              [&](const Member& m) { return fits(m, shape, target.outputs()); }),
+      "members");
 }
 
 std::string Model::to_bytes() const {

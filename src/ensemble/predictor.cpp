@@ -1,7 +1,6 @@
 #include "ensemble/predictor.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "base/fail.h"
 #include "base/machine.h"
@@ -60,11 +59,10 @@ Predictions Predictor::predict(const Table& table, const Context& context) {
     drift_.add(features);
     parts.encoder.append(features, inputs, pool_, encoding_counts_, context);
   }
-  std::vector<std::uint32_t> rows(inputs.rows);
-  std::iota(rows.begin(), rows.end(), 0);
-  const std::vector<double> estimates = parts.estimate(inputs, rows, pool_, context);
+  const std::vector<double> estimates =
+      parts.raw_estimates(inputs, all_rows(inputs.rows), pool_, context);
   std::vector<double> values = estimates;
-  parts.target.finish(values);
+  parts.finish(values);
   Predictions predictions = parts.to_predictions(std::move(values));
   if (options_.interval) add_intervals(predictions, estimates);
   return predictions;

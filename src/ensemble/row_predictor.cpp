@@ -15,7 +15,7 @@ namespace tabmlp {
 struct RowPredictor::State {
   struct Workspace {
     Features features;
-    cpu::Activations activations;
+    Member::Workspace memory;
   };
   struct Category {
     const CategoryEncoder* code = nullptr;
@@ -65,10 +65,8 @@ RowPredictor::RowPredictor(Model model) : state_(std::make_unique<State>(std::mo
     }
   }
   s.inputs = s.parts.encoder.one_row();
-  for (const Member& member : s.parts.members) {
-    s.workspaces.push_back(
-        {{&s.inputs, Matrix<float>(1, member.statistics.width())}, {member.network, 1, false}});
-  }
+  for (const Member& member : s.parts.members)
+    s.workspaces.push_back({member.features(s.inputs), {}});
   s.outputs = s.sums = std::vector<float>(s.parts.target.outputs());
   s.estimate.resize(s.parts.target.width());
   predict();  // so that what is allocated on first use is allocated now
@@ -127,20 +125,12 @@ std::span<const double> RowPredictor::predict() {
   constexpr std::array<std::uint32_t, 1> kRow = {0};
   parts.encoder.encode_row(s.cells, s.inputs);
   std::ranges::fill(s.estimate, 0);
-  double count = 0;
   for (std::size_t index = 0; index < parts.members.size(); ++index) {
-    const Member& member = parts.members[index];
-    auto& [features, activations] = s.workspaces[index];
-    member.statistics.apply(s.inputs, kRow, features.target_encoded);
-    parts.mlps[index].predict(features, kRow, activations, s.outputs.data());
-    std::ranges::transform(s.outputs, s.sums, s.sums.begin(), std::plus());
-    ++count;
-    if (!parts.ends_estimate(index)) continue;
-    parts.add_average(member, count, count * member.share, s.sums.data(), s.estimate.data());
-    count = 0;
+    auto& [features, memory] = s.workspaces[index];
+    parts.members[index].predict(features, kRow, memory, s.outputs.data());
+    parts.add_member(index, s.outputs, s.sums.data(), s.estimate.data());
   }
-  parts.calibrate(s.estimate);
-  parts.target.finish(s.estimate);
+  parts.finish(s.estimate);
   return s.estimate;
 }
 

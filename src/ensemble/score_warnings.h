@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "metrics/labels.h"
 #include "tabmlp/train.h"
 
 // What is wrong with a model, as far as its scores can tell.
@@ -13,7 +14,10 @@ namespace tabmlp {
 std::vector<std::string> training_warnings(const TrainedModel& model,
                                            const Scores& training_constant);
 
-// For a model's scores on other rows, beside a constant's on the same rows.
+// Scores a model's predictions [row][width], beside the best constant for the same rows.
+Validation score_rows(const Model& model, const Labels& labels, std::span<const double> predicted);
+
+// `result` comes from score_rows().
 std::optional<std::string> evaluation_warning(const Model& model, const Validation& result);
 
 }  // namespace tabmlp

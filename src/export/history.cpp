@@ -63,26 +63,4 @@ void write_history(std::span<const Curve> curves, const std::string& metric,
   write_table(curves, names, TableWriter(path, context));
 }
 
-void archive_points(Archive& archive, std::vector<CurvePoint>& points) {
-  std::vector<double> table;
-  for (const CurvePoint& point : points) {
-    for (const auto field : kCurveFields) table.push_back(point.*field);
-  }
-  archive.tensor("points", table, {points.size(), kCurveFields.size()});
-  if (!archive.loading()) return;
-  points.resize(table.size() / kCurveFields.size());
-  auto value = table.begin();
-  for (CurvePoint& point : points) {
-    for (const auto field : kCurveFields) point.*field = *value++;
-  }
-}
-
-void fields(Archive& archive, Curve& curve) {
-  archive("setting", curve.setting);
-  archive("fold", curve.fold);
-  archive("kept", curve.kept);
-  archive_points(archive, curve.points);
-  archive.require(curve.kept >= 0 && std::cmp_less(curve.kept, curve.points.size()), "kept");
-}
-
 }  // namespace tabmlp

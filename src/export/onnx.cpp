@@ -1,4 +1,5 @@
-// A model's members and blend as ONNX nodes, mirroring cpu::Pass and TargetTransform.
+// A model's members and blend as ONNX nodes, which mirror the forward pass, TargetTransform and
+// Ensemble.
 
 #include <algorithm>
 #include <numbers>
@@ -43,13 +44,13 @@ Tensor activate(Graph& g, Activation activation, const Tensor& z) {
   return z;
 }
 
-class MemberWriter {
+class MlpWriter {
  public:
-  MemberWriter(Graph& graph, const EncodedInputs& inputs, const Member& member, const cpu::Mlp& mlp)
-      : g_(graph), inputs_(inputs), member_(member), net_(member.network), mlp_(mlp) {}
+  MlpWriter(Graph& graph, const EncodedInputs& inputs, const TrainedMlp& mlp)
+      : g_(graph), inputs_(inputs), net_(mlp.network()), mlp_(mlp) {}
 
-  Tensor outputs() {
-    Tensor x = input_row();
+  Tensor outputs(const std::vector<Tensor>& target_encoded) {
+    Tensor x = input_row(target_encoded);
     for (int layer = 0; layer < net_.layers(); ++layer) {
       const Tensor bias = block(Part::bias, layer);
       Tensor z = x.empty() ? bias : g_("Gemm", {x, block(Part::weight, layer), bias});
@@ -58,7 +59,7 @@ class MemberWriter {
         z = g_("Add", {z, g_("ReduceSum", {rows, g_.scalar<std::int64_t>(1)}, {{"keepdims", 0}})});
       }
       x = layer + 1 < net_.layers() ? activate(g_, net_.activation, z) : z;
-      if (mlp_.block(Part::mix, layer).data != nullptr) {
+      if (mlp_.layout()(Part::mix, layer).rows > 0) {
         x = g_("Add", {z, g_("Mul", {g_("Sub", {x, z}), block(Part::mix, layer)})});
       }
     }
@@ -66,48 +67,34 @@ class MemberWriter {
   }
 
  private:
-  Tensor matrix(cpu::ConstView source, int rows, int columns, int zero_rows = 0) {
+  Tensor matrix(const float* source, std::size_t stride, int rows, int columns, int zero_rows = 0) {
     Matrix<float> values(rows + zero_rows, columns);
-    for (int row = 0; row < rows; ++row) std::copy_n(source[row], columns, values[row]);
+    for (int row = 0; row < rows; ++row) std::copy_n(source + row * stride, columns, values[row]);
     return g_.constant(values.values, {rows + zero_rows, columns});
   }
 
   Tensor block(Part part, int layer = 0, int zero_rows = 0) {
     const Block& shape = mlp_.layout()(part, layer);
-    return matrix(mlp_.block(part, layer), shape.rows, shape.columns, zero_rows);
+    return matrix(mlp_.parameters().data() + shape.offset, shape.stride, shape.rows, shape.columns,
+                  zero_rows);
   }
 
   Tensor numeric_embeddings() {
     const std::vector<int>& first = mlp_.layout().first_knots;
     const Tensor table =
-        matrix({mlp_.knot_values().data(), kEmbedding}, first.back(), net_.numeric_width);
+        matrix(mlp_.knot_values().data(), kEmbedding, first.back(), net_.numeric_width);
     const Tensor knot =
         g_("Add", {inputs_.knots, g_.constant(Integers(first.begin(), first.end() - 1))});
     const Tensor low = g_("Gather", {table, knot});
     const Tensor high = g_("Gather", {table, g_("Add", {knot, g_.scalar<std::int64_t>(1)})});
     const Tensor bent = g_("Add", {low, g_("Mul", {g_("Sub", {high, low}), inputs_.along})});
-    const Tensor derivatives = matrix(mlp_.block(Part::numeric_linear).from(0, kEmbedding),
-                                      net_.numeric_embeddings(), net_.numeric_width);
-    return g_("Flatten", {g_("Add", {bent, g_("Mul", {inputs_.xs, derivatives})})});
+    const Block& linear = mlp_.layout()(Part::numeric_linear);
+    const Tensor slopes = matrix(&mlp_.parameters()[linear.offset + kEmbedding], linear.stride,
+                                 net_.numeric_embeddings(), net_.numeric_width);
+    return g_("Flatten", {g_("Add", {bent, g_("Mul", {inputs_.xs, slopes})})});
   }
 
-  Tensor statistics(const LevelTable& table) {
-    const Tensor shifted =
-        g_("Mul", {inputs_.levels[table.first], g_.scalar(std::int64_t{1} << 32)});
-    // The operator needs at least one key. No row has the key -1, which gets the unseen levels'
-    // slot.
-    Integers keys(table.keys.begin(), table.keys.end());
-    keys.push_back(-1);
-    Integers slots(keys.size());
-    std::iota(slots.begin(), slots.end(), 0);
-    const Tensor slot =
-        g_("LabelEncoder", {g_("Add", {shifted, inputs_.levels[table.second]})},
-           {{"keys_int64s", keys}, {"values_int64s", slots}, {"default_int64", slots.back()}});
-    return g_("Gather",
-              {g_.constant(table.values, {std::ssize(slots), member_.statistics.per_table}), slot});
-  }
-
-  Tensor input_row() {
+  Tensor input_row(const std::vector<Tensor>& target_encoded) {
     std::vector<Tensor> parts;
     const Tensor table = net_.categorical_embeddings.empty() ? "" : block(Part::categorical);
     for (const CategoricalEmbedding& embedding : net_.categorical_embeddings) {
@@ -118,7 +105,7 @@ class MemberWriter {
     }
     if (net_.numeric_embeddings() > 0) parts.push_back(numeric_embeddings());
     if (net_.dense > 0) parts.push_back(inputs_.dense);
-    for (const LevelTable& levels : member_.statistics.tables) parts.push_back(statistics(levels));
+    parts.insert(parts.end(), target_encoded.begin(), target_encoded.end());
     if (parts.empty()) return "";
     const Tensor row = parts.size() == 1 ? parts[0] : g_.concat(parts);
     return net_.input_scale ? g_("Mul", {row, block(Part::scale)}) : row;
@@ -126,10 +113,29 @@ class MemberWriter {
 
   Graph& g_;
   const EncodedInputs& inputs_;
-  const Member& member_;
   const Network& net_;
-  const cpu::Mlp& mlp_;
+  const TrainedMlp& mlp_;
 };
+
+// Each kind of member has an overload of this, which returns its outputs [N][output].
+Tensor outputs_of(Graph& g, const EncodedInputs& inputs, const std::vector<Tensor>& target_encoded,
+                  const TrainedMlp& mlp) {
+  return MlpWriter(g, inputs, mlp).outputs(target_encoded);
+}
+
+Tensor target_encoding(Graph& g, const EncodedInputs& inputs, const LevelTable& table, int width) {
+  const Tensor shifted = g("Mul", {inputs.levels[table.first], g.scalar(std::int64_t{1} << 32)});
+  // The operator needs at least one key. No row has the key -1, which gets the unseen levels'
+  // slot.
+  Integers keys(table.keys.begin(), table.keys.end());
+  keys.push_back(-1);
+  Integers slots(keys.size());
+  std::iota(slots.begin(), slots.end(), 0);
+  const Tensor slot =
+      g("LabelEncoder", {g("Add", {shifted, inputs.levels[table.second]})},
+        {{"keys_int64s", keys}, {"values_int64s", slots}, {"default_int64", slots.back()}});
+  return g("Gather", {g.constant(table.values, {std::ssize(slots), width}), slot});
+}
 
 std::vector<double> each_scale(const TargetTransform& target, double TargetScale::*field) {
   std::vector<double> values;
@@ -137,12 +143,13 @@ std::vector<double> each_scale(const TargetTransform& target, double TargetScale
   return values;
 }
 
-// TargetTransform::add_estimate's, in double.
+// Mirrors TargetTransform::add_estimate, and gives doubles.
 Tensor estimate(Graph& g, const TargetTransform& target, const Tensor& outputs,
                 double temperature) {
   if (!target.is_classes()) {
     Tensor values = g.cast(outputs, Type::float64);
-    if (target.loss == Loss::poisson) values = g("Exp", {g("Min", {values, g.scalar(700.0)})});
+    if (target.objective.traits().link == Link::log)
+      values = g("Exp", {g("Min", {values, g.scalar(700.0)})});
     if (!target.clip) return values;
     return g.clamp(values, each_scale(target, &TargetScale::low),
                    each_scale(target, &TargetScale::high));
@@ -150,13 +157,13 @@ Tensor estimate(Graph& g, const TargetTransform& target, const Tensor& outputs,
   Tensor logits = g("Div", {outputs, g.scalar(static_cast<float>(temperature))});
   if (target.outputs() == 1) {
     logits = g("Mul", {logits, g.constant(std::vector{0.F, 1.F})});
-  } else if (target.loss == Loss::binary_cross_entropy) {
+  } else if (target.objective.traits().link == Link::logit) {
     logits = g("Neg", {g("Softplus", {g("Neg", {logits})})});
   }
   return g.cast(g("Softmax", {logits}), Type::float64);
 }
 
-// Calibration::apply's.
+// Mirrors Calibration::apply.
 Tensor calibrated(Graph& g, const Calibration& calibration, const Tensor& probabilities) {
   if (calibration.factors.empty()) return probabilities;
   const Tensor powers = g("Pow", {probabilities, g.scalar(calibration.exponent)});
@@ -215,18 +222,22 @@ std::string to_onnx(const Model& model) {
       g.note("input for " + features[column]->name, names[column]);
   }
   const EncodedInputs inputs = encode_inputs(g, parts.encoder, names);
-  std::vector<Tensor> shares;
+  std::vector<Tensor> weighted;
   std::vector<Tensor> outputs;  // that are averaged into one estimate
   for (std::size_t index = 0; index < parts.members.size(); ++index) {
     const Member& member = parts.members[index];
-    outputs.push_back(MemberWriter(g, inputs, member, parts.mlps[index]).outputs());
-    if (!parts.ends_estimate(index)) continue;
-    const Tensor share = g.scalar(member.share * static_cast<double>(outputs.size()));
-    shares.push_back(
-        g("Mul", {estimate(g, parts.target, g("Mean", outputs), member.temperature), share}));
+    std::vector<Tensor> own;
+    for (const LevelTable& table : member.target_encoder.tables)
+      own.push_back(target_encoding(g, inputs, table, member.target_encoder.per_table));
+    outputs.push_back(std::visit([&](const auto& kind) { return outputs_of(g, inputs, own, kind); },
+                                 member.predictor));
+    if (parts.averaged_at(index) == 0) continue;
+    const Tensor weight = g.scalar(member.weight * static_cast<double>(outputs.size()));
+    weighted.push_back(
+        g("Mul", {estimate(g, parts.target, g("Mean", outputs), member.temperature), weight}));
     outputs.clear();
   }
-  add_outputs(g, parts, g("Sum", shares));
+  add_outputs(g, parts, g("Sum", weighted));
   return g.bytes();
 }
 

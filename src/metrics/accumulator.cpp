@@ -1,139 +1,212 @@
 #include "metrics/accumulator.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <numeric>
 
 #include "tabmlp/context.h"
 
 namespace tabmlp {
 namespace {
 
-constexpr std::array kVectors = {
-    &MetricAccumulator::squared, &MetricAccumulator::absolute, &MetricAccumulator::log_squared,
-    &MetricAccumulator::total,   &MetricAccumulator::spread,   &MetricAccumulator::confusion,
-    &MetricAccumulator::areas,   &MetricAccumulator::evidence, &MetricAccumulator::known};
+constexpr double kLeastProbability = 1e-7;
 
-template <class Term>
-double mean_of(std::size_t count, const Term& term) {
-  double sum = 0;
-  for (std::size_t i = 0; i < count; ++i) sum += term(i);
-  return sum / static_cast<double>(count);
+double weight_of(const Outcomes& o, std::size_t row) {
+  return o.weights.empty() ? 1 : o.weights[row];
+}
+double square(double x) { return x * x; }
+double ratio_or_zero(double part, double whole) { return whole > 0 ? part / whole : 0; }
+std::size_t actual_class(const Outcomes& o, std::size_t row) {
+  return static_cast<int>(o.actual[row]);
 }
 
-void add_target(MetricAccumulator& accumulator, const Outcomes& o, std::size_t target) {
-  const auto sum = [&](const auto& term) {
-    double result = 0;
-    for (std::size_t row = 0; row < accumulator.rows; ++row) {
-      const double y = o.actual[row * o.width + target];
-      if (!std::isnan(y)) result += (o.weights.empty() ? 1 : o.weights[row]) * term(y);
-    }
-    return result;
-  };
-  const double known = accumulator.known.emplace_back(sum([](double /*y*/) { return 1; }));
-  const auto summed = [&](Metric metric, int power) {
-    return known > 0 ? known * std::pow(target_score(metric, o, target), power) : 0;
-  };
-  accumulator.squared.push_back(summed(Metric::rmse, 2));
-  accumulator.absolute.push_back(summed(Metric::mae, 1));
-  accumulator.log_squared.push_back(summed(Metric::rmsle, 2));
-  const double mean = accumulator.total.emplace_back(sum([](double y) { return y; })) / known;
-  accumulator.spread.push_back(sum([&](double y) { return (y - mean) * (y - mean); }));
+inline std::size_t predicted_class(const Outcomes& o, std::size_t row) {
+  const double* p = &o.predicted[row * o.width];
+  if (o.width == 2) return p[1] > p[0] ? 1 : 0;
+  return std::max_element(p, p + o.width) - p;
 }
 
-Scores regression_scores_of(const MetricAccumulator& t) {
-  const std::size_t targets = t.total.size();
-  const auto root_mean = [&](const std::vector<double>& sums) {
-    return mean_of(targets, [&](std::size_t j) { return std::sqrt(sums[j] / t.known[j]); });
-  };
-  Scores scores;
-  scores.metrics = {
-      {"rmse", root_mean(t.squared)},
-      {"mae", mean_of(targets, [&](std::size_t j) { return t.absolute[j] / t.known[j]; })},
-      {"r2", mean_of(targets, [&](std::size_t j) {
-         return t.spread[j] > 0 ? 1 - t.squared[j] / t.spread[j] : kNoValue;
-       })}};
-  const double rmsle = root_mean(t.log_squared);
-  if (!std::isnan(rmsle)) scores.metrics.emplace_back("rmsle", rmsle);
-  return scores;
+bool applies(Metric metric, const Outcomes& o) {
+  const LossTraits traits = o.objective.traits();
+  return task_of(metric) == traits.task && (metric != Metric::deviance || traits.reports_deviance);
 }
 
 }  // namespace
 
+MetricAccumulator::MetricAccumulator(const Outcomes& outcomes, std::optional<Metric> only)
+    : rows_(outcomes.predicted.size() / outcomes.width),
+      sums_(names_of(Metric{}).size() * outcomes.width),
+      weights_(sums_),
+      means_(outcomes.width) {
+  for (const auto& [metric, name] : names_of(Metric{})) {
+    const bool wanted = !only || only == metric || (only == Metric::r2 && metric == Metric::rmse);
+    if (!wanted || !applies(metric, outcomes)) continue;
+    if (task_of(metric) == Task::classification) {
+      add_classes(metric, outcomes);
+    } else {
+      for (std::size_t j = 0; j < outcomes.width; ++j) add_target(metric, outcomes, j);
+    }
+  }
+  if (only || !applies(Metric::accuracy, outcomes)) return;
+  confusion_.resize((outcomes.width + 1) * outcomes.width);
+  for (std::size_t row = 0; row < rows_; ++row) {
+    confusion_[actual_class(outcomes, row) * outcomes.width + predicted_class(outcomes, row)] +=
+        weight_of(outcomes, row);
+  }
+}
+
+void MetricAccumulator::add_target(Metric metric, const Outcomes& o, std::size_t target) {
+  double first = 0;
+  // Sums term(actual, predicted) over the rows that have this target, and returns the mean.
+  const auto add = [&](const auto& term) {
+    double sum = 0;
+    double total = 0;
+    for (std::size_t row = 0; row < rows_; ++row) {
+      const double y = o.actual[row * o.width + target];
+      if (std::isnan(y)) continue;
+      if (total == 0) first = y;
+      sum += weight_of(o, row) * term(y, o.predicted[row * o.width + target]);
+      total += weight_of(o, row);
+    }
+    sums_[at(metric, target)] = sum;
+    weights_[at(metric, target)] = total;
+    return ratio_or_zero(sum, total);
+  };
+  if (metric == Metric::rmse) add([](double y, double p) { return square(y - p); });
+  if (metric == Metric::mae) add([](double y, double p) { return std::abs(y - p); });
+  if (metric == Metric::deviance)
+    add([&](double y, double p) { return o.objective.deviance(y, p); });
+  if (metric == Metric::rmsle) {
+    add([](double y, double p) {
+      return y < 0 ? kNoValue : square(std::log1p(y) - std::log1p(std::max(p, 0.0)));
+    });
+  }
+  if (metric == Metric::r2) {
+    // Measuring from the first value makes the variance of a constant target exactly zero.
+    const double centre = add([&](double y, double /*p*/) { return y - first; });
+    add([&](double y, double /*p*/) { return square(y - first - centre); });
+    means_[target] = first + centre;
+  }
+}
+
+void MetricAccumulator::add_classes(Metric metric, const Outcomes& o) {
+  if (metric == Metric::auc) {
+    for (std::size_t k = o.width == 2 ? 1 : 0; k < o.width; ++k) add_auc(o, k);
+    return;
+  }
+  double sum = 0;
+  double total = 0;
+  for (std::size_t row = 0; row < rows_; ++row) {
+    const std::size_t k = actual_class(o, row);
+    const double p = k < o.width ? o.predicted[row * o.width + k] : 0;
+    sum += weight_of(o, row) *
+           (metric == Metric::accuracy
+                ? static_cast<double>(predicted_class(o, row) == k)
+                : -std::log(std::clamp(p, kLeastProbability, 1 - kLeastProbability)));
+    total += weight_of(o, row);
+  }
+  sums_[at(metric, 0)] = sum;
+  weights_[at(metric, 0)] = total;
+}
+
+// AUC is the chance that a row of class `k` outranks one of another class, with ties counting half.
+void MetricAccumulator::add_auc(const Outcomes& o, std::size_t k) {
+  struct Ranked {
+    double probability, positive, negative;  // The last two are weights, and one of them is 0.
+  };
+  std::vector<Ranked> rows(rows_);
+  for (std::size_t row = 0; row < rows_; ++row) {
+    const double positive = actual_class(o, row) == k ? weight_of(o, row) : 0;
+    rows[row] = {o.predicted[row * o.width + k], positive, weight_of(o, row) - positive};
+    if (std::isnan(rows[row].probability)) return;
+  }
+  if (std::ranges::none_of(rows, &Ranked::positive)) return;
+  std::ranges::sort(rows, {}, &Ranked::probability);
+  double area = 0;
+  double positives = 0;
+  double negatives = 0;
+  for (auto row = rows.begin(); row != rows.end();) {
+    Ranked tied{row->probability, 0, 0};
+    for (; row != rows.end() && row->probability == tied.probability; ++row) {
+      tied.positive += row->positive;
+      tied.negative += row->negative;
+    }
+    area += tied.positive * (negatives + tied.negative / 2);
+    positives += tied.positive;
+    negatives += tied.negative;
+  }
+  // Each part of a table then counts by the number of pairs that it ranked.
+  sums_[at(Metric::auc, k)] = area;
+  weights_[at(Metric::auc, k)] = positives * negatives;
+}
+
 MetricAccumulator& MetricAccumulator::operator+=(const MetricAccumulator& other) {
-  if (rows == 0) return *this = other;
-  if (other.rows == 0) return *this;
-  // The parts' means differ, which adds to the spread.
-  for (std::size_t j = 0; j < spread.size(); ++j) {
-    if (known[j] == 0 || other.known[j] == 0) continue;
-    const double gap = total[j] / known[j] - other.total[j] / other.known[j];
-    spread[j] += gap * gap * known[j] * other.known[j] / (known[j] + other.known[j]);
+  if (rows_ == 0) return *this = other;
+  if (other.rows_ == 0) return *this;
+  // Two parts with different means have more variance together than apart.
+  for (std::size_t j = 0; j < means_.size(); ++j) {
+    const double own = weights_[at(Metric::r2, j)];
+    const double added = other.weights_[at(Metric::r2, j)];
+    const double fraction = ratio_or_zero(added, own + added);
+    sums_[at(Metric::r2, j)] += square(other.means_[j] - means_[j]) * own * fraction;
+    means_[j] = std::lerp(means_[j], other.means_[j], fraction);
   }
-  for (const auto sums : kVectors) {
-    std::ranges::transform(this->*sums, other.*sums, (this->*sums).begin(), std::plus());
-  }
-  rows += other.rows;
-  weight += other.weight;
-  log_loss += other.log_loss;
+  for (const auto part :
+       {&MetricAccumulator::sums_, &MetricAccumulator::weights_, &MetricAccumulator::confusion_})
+    std::ranges::transform(this->*part, other.*part, (this->*part).begin(), std::plus());
+  rows_ += other.rows_;
   return *this;
 }
 
-MetricAccumulator accumulate_metrics(const Outcomes& outcomes,
-                                     std::span<const std::string> labels) {
-  MetricAccumulator accumulator;
-  accumulator.rows = outcomes.predicted.size() / outcomes.width;
-  if (accumulator.rows == 0) return accumulator;
-  accumulator.weight = outcomes.weights.empty()
-                           ? static_cast<double>(accumulator.rows)
-                           : std::reduce(outcomes.weights.begin(), outcomes.weights.end());
-  if (labels.empty()) {
-    for (std::size_t target = 0; target < outcomes.width; ++target)
-      add_target(accumulator, outcomes, target);
-    return accumulator;
+// Several targets, or the classes of an AUC, each get a score, and those are averaged.
+double MetricAccumulator::score(Metric metric) const {
+  double sum = 0;
+  double count = 0;
+  for (std::size_t j = 0; j < means_.size(); ++j) {
+    if (weights_[at(metric, j)] == 0) continue;
+    const auto mean = [&](Metric of) { return sums_[at(of, j)] / weights_[at(of, j)]; };
+    if (metric == Metric::r2) {
+      sum += mean(metric) > 0 ? 1 - mean(Metric::rmse) / mean(metric) : kNoValue;
+    } else {
+      sum += metric == Metric::rmse || metric == Metric::rmsle ? std::sqrt(mean(metric))
+                                                               : mean(metric);
+    }
+    ++count;
   }
-  Scores scores = classification_scores(outcomes, labels);
-  accumulator.log_loss = accumulator.weight * scores["log_loss"];
-  accumulator.confusion = std::move(scores.confusion);
-  for (std::size_t k = 0; k < labels.size(); ++k) {
-    // A part tells of a class as much as it has of the rarer side.
-    const double inside = scores.classes[k].support;
-    const double area = inside > 0 ? class_auc(outcomes, k) : kNoValue;
-    accumulator.evidence.push_back(std::isnan(area) ? 0
-                                                    : inside * (1 - inside / accumulator.weight));
-    accumulator.areas.push_back(std::isnan(area) ? 0 : area * accumulator.evidence.back());
-  }
-  return accumulator;
+  return count > 0 ? sum / count : kNoValue;
 }
 
-Scores scores_of(const MetricAccumulator& accumulator, std::span<const std::string> labels) {
-  if (labels.empty()) return regression_scores_of(accumulator);
-  const std::size_t width = labels.size();
-  Scores scores{.metrics = {}, .classes = {}, .confusion = accumulator.confusion};
-  double right = 0;
-  double areas = 0;
-  double ranked = 0;
-  for (std::size_t k = 0; k < width; ++k) {
-    double called = 0;
-    for (std::size_t j = 0; j < width; ++j) called += accumulator.confusion[j * width + k];
-    scores.classes.push_back(class_scores(scores.confusion, labels, k, called));
-    right += accumulator.confusion[k * width + k];
-    if (accumulator.evidence[k] == 0) continue;
-    areas += accumulator.areas[k] / accumulator.evidence[k];
-    ++ranked;
+Scores MetricAccumulator::scores(std::span<const std::string> classes) const {
+  Scores scores;
+  const Task task = classes.empty() ? Task::regression : Task::classification;
+  for (const auto& [metric, name] : names_of(Metric{})) {
+    const bool optional = metric == Metric::rmsle || metric == Metric::deviance;
+    if (task_of(metric) == task && !(optional && std::isnan(score(metric))))
+      scores.metrics.emplace_back(name, score(metric));
   }
-  scores.metrics = {{"log_loss", accumulator.log_loss / accumulator.weight},
-                    {"accuracy", right / accumulator.weight},
-                    {"auc", areas / ranked}};
+  const std::size_t width = classes.size();
+  for (std::size_t k = 0; k < width; ++k) {
+    double support = 0;
+    double called = 0;  // Rows of unknown labels count here too, and so cost precision.
+    for (std::size_t j = 0; j < width; ++j) support += confusion_[k * width + j];
+    for (std::size_t j = 0; j <= width; ++j) called += confusion_[j * width + k];
+    const double right = confusion_[k * width + k];
+    scores.classes.push_back({.label = classes[k],
+                              .precision = ratio_or_zero(right, called),
+                              .recall = ratio_or_zero(right, support),
+                              .f1 = ratio_or_zero(2 * right, called + support),
+                              .support = support});
+  }
+  scores.confusion = confusion_;
+  scores.confusion.resize(width * width);
   return scores;
 }
 
 void fields(Archive& archive, MetricAccumulator& accumulator) {
-  archive("rows", accumulator.rows);
-  archive("weight", accumulator.weight);
-  archive("log_loss", accumulator.log_loss);
-  for (std::size_t i = 0; i < kVectors.size(); ++i)
-    archive(std::to_string(i), accumulator.*kVectors[i]);
+  archive("rows", accumulator.rows_);
+  archive("sums", accumulator.sums_);
+  archive("weights", accumulator.weights_);
+  archive("means", accumulator.means_);
+  archive("confusion", accumulator.confusion_);
 }
 
 }  // namespace tabmlp

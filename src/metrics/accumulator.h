@@ -1,34 +1,57 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "metrics/scores.h"
+#include "base/matrix.h"
+#include "metrics/metric.h"
+#include "objective/objective.h"
 
 namespace tabmlp {
 
-// Weighted sums over some rows, which add up to the scores of rows that are never in one place. All
-// are exact but AUC, which ranks rows only within each part; so the parts must be drawn at random.
-struct MetricAccumulator {
-  std::size_t rows = 0;
-  double weight = 0;
-
-  // For each target: of its errors, of its values, and of their squared distances from their mean.
-  std::vector<double> squared, absolute, log_squared, total, spread;
-  std::vector<double> known;  // for each target, the weight of the rows that have it
-
-  double log_loss = 0;
-  std::vector<double> confusion;
-  std::vector<double> areas, evidence;  // for each class: its AUC times a weight, and that weight
-
-  MetricAccumulator& operator+=(const MetricAccumulator& other);
+// Predictions beside the right answers.
+struct Outcomes {
+  std::size_t width = 1;  // The number of targets, or of classes.
+  // For regression this is [row][width], and each target is scored on the rows where it is not NaN.
+  // For classification it is each row's class index, or `width` for a label that the model lacks.
+  std::span<const double> actual;
+  std::span<const double> predicted;  // [row][width]: values, or class probabilities.
+  std::span<const double> weights{};  // One for each row, or empty if all are equal.
+  Objective objective{};              // It gives the task and the deviance.
 };
 
-// `labels` are the classes, or empty for regression.
-MetricAccumulator accumulate_metrics(const Outcomes& outcomes, std::span<const std::string> labels);
-Scores scores_of(const MetricAccumulator& accumulator, std::span<const std::string> labels);
+// Computes every score, by way of weighted sums that can be added across parts of a table. Adding
+// is exact for all metrics but AUC, which ranks rows within each part, so parts must be random.
+class MetricAccumulator {
+ public:
+  MetricAccumulator() = default;
+  // With `only`, it spends no time on what other metrics need.
+  explicit MetricAccumulator(const Outcomes& outcomes, std::optional<Metric> only = {});
 
-void fields(Archive& archive, MetricAccumulator& accumulator);
+  MetricAccumulator& operator+=(const MetricAccumulator& other);
+
+  [[nodiscard]] std::size_t rows() const { return rows_; }
+  [[nodiscard]] double score(Metric metric) const;
+  // All metrics that apply. `classes` names the classes, and is empty for regression.
+  [[nodiscard]] Scores scores(std::span<const std::string> classes) const;
+
+  friend void fields(Archive& archive, MetricAccumulator& accumulator);
+
+ private:
+  void add_target(Metric metric, const Outcomes& outcomes, std::size_t target);
+  void add_classes(Metric metric, const Outcomes& outcomes);
+  void add_auc(const Outcomes& outcomes, std::size_t k);
+  [[nodiscard]] std::size_t at(Metric metric, std::size_t column) const {
+    return static_cast<std::size_t>(metric) * means_.size() + column;
+  }
+
+  std::size_t rows_ = 0;
+  // These two are [metric][target or class]. R2's sum is of squared distances from `means_`.
+  std::vector<double> sums_, weights_;
+  std::vector<double> means_;      // Each target's mean.
+  std::vector<double> confusion_;  // [actual][predicted], with a last row for unknown labels.
+};
 
 }  // namespace tabmlp

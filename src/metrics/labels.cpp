@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "base/fail.h"
 #include "schema/rows.h"
@@ -23,50 +24,52 @@ std::vector<double> read_weights(const Table& table, const Schema& schema, const
   return weights;
 }
 
+// The weighted mean of one target or, given a fraction, that weighted quantile of it.
+double best_constant(const Labels& labels, std::size_t target, std::optional<double> fraction,
+                     bool logarithm) {
+  std::vector<std::pair<double, double>> weighted;
+  double sum = 0;
+  double total = 0;
+  for (std::size_t row = 0; row < labels.rows(); ++row) {
+    const double y = labels.actual[row][target];
+    if (std::isnan(y)) continue;
+    sum += labels.weight_of(row) * (logarithm ? std::log1p(y) : y);
+    total += labels.weight_of(row);
+    if (fraction) weighted.emplace_back(y, labels.weight_of(row));
+  }
+  std::ranges::sort(weighted);
+  double below = 0;
+  for (const auto& [y, weight] : weighted) {
+    if ((below += weight) >= *fraction * total) return y;
+  }
+  return logarithm ? std::expm1(sum / total) : sum / total;
+}
+
 }  // namespace
 
 Labels Labels::select(RowSpan rows) const {
-  Labels part{Matrix<double>(rows.size(), actual.width), {}};
-  for (std::size_t j = 0; j < actual.width; ++j) {
-    for (std::size_t i = 0; i < rows.size(); ++i) part.actual[i][j] = actual[rows[i]][j];
-  }
-  for (std::size_t i = 0; !weights.empty() && i < rows.size(); ++i) {
-    part.weights.push_back(weights[rows[i]]);
-  }
+  Labels part{{0, actual.width}, take_rows(weights, rows)};
+  part.actual.values = take_rows(actual.values, rows, actual.width);
   return part;
 }
 
 std::vector<double> Labels::constant(const TargetTransform& target, Metric metric,
                                      std::size_t count) const {
-  const bool logarithm = metric == Metric::rmsle;
-  std::vector<double> means(target.width() + 1);  // with room for a class that is not the model's
-  std::vector<double> totals(actual.width);
-  for (std::size_t row = 0; row * actual.width < actual.values.size(); ++row) {
-    const double weight = weights.empty() ? 1 : weights[row];
-    for (std::size_t j = 0; j < actual.width; ++j) {
-      const double y = actual[row][j];
-      if (std::isnan(y)) continue;
-      totals[j] += weight;
-      if (target.is_classes()) {
-        means[static_cast<std::size_t>(y)] += weight;
-      } else {
-        means[j] += weight * (logarithm ? std::log1p(y) : y);
-      }
-    }
+  std::vector<double> best(target.width() + 1);  // The last is for labels that the model lacks.
+  if (target.is_classes()) {
+    for (std::size_t row = 0; row < rows(); ++row)
+      best[static_cast<std::size_t>(*actual[row])] += weight_of(row);
+    const double total = std::reduce(best.begin(), best.end());
+    for (double& frequency : best) frequency /= total;
   }
-  for (std::size_t j = 0; j < target.width(); ++j) {
-    means[j] /= totals[target.is_classes() ? 0 : j];
-    if (logarithm) means[j] = std::expm1(means[j]);
-  }
+  const Objective judged = metric == Metric::deviance
+                               ? target.objective
+                               : Objective{metric == Metric::mae ? Loss::mae : Loss::mse};
+  for (std::size_t j = 0; j < target.scales.size(); ++j)
+    best[j] = best_constant(*this, j, judged.best_quantile(), metric == Metric::rmsle);
   std::vector<double> predicted(count * target.width());
-  for (std::size_t i = 0; i < predicted.size(); ++i) predicted[i] = means[i % target.width()];
+  for (std::size_t i = 0; i < predicted.size(); ++i) predicted[i] = best[i % target.width()];
   return predicted;
-}
-
-Scores Labels::scores(const TargetTransform& target, std::span<const double> predicted) const {
-  const Outcomes outcomes{target.width(), actual.values, predicted, weights};
-  return target.is_classes() ? classification_scores(outcomes, target.class_labels)
-                             : regression_scores(outcomes);
 }
 
 bool has_target(std::span<const Values> targets, std::size_t row) {
@@ -88,7 +91,7 @@ TargetColumns read_targets(const Table& table, const Schema& schema, int threads
       target_columns.rows.push_back(row);
     }
   }
-  if (target_columns.rows.empty() && use != TargetUse::shard) {
+  if (target_columns.rows.empty() && use != TargetUse::part) {
     fail("{} has no row with a value for the target '{}'{}", table.source(),
          schema.with_role(Role::target)[0]->name,
          unlabelled < table.rows() ? " and a weight above zero" : "");

@@ -1,35 +1,54 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <span>
+#include <string_view>
+#include <vector>
 
-#include "encode/inputs.h"
+#include "base/thread_pool.h"
 #include "mlp/learner.h"
 #include "tabmlp/context.h"
 
 namespace tabmlp {
 
+using Learners = std::vector<Learner*>;
+
 struct OutputRequest {
-  std::size_t learner = 0;
+  std::size_t learner = 0;  // A place among the back end's learners.
   RowSpan rows;
   float* outputs = nullptr;  // [row][output]
 };
 
-// A device's side of training. It is made for a set of learners that outlive it, and starts from
-// their state. Everything else, from schedules to stopping, belongs to the one training loop.
+// A device's side of training. It is made for some learners that outlive it, and starts from their
+// state. Schedules, evaluation and stopping belong to the training loop. The two sides share a
+// learner's fields as follows.
+//
+//   The loop writes `until`, `total_steps` and `learning_rate_scale` between calls, and the back
+//   end reads them again at the start of each advance().
+//
+//   The back end writes `step`, and adds to the loss sums and the seen rows, in host memory before
+//   advance() returns. The loop reads those sums and rows, and clears them.
+//
+//   The back end owns the weights and the moments, whose host copies are stale until fetch(). The
+//   loop never writes them. A callback may, but only under the CPU back end, which has no copies.
 class Backend {
  public:
   virtual ~Backend() = default;
 
-  // Takes each learner's step towards its `until`, and returns early once `pause` has passed or
+  // Takes each learner's steps towards its `until`, and returns early once `pause` has passed or
   // the run is cancelled. Where it pauses never changes the result.
   virtual void advance(Clock::time_point pause, const Context& context) = 0;
 
-  // The last layer's outputs under the current weights.
+  // Computes the last layer's outputs under the current weights.
   virtual void predict(std::span<const OutputRequest> requests) = 0;
 
   // Brings a learner's weights, and its moments if asked, up to date in host memory.
   virtual void fetch(std::size_t learner, bool moments) = 0;
 };
+
+// The back end on this machine for a value of the option `device`.
+std::unique_ptr<Backend> make_backend(std::string_view device, const Learners& learners,
+                                      ThreadPool& pool);
 
 }  // namespace tabmlp

@@ -1,47 +1,21 @@
 #include "mlp/checkpoint.h"
 
-#include <zlib.h>
-
 #include <algorithm>
 #include <filesystem>
 
 #include "base/fail.h"
 #include "base/files.h"
-#include "options/resolve.h"
 
 namespace tabmlp {
 namespace {
 
-constexpr int kFormatVersion = 1;
-
-std::string fingerprint_of(const Dataset& dataset, const Plan& plan) {
-  uLong crc = 0;
-  const auto add = [&](const auto& values) {
-    const auto bytes = std::as_bytes(std::span(values));
-    if (!bytes.empty())
-      crc = crc32_z(crc, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
-  };
-  add(recipe_text(without_run_options(dataset.options)));
-  add(dataset.inputs.dense.values);
-  add(dataset.inputs.levels.values);
-  add(dataset.inputs.sparse.entries);
-  add(dataset.labels.actual.values);
-  add(dataset.labels.weights);
-  for (const Split& split : dataset.splits) {
-    add(split.train);
-    add(split.valid);
-  }
-  return fmt::format("{} members, {:08x}", plan.learners.size(), crc);
-}
+constexpr int kFormatVersion = 2;
 
 }  // namespace
 
-Checkpoint::Checkpoint(std::string path, const Dataset& dataset, Plan& plan,
-                       std::vector<EarlyStopping>& stoppings)
-    : path_(std::move(path)),
-      plan_(plan),
-      stoppings_(stoppings),
-      fingerprint_(fingerprint_of(dataset, plan)) {
+Checkpoint::Checkpoint(std::string path, std::string fingerprint,
+                       std::span<TrainingRun* const> runs, const Context& context)
+    : path_(std::move(path)), fingerprint_(std::move(fingerprint)), runs_(runs) {
   if (!std::filesystem::exists(path_)) return;
   const std::string bytes = read_file(path_);
   try {
@@ -50,10 +24,13 @@ Checkpoint::Checkpoint(std::string path, const Dataset& dataset, Plan& plan,
   } catch (const Error& error) {
     fail("cannot resume from {}: {}; delete it, or name another --checkpoint", path_, error.what());
   }
+  if (was_cut_short_)
+    context.notice("training goes on from a checkpoint that a time limit cut short");
 }
 
-void Checkpoint::save() {
+void Checkpoint::save(Backend& backend) {
   const Clock::time_point start = Clock::now();
+  for (std::size_t index = 0; index < runs_.size(); ++index) backend.fetch(index, true);
   write_file(path_, Archive::save("checkpoint", kFormatVersion,
                                   [&](Archive& archive) { transfer(archive); }));
   const Clock::time_point end = Clock::now();
@@ -65,14 +42,22 @@ void Checkpoint::transfer(Archive& archive) {
   archive("fingerprint", fingerprint);
   if (fingerprint != fingerprint_)
     fail("it is from a run with other data or options, or one whose time limit left settings out");
-  for (std::size_t index = 0; index < stoppings_.size(); ++index) {
-    LearnerState& state = plan_.learners[index].state;
+  for (std::size_t index = 0; index < runs_.size(); ++index) {
+    LearnerState& state = runs_[index]->learner.state;
+    EarlyStopping& stopping = runs_[index]->stopping;
     const std::size_t size = state.weights.size();
+    const std::int64_t planned_steps = state.total_steps;
     archive(fmt::format("learner{}", index), state);
-    archive(fmt::format("watch{}", index), stoppings_[index]);
+    archive(fmt::format("stopping{}", index), stopping);
     archive.require(state.weights.size() == size && state.first_moments.size() == size &&
                         state.second_moments.size() == size && state.step >= 0,
                     "state");
+    // A time limit shortens the schedules of its own call only, so resuming restores them.
+    const bool stopped_early = stopping.finished && state.step < state.total_steps;
+    if (stopped_early || state.total_steps == planned_steps) continue;
+    state.total_steps = planned_steps;
+    stopping.finished = false;
+    was_cut_short_ = true;
   }
 }
 

@@ -2,60 +2,64 @@
 
 #include <cstdint>
 #include <limits>
-#include <span>
 #include <vector>
 
 #include "base/archive.h"
 #include "base/buffer.h"
-#include "ensemble/plan.h"
-#include "metrics/labels.h"
+#include "base/named.h"
+#include "mlp/curve.h"
 
+// When a network is evaluated, when it stops, and which of its weights are kept.
 namespace tabmlp {
 
-// What the training loop knows of one member: with its LearnerState, all that a checkpoint holds.
-// "Error" is the monitored value, negated if need be so that lower is better.
+// What early stopping watches. `calibrated_loss` is the validation loss at the best of a few
+// temperatures, so that a network is not stopped for overconfidence that calibration will remove.
+enum class Monitor { metric, loss, training_loss, calibrated_loss };
+TABMLP_ENUM_NAMES(Monitor, {metric, "metric"}, {loss, "loss"}, {training_loss, "training_loss"},
+                  {calibrated_loss, "calibrated_loss"})
+
+struct StoppingConfig {
+  Monitor monitor = Monitor::loss;
+  bool maximise_metric = false;
+  std::int64_t every = 0;     // The number of steps between evaluations, or else
+  int evaluations = 0;        // the number of evaluations, spread evenly over the schedule.
+  bool keep_best = false;     // The weights of the best evaluation are kept, and not the last ones.
+  std::int64_t patience = 0;  // Evaluations without a gain before stopping. 0 never stops early.
+  double min_delta = 0;
+  std::int64_t plateau_patience = 0;
+  double plateau_factor = 1;
+};
+
+// What the training loop knows of one network. With its LearnerState, it is all that a checkpoint
+// holds. An "error" is the monitored value, negated if need be so that lower is better.
 struct EarlyStopping {
   static constexpr double kWorst = std::numeric_limits<double>::max();
 
   std::vector<CurvePoint> points;
   bool finished = false;
-  double error = kWorst;       // at the latest check
-  std::vector<float> outputs;  // likewise: [valid row][output]
+  double error = kWorst;       // These two are from the latest evaluation.
+  std::vector<float> outputs;  // [validation row][output]
 
   double least_error = kWorst;
   std::int64_t evaluations_without_gain = 0;
   std::int64_t evaluations_on_plateau = 0;
 
-  // The check that the model gets. Its weights are copied only if a later one might be worse.
-  int kept = 0;
+  // The evaluation whose weights go into the model.
+  int best = 0;
   double best_error = kWorst;
   Buffer best_weights;
   std::vector<float> best_outputs;
 
-  // The check that the setting's deciding folds would choose, which is the one to report on.
-  double others_error = kWorst;
+  // The evaluation that other folds would choose. Its outputs give a fair score, since the rows
+  // that they predict had no say in the choice.
+  double deciders_error = kWorst;
   std::vector<float> unbiased_outputs;
 
-  [[nodiscard]] std::int64_t evaluated_step() const {
-    return points.empty() ? 0 : static_cast<std::int64_t>(points.back().step);
-  }
+  // Counts one more evaluation with this error. It may finish training or, on a plateau, lower
+  // `learning_rate_scale`.
+  void apply_patience(const StoppingConfig& config, double decisive_error,
+                      double& learning_rate_scale);
 };
-
-// Adds a point to the member's curve from its batches since the last one and from `watch.outputs`.
-// Throws if training has diverged.
-void evaluate_member(const Dataset& dataset, const Candidate& candidate, const Labels& valid_labels,
-                     Learner& learner, EarlyStopping& stopping);
-
-// Applies the stopping rule and the plateau schedule to the error that decides for this member.
-void apply_patience(const StoppingConfig& policy, double error, LearnerState& state,
-                    EarlyStopping& stopping);
-
-class Diverged : public Error {
- public:
-  using Error::Error;
-};
-
-[[noreturn]] void fail_diverged(const Dataset& dataset, double epoch);
 
 void fields(Archive& archive, EarlyStopping& stopping);
 

@@ -15,7 +15,7 @@ TABMLP_FORMULA T logistic(T z) {
   return 1.F / (1.F + exp(-z));
 }
 
-// log(1 + e^z) and its slope, without overflow.
+// log(1 + e^z) and its derivative, without overflow.
 template <class T>
 TABMLP_FORMULA WithDerivative<T> softplus(T z) {
   const T small = exp(-abs(z));
@@ -24,8 +24,8 @@ TABMLP_FORMULA WithDerivative<T> softplus(T z) {
 
 template <class T>
 TABMLP_FORMULA WithDerivative<T> exponential_linear(T z, float scale, float alpha) {
-  const T column = exp(min(z, 0.F)) * (scale * alpha);
-  return {select(z > 0.F, z * scale, column - scale * alpha), select(z > 0.F, scale, column)};
+  const T curve = exp(min(z, 0.F)) * (scale * alpha);
+  return {select(z > 0.F, z * scale, curve - scale * alpha), select(z > 0.F, scale, curve)};
 }
 
 // The normal tail is formula 26.2.17 of Abramowitz and Stegun, good to 1e-7.
@@ -78,38 +78,12 @@ TABMLP_FORMULA WithDerivative<T> activate(T z) {
   } else if constexpr (kind == Activation::mish) {
     return mish(z);
   } else {
+    static_assert(kind == Activation::identity, "every activation needs a formula");
     return {z, 1.F};
   }
 }
 
-// The loss of one output z against its target y. Softmax couples a row's outputs, so each back end
-// has its own loop for it.
-template <class T>
-TABMLP_FORMULA WithDerivative<T> output_loss(const Objective& objective, T z, T y) {
-  const T error = z - y;
-  switch (objective.loss) {
-    case Loss::mae: return {abs(error), select(error > 0.F, 1.F, select(error < 0.F, -1.F, 0.F))};
-    case Loss::huber: {
-      const T clipped = min(max(error, -objective.huber_delta), objective.huber_delta);
-      return {clipped * fma(clipped, -0.5F, error), clipped};
-    }
-    case Loss::poisson: {
-      // Past e^40 the loss goes on as a straight line, so that Adam's squares stay finite.
-      const T capped = min(z, 40.F);
-      const T mean = exp(capped);
-      return {fma(mean, z - capped, mean) - y * z, mean - y};
-    }
-    case Loss::binary_cross_entropy: {
-      const WithDerivative<T> soft = softplus(z);
-      return {soft.value - y * z, soft.derivative - y};
-    }
-    case Loss::perceptron: {
-      const T sign = fma(y, 2.F, -1.F);
-      return {max(-sign * z, 0.F), select(sign * z > 0.F, 0.F, -sign)};
-    }
-    default: return {error * error, error + error};
-  }
-}
+#include "objective/losses-inl.h"
 
 // One parameter's update. `first` and `second` are its optimiser state, where the rule has any.
 template <Optimizer kind, class T>

@@ -91,9 +91,9 @@ Matrix<float> pre_activations(const Learner& learner, int layer, RowSpan rows) {
   shortened.outputs = shortened.outputs_of(layer);
   shortened.hidden.resize(layer);
   Matrix<float> outputs(rows.size(), shortened.outputs);
-  cpu::Activations block(shortened, std::min(cpu::kBlockRows, rows.size()), false);
+  cpu::Workspace workspace;
   cpu::Mlp(cpu::best_kernels(), shortened, learner.state.weights.data(), false)
-      .predict(learner.features, rows, block, outputs[0]);
+      .predict(learner.features, rows, workspace, outputs[0]);
   return outputs;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "base/random.h"
 
@@ -15,27 +16,28 @@ enum Stream : std::uint8_t { kOrderStream, kDropoutStream };
 
 }  // namespace
 
-double Learner::flops_per_row() const {
-  double products = static_cast<double>(network.embedded() - network.inputs()) *
-                    network.outputs_of(0);  // fixed inputs need no gradient
-  for (int layer = 0; layer < network.layers(); ++layer) {
-    products += 3.0 * network.inputs_of(layer) * network.outputs_of(layer);
-  }
-  return 2 * products;
+double Learner::flops_per_step() const {
+  const Inputs& inputs = *features.shared;
+  const double entries =
+      static_cast<double>(inputs.sparse.entries.size()) / static_cast<double>(inputs.rows);
+  // Sparse products run at about half the speed of dense ones, so they count double.
+  const double sparse = network.sparse > 0 ? 8 * entries * network.sparse_units() : 0;
+  return (network.training_flops() + sparse + 1) * static_cast<double>(batch_rows());
 }
 
-void Learner::order_pass(std::int64_t pass, std::vector<std::uint32_t>& order) const {
-  order = rows;
-  if (!config.shuffle || batch_rows() == rows.size()) return;
-  Random(derive_seed(derive_seed(seed, kOrderStream), pass)).shuffle(std::span(order));
+Rows Learner::shuffled_rows(std::int64_t shuffle) const {
+  Rows order = rows;
+  if (config.shuffle && batch_rows() < rows.size())
+    Random(derive_seed(derive_seed(seed, kOrderStream), shuffle)).shuffle(std::span(order));
+  return order;
 }
 
 StepSchedule Learner::schedule_at(std::int64_t step) const {
   const std::int64_t per_epoch = steps_per_epoch();
-  const std::int64_t per_pass = steps_over(rows.size());
+  const std::int64_t per_shuffle = steps_over(rows.size());
   StepSchedule schedule;
-  schedule.pass = cursor.pass + (step - cursor.step) / per_pass;
-  schedule.first = static_cast<std::size_t>((step - cursor.step) % per_pass) * batch_rows();
+  schedule.shuffle = cursor.shuffle + (step - cursor.step) / per_shuffle;
+  schedule.first = static_cast<std::size_t>((step - cursor.step) % per_shuffle) * batch_rows();
   schedule.rows = std::min(batch_rows(), rows.size() - schedule.first);
   schedule.dropout_seed = derive_seed(derive_seed(seed, kDropoutStream), step);
 
@@ -43,7 +45,7 @@ StepSchedule Learner::schedule_at(std::int64_t step) const {
   const auto epoch = static_cast<double>(whole_epochs);
   const auto total = static_cast<double>(state.total_steps);
   const auto done = static_cast<double>(step + 1);
-  double learning_rate = state.rate_scale;
+  double learning_rate = state.learning_rate_scale;
   double fade = 1;
   switch (config.schedule) {
     case Schedule::constant:
@@ -63,7 +65,7 @@ StepSchedule Learner::schedule_at(std::int64_t step) const {
   }
   schedule.learning_rate = config.learning_rate * learning_rate;
   schedule.weight_decay =
-      config.weight_decay * fade / static_cast<double>(config.as_scikit_learn ? schedule.rows : 1);
+      config.weight_decay * fade / static_cast<double>(config.decay_per_row ? schedule.rows : 1);
   schedule.dropout = static_cast<float>(config.dropout * fade);
   schedule.l1_total = done * config.learning_rate * config.l1;
   if (config.optimizer == Optimizer::adam || config.optimizer == Optimizer::adamw) {
@@ -77,34 +79,64 @@ StepSchedule Learner::schedule_at(std::int64_t step) const {
 UpdateRule Learner::rule(const StepSchedule& schedule, std::size_t block) const {
   const BlockFactors& factors = config.factors[block];
   const double weight_decay = schedule.weight_decay * factors.weight_decay;
-  const bool decoupled = config.optimizer >= Optimizer::adamw;
+  const bool decoupled =
+      config.optimizer == Optimizer::adamw || config.optimizer == Optimizer::rosenblatt;
   const auto narrow = [](double value) { return static_cast<float>(value); };
-  return {.optimizer = config.optimizer,
-          .nesterov = config.nesterov,
-          .learning_rate = narrow(schedule.learning_rate * factors.learning_rate *
-                                  schedule.second_correction / schedule.first_correction),
-          .keep = narrow(decoupled ? std::max(0.0, 1 - schedule.learning_rate * weight_decay) : 1),
-          .l2 = narrow(decoupled ? 0 : weight_decay),
-          .l1_total = narrow(schedule.l1_total * factors.weight_decay),
-          .beta1 = narrow(config.beta1),
-          .one_minus_beta1 = narrow(1 - config.beta1),
-          .beta2 = narrow(config.beta2),
-          .one_minus_beta2 = narrow(1 - config.beta2),
-          .epsilon =
-              narrow(config.epsilon * (config.as_scikit_learn ? 1 : schedule.second_correction))};
+  return {
+      .optimizer = config.optimizer,
+      .nesterov = config.nesterov,
+      .learning_rate = narrow(schedule.learning_rate * factors.learning_rate *
+                              schedule.second_correction / schedule.first_correction),
+      .keep = narrow(decoupled ? std::max(0.0, 1 - schedule.learning_rate * weight_decay) : 1),
+      .l2 = narrow(decoupled ? 0 : weight_decay),
+      .l1_total = narrow(schedule.l1_total * factors.weight_decay),
+      .beta1 = narrow(config.beta1),
+      .one_minus_beta1 = narrow(1 - config.beta1),
+      .beta2 = narrow(config.beta2),
+      .one_minus_beta2 = narrow(1 - config.beta2),
+      .epsilon = narrow(config.epsilon * (config.raw_epsilon ? 1 : schedule.second_correction))};
+}
+
+void check_size(std::span<Learner* const> learners, double available) {
+  double floats = 0;
+  for (const Learner* learner : learners) {
+    const Network& network = learner->network;
+    const std::size_t parameters = Layout(network).size;
+    if (parameters > kMaxParameters) {
+      fail(
+          "the network has {} parameters and the limit is {}; use fewer or narrower --hidden "
+          "layers, or --ignore columns of very many levels",
+          parameters, kMaxParameters);
+    }
+    // Each parameter is held five times: as itself, transposed, as two moments and at its best.
+    // Each unit holds three values for each row of the batch.
+    const double units = std::accumulate(network.hidden.begin(), network.hidden.end(),
+                                         static_cast<double>(network.inputs() + network.outputs));
+    floats += 5 * static_cast<double>(parameters) +
+              3 * units * static_cast<double>(learner->batch_rows());
+    // Each learner has its own target encodings, for every row of the table.
+    floats += static_cast<double>(learner->features.shared->rows) * network.target_encoded;
+  }
+  const double bytes = floats * sizeof(float);
+  if (bytes > available) {
+    fail(
+        "training would need {:.1f} GB of memory and there are {:.1f}; use a smaller "
+        "--batch-size, narrower --hidden layers, fewer --folds or --preset fast",
+        bytes / 1e9, available / 1e9);
+  }
 }
 
 void fields(Archive& archive, BlockFactors& factors) {
-  archive("rate", factors.learning_rate);
-  archive("decay", factors.weight_decay);
+  archive("learning_rate", factors.learning_rate);
+  archive("weight_decay", factors.weight_decay);
 }
 
 void fields(Archive& archive, TrainConfig& config) {
   archive("loss", config.objective.loss);
-  archive("huber_delta", config.objective.huber_delta);
+  archive("parameter", config.objective.parameter);
   archive("optimizer", config.optimizer);
-  archive("rate", config.learning_rate);
-  archive("decay", config.weight_decay);
+  archive("learning_rate", config.learning_rate);
+  archive("weight_decay", config.weight_decay);
   archive("l1", config.l1);
   archive("beta1", config.beta1);
   archive("beta2", config.beta2);
@@ -115,14 +147,15 @@ void fields(Archive& archive, TrainConfig& config) {
   archive("schedule_power", config.schedule_power);
   archive("factors", config.factors);
   archive("dropout", config.dropout);
-  archive("lookup_dropout", config.embedding_dropout);
-  archive("lazy", config.sparse_updates);
-  archive("rough", config.allow_bf16);
+  archive("embedding_dropout", config.embedding_dropout);
+  archive("sparse_updates", config.sparse_updates);
+  archive("allow_bf16", config.allow_bf16);
   archive("batch_size", config.batch_size);
   archive("shuffle", config.shuffle);
-  archive("whole_batches", config.whole_batches);
+  archive("drop_last", config.drop_last);
   archive("keep_outputs", config.keep_outputs);
-  archive("as_scikit_learn", config.as_scikit_learn);
+  archive("decay_per_row", config.decay_per_row);
+  archive("raw_epsilon", config.raw_epsilon);
   archive("earlier_steps", config.earlier_steps);
 }
 
@@ -132,7 +165,7 @@ void fields(Archive& archive, LearnerState& state) {
   archive("second_moments", state.second_moments);
   archive("step", state.step);
   archive("total_steps", state.total_steps);
-  archive("rate_scale", state.rate_scale);
+  archive("learning_rate_scale", state.learning_rate_scale);
   archive("loss_sum", state.loss_sum);
   archive("loss_rows", state.loss_rows);
   archive("seen_rows", state.seen_rows);

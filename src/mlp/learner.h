@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "base/archive.h"
@@ -9,90 +10,80 @@
 #include "base/named.h"
 #include "encode/inputs.h"
 #include "mlp/network.h"
+#include "objective/objective.h"
 
+// A learner is one network with all that a back end needs to take its training steps.
 namespace tabmlp {
 
-enum class Loss { mse, mae, huber, poisson, binary_cross_entropy, cross_entropy, perceptron };
-TABMLP_ENUM_NAMES(Loss, {mse, "mse"}, {mae, "mae"}, {huber, "huber"}, {poisson, "poisson"},
-                  {binary_cross_entropy, "binary_cross_entropy"}, {cross_entropy, "cross_entropy"},
-                  {perceptron, "perceptron"})
+// `rosenblatt` is the perceptron's rule: plain SGD, with an optional L1 penalty.
 enum class Optimizer { sgd, adam, adamw, rosenblatt };
 TABMLP_ENUM_NAMES(Optimizer, {sgd, "sgd"}, {adam, "adam"}, {adamw, "adamw"},
                   {rosenblatt, "rosenblatt"})
-// `cycles` is RealMLP's coslog4, and `ramp` rises for a tenth of the steps and falls straight to 0.
-// Under both, decay and dropout fade over the second half.
+
+// How the learning rate changes. `cycles` is RealMLP's coslog4: four cosine waves, each twice as
+// long as the last. `ramp` rises for a tenth of the steps and then falls straight to 0. Under those
+// two, weight decay and dropout also fade to 0 over the second half of training.
 enum class Schedule { constant, inverse, plateau, cosine, cycles, ramp };
 TABMLP_ENUM_NAMES(Schedule, {constant, "constant"}, {inverse, "inverse"}, {plateau, "plateau"},
                   {cosine, "cosine"}, {cycles, "cycles"}, {ramp, "ramp"})
 
-struct Objective {
-  Loss loss = Loss::mse;
-  float huber_delta = 1;
-
-  // Softmax and the perceptron sum over a row's outputs; other losses average them.
-  [[nodiscard]] constexpr float per_output(int outputs) const {
-    return loss >= Loss::cross_entropy ? 1.F : 1.F / static_cast<float>(outputs);
-  }
-};
-
+// Multipliers for one block of parameters, like those of a parameter group in PyTorch.
 struct BlockFactors {
   double learning_rate = 1;
   double weight_decay = 1;
 };
 
-// How a network is trained.
+// How a network is trained. None of this changes during training.
 struct TrainConfig {
   Objective objective{};
   Optimizer optimizer = Optimizer::adam;
   double learning_rate = 1e-3;
   double weight_decay = 0;
-  double l1 = 0;     // Rosenblatt's rule only
-  double beta1 = 0;  // the momentum of SGD, too
+  bool decay_per_row = false;  // Weight decay is divided by the number of rows in the batch.
+  double l1 = 0;               // Only Rosenblatt's rule uses it.
+  double beta1 = 0;            // It is also the momentum of SGD.
   double beta2 = 0;
   double epsilon = 1e-8;
+  bool raw_epsilon = false;  // Adam adds epsilon before its bias correction, as TensorFlow's does.
+  std::int64_t earlier_steps = 0;  // Steps of an earlier run whose moments this one goes on from.
   bool nesterov = false;
-  double clip_norm = 0;  // 0 is no clipping
+  double clip_norm = 0;  // 0 turns clipping off.
   Schedule schedule = Schedule::constant;
   double schedule_power = 0;
-  std::vector<BlockFactors> factors{};  // for each block of the Layout
+  std::vector<BlockFactors> factors{};  // One for each block of the Layout.
 
   double dropout = 0;
-  double embedding_dropout = 0;
-  bool sparse_updates =
-      false;                // update only those embedding and sparse rows that the batch touches
-  bool allow_bf16 = false;  // products may round their inputs to bf16
+  double embedding_dropout = 0;  // The chance that a categorical embedding is zeroed for a row.
+  bool sparse_updates = false;   // Only the embedding rows that a batch reads are updated.
+  bool allow_bf16 = false;       // Matrix products may round their inputs to bf16.
   int batch_size = 64;
   bool shuffle = true;
-  bool whole_batches = false;  // leave out an epoch's last rows if they fill no batch
-  bool keep_outputs = false;   // fill LearnerState::seen_*
-
-  // Decay is divided by the batch's rows, and Adam's epsilon has no bias correction.
-  bool as_scikit_learn = false;
-  std::int64_t earlier_steps = 0;  // on other rows, which the moments remember
+  bool drop_last = false;     // An epoch's last rows are left out if they do not fill a batch.
+  bool keep_outputs = false;  // The back end fills LearnerState::seen_rows and seen_outputs.
 };
 
-// All that changes as a network trains.
+// All that changes as a network trains. Backend says which side may write each field.
 struct LearnerState {
-  Buffer weights, first_moments, second_moments;  // each by the Layout
+  Buffer weights, first_moments, second_moments;  // Each is arranged by the network's Layout.
   std::int64_t step = 0;
-  std::int64_t total_steps = 0;  // the schedule's length
-  double rate_scale = 1;         // lowered on a plateau
+  std::int64_t total_steps = 0;    // The length of the schedule, which a time limit may shorten.
+  double learning_rate_scale = 1;  // It is lowered when the error reaches a plateau.
 
-  // Since the training loop last cleared them: the batches' loss, and at most an epoch's outputs.
+  // These cover the batches since the last evaluation, and give the curve its training values.
   double loss_sum = 0;
   std::int64_t loss_rows = 0;
-  std::vector<std::uint32_t> seen_rows;
+  Rows seen_rows;                   // At most one epoch's.
   std::vector<float> seen_outputs;  // [seen row][output]
 };
 
-// One step's change to one block; see update() in formulas-inl.h.
+// The numbers with which update() in formulas-inl.h changes one block in one step.
 struct UpdateRule {
   Optimizer optimizer = Optimizer::sgd;
   bool nesterov = false;
   float learning_rate = 0;
-  float keep = 1;  // what decoupled decay leaves of a weight
+  float keep = 1;  // The fraction of a weight that decoupled weight decay leaves.
   float l2 = 0;
-  float l1_total = 0;  // the L1 penalty of all steps so far
+  float l1_total = 0;  // The L1 penalty of all steps so far.
   float beta1 = 0, one_minus_beta1 = 1;
   float beta2 = 0, one_minus_beta2 = 1;
   float epsilon = 0;
@@ -100,54 +91,58 @@ struct UpdateRule {
 
 // What the schedule gives for one step.
 struct StepSchedule {
-  std::int64_t pass = 0;  // over the learner's rows; the epoch, unless they are a shard
-  std::size_t first = 0;  // the batch, as a range of that pass's order
-  std::size_t rows = 0;
+  std::int64_t shuffle =
+      0;                  // Which shuffle of the rows the batch is from. Each epoch has a new one.
+  std::size_t first = 0;  // The batch starts at this place in that shuffle,
+  std::size_t rows = 0;   // and has this many rows.
   std::uint64_t dropout_seed = 0;
   float dropout = 0;
   double learning_rate = 0;
   double weight_decay = 0;
-  double first_correction = 1;   // Adam's 1 - beta1^t
-  double second_correction = 1;  // and the root of 1 - beta2^t
+  double first_correction = 1;   // Adam's 1 - beta1^t.
+  double second_correction = 1;  // The square root of Adam's 1 - beta2^t.
   double l1_total = 0;
 };
 
-// Where a learner's rows are only a shard of its table.
-struct ShardCursor {
-  std::size_t all_rows = 0;  // that it trains on, in all shards; 0 if there are no others
-  std::int64_t pass = 0;     // seeds the order of this shard's rows,
-  std::int64_t step = 0;     // which begins at this step
+// A learner may be handed its rows one part at a time. This says where the present part belongs.
+struct RowCursor {
+  std::size_t epoch_rows = 0;  // The number of rows in all parts, or 0 if there is only one.
+  std::int64_t shuffle = 0;    // The number of the part's first shuffle,
+  std::int64_t step = 0;       // and the step at which that begins.
 };
 
-// A network in training. Every random number depends only on its seed and step.
+// Every random number that a learner draws depends only on its seed and its step.
 struct Learner {
   Network network;
   TrainConfig config;
   std::uint64_t seed = 0;
   Features features;
   const Targets* targets = nullptr;
-  std::vector<std::uint32_t> rows;  // that it trains on
-  ShardCursor cursor;
+  Rows rows;  // The rows that it trains on.
+  RowCursor cursor;
   LearnerState state;
-  std::int64_t until = 0;  // the step at which a back end should stop
+  std::int64_t until = 0;  // The step at which a back end should stop.
 
   [[nodiscard]] std::size_t batch_rows() const {
     return std::min<std::size_t>(config.batch_size, rows.size());
   }
   [[nodiscard]] std::int64_t steps_over(std::size_t count) const {
     const std::size_t batch = std::min<std::size_t>(config.batch_size, count);
-    return static_cast<std::int64_t>(config.whole_batches ? count / batch : ceil_div(count, batch));
+    return static_cast<std::int64_t>(config.drop_last ? count / batch : ceil_div(count, batch));
   }
   [[nodiscard]] std::int64_t steps_per_epoch() const {
-    return steps_over(std::max(cursor.all_rows, rows.size()));
+    return steps_over(std::max(cursor.epoch_rows, rows.size()));
   }
-  // Multiplications and additions in the dense products of one row's forward and backward pass.
-  [[nodiscard]] double flops_per_row() const;
+  // The cost of one step in floating-point operations, for sharing out work and time.
+  [[nodiscard]] double flops_per_step() const;
 
-  void order_pass(std::int64_t pass, std::vector<std::uint32_t>& order) const;
+  [[nodiscard]] Rows shuffled_rows(std::int64_t shuffle) const;
   [[nodiscard]] StepSchedule schedule_at(std::int64_t step) const;
   [[nodiscard]] UpdateRule rule(const StepSchedule& schedule, std::size_t block) const;
 };
+
+// Refuses networks that are past the limits, or that together would not fit in `available` bytes.
+void check_size(std::span<Learner* const> learners, double available);
 
 void fields(Archive& archive, TrainConfig& config);
 void fields(Archive& archive, LearnerState& state);

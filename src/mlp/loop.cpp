@@ -2,254 +2,151 @@
 
 #include <algorithm>
 #include <cmath>
-#include <memory>
-
-#include "base/fail.h"
-#include "export/history.h"
-#include "mlp/checkpoint.h"
 
 namespace tabmlp {
 namespace {
 
 using Seconds = std::chrono::duration<double>;
 
-constexpr std::chrono::milliseconds kPause(100);  // between looks at progress and the clock
+// The back end returns this often, so that progress is shown and the clock is read.
+constexpr std::chrono::milliseconds kPause(100);
 
 class Loop {
  public:
-  Loop(const Dataset& dataset, Plan& plan, std::optional<Clock::time_point> deadline,
-       ThreadPool& pool, const Context& context, const MakeBackend& make_backend)
-      : dataset_(dataset),
-        plan_(plan),
-        deadline_(deadline),
-        pool_(pool),
-        context_(context),
-        stoppings_(plan.learners.size()) {
-    for (const Split& split : dataset.splits)
-      valid_labels_.push_back(dataset.labels.select(split.valid));
-    for (const Learner& learner : plan.learners)
-      planned_steps_.push_back(learner.state.total_steps);
-    if (dataset.options.checkpoint) {
-      checkpoint_.emplace(*dataset.options.checkpoint, dataset, plan, stoppings_);
-      restore_schedules();
-    }
-    backend_ = make_backend(dataset, plan, pool);
-    flops_at_start_ = flops([](const Learner& learner) { return learner.state.step; });
+  Loop(std::span<TrainingRun* const> runs, Backend& backend, const LoopConfig& config,
+       ThreadPool& pool, const Context& context)
+      : runs_(runs), backend_(backend), config_(config), pool_(pool), context_(context) {
+    for (const TrainingRun* run : runs) planned_steps_.push_back(run->learner.state.total_steps);
+    flops_at_start_ = flops_done();
   }
 
-  std::vector<EarlyStopping> run() && {
-    while (!std::ranges::all_of(stoppings_, &EarlyStopping::finished)) {
-      aim();
-      const Clock::time_point pause = Clock::now() + kPause;
-      backend_->advance(deadline_ ? std::min(pause, *deadline_) : pause, context_);
-      if (std::ranges::all_of(plan_.learners,
-                              [](const Learner& l) { return l.state.step >= l.until; })) {
-        check();
-      }
-      if (checkpoint_ && (checkpoint_->due() || context_.cancelled())) save_checkpoint();
+  void run() {
+    Checkpoint* checkpoint = config_.checkpoint;
+    while (!std::ranges::all_of(runs_, [](auto* run) { return run->stopping.finished; })) {
+      for (TrainingRun* run : runs_)
+        run->learner.until =
+            run->stopping.finished ? run->learner.state.step : run->next_evaluation();
+      backend_.advance(
+          std::min(Clock::now() + kPause, config_.deadline.value_or(Clock::time_point::max())),
+          context_);
+      if (std::ranges::all_of(
+              runs_, [](auto* run) { return run->learner.state.step >= run->learner.until; }))
+        evaluate();
+      if (checkpoint != nullptr && (checkpoint->due() || context_.cancelled()))
+        checkpoint->save(backend_);
       context_.throw_if_cancelled();
-      if (deadline_) fit_to_deadline();
+      if (config_.deadline) fit_to_deadline(*config_.deadline);
       if (context_.on_progress) context_.on_progress(progress());
     }
-    if (checkpoint_) save_checkpoint();
-    collect_weights();
-    return std::move(stoppings_);
-  }
-
- private:
-  // A time limit shortens the schedules of its own run only, so a resumed one has them back.
-  void restore_schedules() {
-    bool restored = false;
-    for (std::size_t index = 0; index < stoppings_.size(); ++index) {
-      LearnerState& state = plan_.learners[index].state;
-      EarlyStopping& stopping = stoppings_[index];
-      const bool stopped_early = stopping.finished && state.step < state.total_steps;
-      if (stopped_early || state.total_steps == planned_steps_[index]) continue;
-      state.total_steps = planned_steps_[index];
-      stopping.finished = false;
-      restored = true;
-    }
-    if (restored) context_.notice("training goes on from a checkpoint that a time limit cut short");
-  }
-
-  void aim() {
-    for (std::size_t index = 0; index < stoppings_.size(); ++index) {
-      Learner& learner = plan_.learners[index];
-      const StoppingConfig& policy = plan_.candidates[index].checks;
-      const std::int64_t total = learner.state.total_steps;
-      const std::int64_t last = stoppings_[index].evaluated_step();
-      std::int64_t next = policy.every > 0 ? (last / policy.every + 1) * policy.every : total;
-      if (policy.spread > 0 && total > 0) {
-        // A schedule that was cut short gets fewer checks, but at least one for each epoch.
-        const std::int64_t checks =
-            std::min<std::int64_t>(policy.spread, ceil_div(total, learner.steps_per_epoch()));
-        next = ceil_div((last * checks / total + 1) * total, checks);
-      }
-      learner.until = stoppings_[index].finished ? learner.state.step : std::min(next, total);
-    }
-  }
-
-  void check() {
-    std::vector<std::size_t> checked;
-    std::vector<OutputRequest> requests;
-    for (std::size_t index = 0; index < stoppings_.size(); ++index) {
-      EarlyStopping& stopping = stoppings_[index];
-      if (stopping.finished) continue;
-      const Rows& valid = dataset_.splits[plan_.candidates[index].split].valid;
-      stopping.outputs.resize(valid.size() * plan_.learners[index].network.outputs);
-      requests.push_back({index, valid, stopping.outputs.data()});
-      checked.push_back(index);
-    }
-    backend_->predict(requests);
-    pool_.run(checked.size(), [&](std::size_t task, int /*thread*/) {
-      const Candidate& candidate = plan_.candidates[checked[task]];
-      evaluate_member(dataset_, candidate, valid_labels_[candidate.split],
-                      plan_.learners[checked[task]], stoppings_[checked[task]]);
-    });
-    // All verdicts are taken first, so that no member's depends on which ones stop at this check.
-    std::vector<std::optional<FoldError>> fold_errors;
-    fold_errors.reserve(checked.size());
-    for (const std::size_t index : checked) fold_errors.push_back(error_of_folds(index));
-    for (std::size_t task = 0; task < checked.size(); ++task) {
-      keep_if_best(checked[task], fold_errors[task]);
-      stop_or_go_on(checked[task], fold_errors[task]);
-    }
-  }
-
-  // The mean error of a member's setting over the folds that decide for it, and whether those have
-  // all finished.
-  struct FoldError {
-    double error;
-    bool finished;
-  };
-  [[nodiscard]] std::optional<FoldError> error_of_folds(std::size_t index) const {
-    const std::size_t own = plan_.candidates[index].split;
-    FoldError fold_error{0, true};
-    double rows = 0;
-    for (const std::size_t split : dataset_.deciding_folds(own)) {
-      const auto count = static_cast<double>(dataset_.splits[split].valid.size());
-      const EarlyStopping& stopping = stoppings_[index - own + split];
-      fold_error = {fold_error.error + count * stopping.error,
-                    fold_error.finished && stopping.finished};
-      rows += count;
-    }
-    if (rows == 0) return std::nullopt;
-    return FoldError{fold_error.error / rows, fold_error.finished};
-  }
-
-  // The rows that score a fold choose nothing for it. Only a single split, which has no other rows
-  // to go by, and the inner fold, which is not scored, decide for themselves.
-  [[nodiscard]] bool may_decide_alone(std::size_t index) const {
-    return dataset_.forward_folds.empty() ||
-           plan_.candidates[index].split < dataset_.first_scored_split();
-  }
-
-  void stop_or_go_on(std::size_t index, const std::optional<FoldError>& others) {
-    EarlyStopping& stopping = stoppings_[index];
-    LearnerState& state = plan_.learners[index].state;
-    const StoppingConfig& policy = plan_.candidates[index].checks;
-    if (policy.callback) return;
-    if (policy.monitor == Monitor::training_loss || (!others && may_decide_alone(index))) {
-      apply_patience(policy, stopping.error, state, stopping);
-    } else if (others && !others->finished) {
-      apply_patience(policy, others->error, state, stopping);
-    } else if (others && policy.patience > 0) {
-      stopping.finished = true;
-    }
-  }
-
-  void keep_if_best(std::size_t index, const std::optional<FoldError>& others) {
-    if (!plan_.candidates[index].checks.keep_best) return;
-    EarlyStopping& stopping = stoppings_[index];
-    const bool first = stopping.points.size() == 1;
-    const bool refit = stopping.outputs.empty() && others;
-    const double error = refit ? others->error : stopping.error;
-    if (first || error < stopping.best_error) {
-      backend_->fetch(index, false);
-      stopping.kept = static_cast<int>(stopping.points.size()) - 1;
-      stopping.best_error = error;
-      stopping.best_weights = plan_.learners[index].state.weights;
-      stopping.best_outputs = stopping.outputs;
-    }
-    if (others && (first || others->error < stopping.others_error)) {
-      stopping.others_error = others->error;
-      stopping.unbiased_outputs = stopping.outputs;
-    } else if (!others && !may_decide_alone(index)) {
-      stopping.unbiased_outputs = stopping.outputs;
-    }
-  }
-
-  void collect_weights() {
-    for (std::size_t index = 0; index < stoppings_.size(); ++index) {
-      EarlyStopping& stopping = stoppings_[index];
-      if (!plan_.candidates[index].checks.keep_best) {
-        backend_->fetch(index, false);
-        stopping.kept = static_cast<int>(stopping.points.size()) - 1;
-        stopping.best_weights = plan_.learners[index].state.weights;
-        stopping.best_outputs = stopping.outputs;
-      }
-      if (stopping.unbiased_outputs.empty()) stopping.unbiased_outputs = stopping.best_outputs;
-      if (!std::ranges::all_of(stopping.best_weights, [](float w) { return std::isfinite(w); })) {
-        fail_diverged(dataset_, stopping.points[stopping.kept].epoch);
-      }
-    }
+    if (checkpoint != nullptr) checkpoint->save(backend_);
+    for (std::size_t index = 0; index < runs_.size(); ++index) finish(index);
     if (shortened_) context_.notice("the time limit cut training short");
   }
 
-  // The arithmetic of some number of steps of each learner.
+ private:
+  void evaluate() {
+    std::vector<OutputRequest> requests;
+    for (std::size_t index = 0; index < runs_.size(); ++index) {
+      TrainingRun& run = *runs_[index];
+      if (run.stopping.finished) continue;
+      run.stopping.outputs.resize(run.valid.size() * run.learner.network.outputs);
+      requests.push_back({index, run.valid, run.stopping.outputs.data()});
+    }
+    backend_.predict(requests);
+    pool_.run(requests.size(),
+              [&](std::size_t task, int /*thread*/) { runs_[requests[task].learner]->evaluate(); });
+
+    // This is read before any run stops, so that the order of the runs does not matter.
+    std::vector<bool> deciders_finished;
+    for (const TrainingRun* run : runs_) {
+      deciders_finished.push_back(
+          std::ranges::all_of(run->deciders, [](auto* other) { return other->stopping.finished; }));
+    }
+    for (const OutputRequest& request : requests) {
+      TrainingRun& run = *runs_[request.learner];
+      double sum = 0;
+      double rows = 0;
+      for (const TrainingRun* other : run.deciders) {
+        sum += static_cast<double>(other->valid.size()) * other->stopping.error;
+        rows += static_cast<double>(other->valid.size());
+      }
+      if (run.config.keep_best && run.select(sum / rows)) keep_latest(request.learner);
+      run.stop_or_go_on(sum / rows, deciders_finished[request.learner]);
+    }
+  }
+
+  void keep_latest(std::size_t index) {
+    backend_.fetch(index, false);
+    runs_[index]->keep_latest();
+  }
+
+  void finish(std::size_t index) {
+    EarlyStopping& stopping = runs_[index]->stopping;
+    if (!runs_[index]->config.keep_best) keep_latest(index);
+    if (stopping.unbiased_outputs.empty()) stopping.unbiased_outputs = stopping.best_outputs;
+    if (!std::ranges::all_of(stopping.best_weights, [](float w) { return std::isfinite(w); }))
+      runs_[index]->fail_diverged(stopping.points[stopping.best].epoch);
+  }
+
+  // The cost of steps_of(index of a run, its learner) steps of each run.
   template <class Steps>
   [[nodiscard]] double flops(const Steps& steps_of) const {
     double sum = 0;
-    for (const Learner& learner : plan_.learners) {
-      sum += (learner.flops_per_row() + 1) * static_cast<double>(learner.batch_rows()) *
-             static_cast<double>(steps_of(learner));
+    for (std::size_t index = 0; index < runs_.size(); ++index) {
+      const Learner& learner = runs_[index]->learner;
+      sum += learner.flops_per_step() * static_cast<double>(steps_of(index, learner));
     }
     return sum;
   }
 
-  [[nodiscard]] std::int64_t planned_steps(const Learner& learner) const {
-    const auto index = static_cast<std::size_t>(&learner - plan_.learners.data());
-    return stoppings_[index].finished ? learner.state.step : planned_steps_[index];
+  [[nodiscard]] double flops_done() const {
+    return flops([](std::size_t /*index*/, const Learner& learner) { return learner.state.step; });
   }
 
-  // Shortens the schedules to what the pace so far allows, so that the rate still anneals.
-  void fit_to_deadline() {
+  // The steps that a run would take in all if there were no time limit.
+  [[nodiscard]] std::int64_t planned_steps(std::size_t index) const {
+    return runs_[index]->stopping.finished ? runs_[index]->learner.state.step
+                                           : planned_steps_[index];
+  }
+
+  // Shortens the schedules to what the pace so far allows, so that learning rates still fall to
+  // their final values before the deadline.
+  void fit_to_deadline(Clock::time_point deadline) {
     const Clock::time_point now = Clock::now();
-    const double done = flops([](const Learner& learner) { return learner.state.step; });
-    const double planned = flops([&](const Learner& learner) { return planned_steps(learner); });
+    const double done = flops_done();
+    const double planned =
+        flops([&](std::size_t index, const Learner&) { return planned_steps(index); });
     const double pace = (done - flops_at_start_) / Seconds(now - start_).count();
-    // The last check runs a quarter of an epoch's rows forward, at a third of a step's cost.
-    const double last_check = flops([](const Learner& l) { return l.steps_per_epoch(); }) / 8;
-    const double affordable = pace * Seconds(*deadline_ - now).count() - last_check;
-    const double share = std::clamp(affordable / (planned - done + 1), 0.0, 1.0);
-    // The first moments say little of the pace; a generous limit must change nothing.
-    if (share > 0 && now - start_ < (*deadline_ - start_) / 10) return;
-    for (Learner& learner : plan_.learners) {
-      const std::int64_t left = planned_steps(learner) - learner.state.step;
-      const auto allowed = std::llround(share * static_cast<double>(left));
-      if (left > 0)
-        learner.state.total_steps = std::max<std::int64_t>(1, learner.state.step + allowed);
+    // The last evaluation predicts a quarter as many rows as an epoch has, at under half the cost.
+    const double last_evaluation =
+        flops([](std::size_t, const Learner& l) { return l.steps_per_epoch(); }) / 8;
+    const double affordable = pace * Seconds(deadline - now).count() - last_evaluation;
+    const double fraction = std::clamp(affordable / (planned - done + 1), 0.0, 1.0);
+    // The first moments say little of the pace, and a generous limit must change nothing.
+    if (fraction > 0 && now - start_ < (deadline - start_) / 10) return;
+    for (std::size_t index = 0; index < runs_.size(); ++index) {
+      LearnerState& state = runs_[index]->learner.state;
+      const std::int64_t left = planned_steps(index) - state.step;
+      const auto allowed = std::llround(fraction * static_cast<double>(left));
+      if (left > 0) state.total_steps = std::max<std::int64_t>(1, state.step + allowed);
       shortened_ = shortened_ || allowed < left;
     }
   }
 
-  void save_checkpoint() {
-    for (std::size_t index = 0; index < stoppings_.size(); ++index) backend_->fetch(index, true);
-    checkpoint_->save();
-  }
-
+  // Reports the mean of the runs' latest points.
   [[nodiscard]] Progress progress() const {
-    Progress progress{.metric = *dataset_.options.metric, .latest = {}};
-    progress.fraction =
-        flops([](const Learner& l) { return l.state.step; }) /
-        flops([&](const Learner& l) { return std::min(l.state.total_steps, planned_steps(l)); });
+    Progress progress{.metric = config_.metric, .latest = {}};
+    progress.fraction = flops_done() / flops([&](std::size_t index, const Learner& learner) {
+                          return std::min(learner.state.total_steps, planned_steps(index));
+                        });
     for (const auto field : kCurveFields) {
       double sum = 0;
       double count = 0;
-      for (const EarlyStopping& stopping : stoppings_) {
-        progress.points = std::max(progress.points, static_cast<int>(stopping.points.size()));
-        if (stopping.points.empty() || std::isnan(stopping.points.back().*field)) continue;
-        sum += stopping.points.back().*field;
+      for (const TrainingRun* run : runs_) {
+        const std::vector<CurvePoint>& points = run->stopping.points;
+        progress.points = std::max(progress.points, static_cast<int>(points.size()));
+        if (points.empty() || std::isnan(points.back().*field)) continue;
+        sum += points.back().*field;
         ++count;
       }
       if (count > 0) progress.latest.*field = sum / count;
@@ -257,15 +154,11 @@ class Loop {
     return progress;
   }
 
-  const Dataset& dataset_;
-  Plan& plan_;
-  std::optional<Clock::time_point> deadline_;
+  std::span<TrainingRun* const> runs_;
+  Backend& backend_;
+  const LoopConfig& config_;
   ThreadPool& pool_;
   const Context& context_;
-  std::vector<EarlyStopping> stoppings_;
-  std::vector<Labels> valid_labels_;  // of each split's valid rows
-  std::optional<Checkpoint> checkpoint_;
-  std::unique_ptr<Backend> backend_;
 
   std::vector<std::int64_t> planned_steps_;
   Clock::time_point start_ = Clock::now();
@@ -275,10 +168,9 @@ class Loop {
 
 }  // namespace
 
-std::vector<EarlyStopping> run_training(const Dataset& dataset, Plan& plan,
-                                        std::optional<Clock::time_point> deadline, ThreadPool& pool,
-                                        const Context& context, const MakeBackend& make_backend) {
-  return Loop(dataset, plan, deadline, pool, context, make_backend).run();
+void run_training(std::span<TrainingRun* const> runs, Backend& backend, const LoopConfig& config,
+                  ThreadPool& pool, const Context& context) {
+  Loop(runs, backend, config, pool, context).run();
 }
 
 }  // namespace tabmlp

@@ -1,21 +1,27 @@
 #pragma once
 
 #include <optional>
-#include <vector>
+#include <span>
+#include <string>
 
 #include "base/thread_pool.h"
-#include "ensemble/plan.h"
-#include "mlp/device.h"
-#include "mlp/early_stopping.h"
+#include "mlp/backend.h"
+#include "mlp/checkpoint.h"
+#include "mlp/training_run.h"
 
 namespace tabmlp {
 
-// The one training loop. All members advance together from check to check, which lets folds choose
-// each other's epochs and a time limit shorten every schedule alike.
-// Each watch ends with the weights and validation outputs of its kept check.
-std::vector<EarlyStopping> run_training(const Dataset& dataset, Plan& plan,
-                                        std::optional<Clock::time_point> deadline, ThreadPool& pool,
-                                        const Context& context,
-                                        const MakeBackend& make_backend = local_backend);
+struct LoopConfig {
+  std::string metric;  // Its name, for reports of progress.
+  std::optional<Clock::time_point> deadline{};
+  Checkpoint* checkpoint = nullptr;
+};
+
+// The one training loop. All runs advance together from one evaluation to the next, which lets
+// folds choose each other's epochs, and lets a time limit shorten every schedule alike. `backend`
+// was made for the runs' learners, in the same order. Each run ends with its best weights and
+// outputs in its `stopping`.
+void run_training(std::span<TrainingRun* const> runs, Backend& backend, const LoopConfig& config,
+                  ThreadPool& pool, const Context& context);
 
 }  // namespace tabmlp

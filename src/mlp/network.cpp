@@ -6,8 +6,15 @@
 
 namespace tabmlp {
 
+double Network::forward_flops() const {
+  double flops = 0;
+  for (int layer = 0; layer < layers(); ++layer)
+    flops += 2.0 * inputs_of(layer) * outputs_of(layer);
+  return flops;
+}
+
 std::string Block::name() const {
-  return part >= Part::weight ? fmt::format("layers.{}.{}", layer, name_of(part)) : name_of(part);
+  return is_in_layer() ? fmt::format("layers.{}.{}", layer, name_of(part)) : name_of(part);
 }
 
 Layout::Layout(const Network& network) : first_knots{0} {
@@ -21,8 +28,7 @@ Layout::Layout(const Network& network) : first_knots{0} {
     // Weights are transposed four rows at a time.
     size += stride * (part == Part::weight ? round_up(rows, 4) : rows);
   };
-  add(Part::sparse, 0, network.sparse,
-      network.embedding_bag_width > 0 ? network.embedding_bag_width : network.outputs_of(0));
+  add(Part::sparse, 0, network.sparse, network.sparse_units());
   add(Part::categorical, 0, network.table_rows, kEmbedding);
   add(Part::numeric_linear, 0, network.numeric_embeddings(), 2 * kEmbedding);
   add(Part::numeric_increments, 0, first_knots.back() / 2, 2 * kEmbedding);
@@ -87,7 +93,7 @@ void archive_parameters(Archive& archive, const Network& network, Buffer& parame
       tensor.insert(tensor.end(), first, first + block.columns);
     }
     std::vector<std::size_t> shape = {static_cast<std::size_t>(block.columns)};
-    if (block.part != Part::scale && block.part <= Part::weight) {
+    if (!block.is_vector()) {
       shape.insert(shape.begin(), block.rows);
     }
     archive.tensor(block.name(), tensor, shape);

@@ -30,38 +30,40 @@ TABMLP_ENUM_NAMES(Activation, {relu, "relu"}, {leaky_relu, "leaky_relu"}, {sigmo
                   {softplus, "softplus"}, {gelu, "gelu"}, {silu, "silu"}, {mish, "mish"},
                   {identity, "identity"})
 
-// Floats in the widest vector. Rows are padded to it, so that kernels need no remainder loops.
+// The number of floats in the widest SIMD vector. Rows of matrices are padded to a multiple of it,
+// so that kernels need no loop for a remainder.
 inline constexpr int kMaxLanes = 16;
-// The width of a category's embedding, and the most that a numeric column's can have.
+// The width of a categorical embedding, and the greatest width of a numeric one.
 inline constexpr int kEmbedding = 8;
 inline constexpr std::size_t kMaxParameters = 1'000'000'000;
 
-// Embeds one column of Inputs::levels.
+// Looks one column of Inputs::levels up in the network's embedding table, as nn.Embedding does.
 struct CategoricalEmbedding {
   int column = 0;
-  std::vector<std::int32_t> table_rows;  // for each level
+  std::vector<std::int32_t> table_rows;  // The table's row for each level. Rare levels share one.
 };
 
-// The shape of one network. Its first layer reads a row of five parts:
+// The shape of one network, without its weights. The first layer reads a row of five parts:
 //
-//   [ bag of sparse inputs | look-ups | curves | dense | own ]
+//   [ embedding bag | categorical embeddings | numeric embeddings | dense | target encodings ]
 //
-// A curve embeds a numeric column x as a + A x + a learned piecewise-linear function of x.
+// The embedding bag is a weighted sum of one vector for each sparse input, as nn.EmbeddingBag. A
+// numeric embedding turns a number x into the vector a + A x + f(x), where f is learned at some
+// values of x, the knots, and is linear between them. docs/architecture.md has a drawing.
 struct Network {
-  int sparse = 0;
-  int embedding_bag_width =
-      0;  // if 0, sparse inputs skip that row and feed the first layer directly
+  int sparse = 0;               // The number of sparse inputs.
+  int embedding_bag_width = 0;  // If it is 0, sparse inputs feed the first layer directly.
   std::vector<CategoricalEmbedding> categorical_embeddings;
-  int table_rows = 0;
-  std::vector<int> knots;  // for each curve
+  int table_rows = 0;      // All categorical embeddings are rows of one table.
+  std::vector<int> knots;  // The number of knots of each numeric embedding.
   int numeric_width = 0;
   int dense = 0;
   int target_encoded = 0;
-  bool input_scale = false;  // a learned factor for each unit of the row
+  bool input_scale = false;  // Each value of the input row is multiplied by a learned factor.
 
   std::vector<int> hidden;
   Activation activation = Activation::relu;
-  bool learned_mix = false;  // a hidden unit gives z + mix (activation(z) - z)
+  bool learned_mix = false;  // A hidden unit gives z + mix (activation(z) - z), and learns `mix`.
   int outputs = 1;
 
   [[nodiscard]] int numeric_embeddings() const { return static_cast<int>(knots.size()); }
@@ -77,9 +79,22 @@ struct Network {
   [[nodiscard]] int outputs_of(int layer) const {
     return layer + 1 < layers() ? hidden[layer] : outputs;
   }
+  // The number of units that each sparse input feeds.
+  [[nodiscard]] int sparse_units() const {
+    return embedding_bag_width > 0 ? embedding_bag_width : outputs_of(0);
+  }
+
+  // The multiplications and additions of the dense matrix products, for one row.
+  [[nodiscard]] double forward_flops() const;
+  // Training adds two products for each layer, but needs no gradient of inputs that are not
+  // learned.
+  [[nodiscard]] double training_flops() const {
+    return 3 * forward_flops() - 2.0 * (inputs() - embedded()) * outputs_of(0);
+  }
 };
 
-// Whole vectors, and never a multiple of 256 bytes, at which rows would share few cache sets.
+// The distance between the rows of a matrix. It is a whole number of vectors, and never a multiple
+// of 256 bytes, at which all rows would compete for the same few cache sets.
 constexpr std::size_t stride_for(int columns) {
   const auto stride = round_up<std::size_t>(columns, kMaxLanes);
   return stride > 0 && stride % 64 == 0 ? stride + kMaxLanes : stride;
@@ -110,17 +125,25 @@ struct Block {
 
   [[nodiscard]] std::size_t at(std::size_t row) const { return offset + row * stride; }
   [[nodiscard]] std::size_t count() const { return static_cast<std::size_t>(rows) * columns; }
+  [[nodiscard]] bool is_in_layer() const {
+    return part == Part::weight || part == Part::bias || part == Part::mix;
+  }
+  [[nodiscard]] bool is_vector() const {
+    return part == Part::scale || part == Part::bias || part == Part::mix;
+  }
   [[nodiscard]] std::string name() const;
 };
 
-// Where a network's parameters are. Layers come last and in order, so a network cut short after
-// some layer reads the same buffer.
+// Where each block of parameters is in a network's buffer. Layers come last and in order, so a
+// network that is cut short after some layer can read the same buffer.
 //
-//   sparse      [sparse input][bag or first-layer unit]
-//   table       [row][kEmbedding]
-//   lines       [curve][a, A], each kEmbedding wide
-//   increments  [knot][kEmbedding], curve after curve, two knots to a row
-//   weight      [input][output]
+//   sparse              [sparse input][sparse_units()]
+//   categorical         [table row][kEmbedding]
+//   numeric_linear      [numeric embedding][a, A], each of them kEmbedding wide
+//   numeric_increments  [knot][kEmbedding], two knots to a row. f is their running sum, so a step
+//                       that raises one knot also raises those above it, which keeps f smooth.
+//   scale, bias, mix    [unit]
+//   weight              [input][output]
 struct Layout {
   explicit Layout(const Network& network);
 
@@ -131,8 +154,8 @@ struct Layout {
     return blocks[index(part, layer)];
   }
 
-  std::vector<Block> blocks;     // a part that the network lacks has no rows
-  std::vector<int> first_knots;  // for each curve, and one past the last
+  std::vector<Block> blocks;     // A part that the network lacks has no rows.
+  std::vector<int> first_knots;  // For each numeric embedding, and one past the last.
   std::size_t size = 0;
 };
 

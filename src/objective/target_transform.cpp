@@ -7,7 +7,6 @@
 
 #include "base/fail.h"
 #include "base/statistics.h"
-#include "options/resolve.h"
 
 namespace tabmlp {
 namespace {
@@ -17,29 +16,22 @@ constexpr double kLargest = std::numeric_limits<double>::max();
 // An output that overflowed on an extreme input still has to give a finite prediction.
 double bounded(float output) { return std::isnan(output) ? 0 : std::clamp(output, -1e38F, 1e38F); }
 
-Loss loss_for(const Schema& schema, const Options& options) {
-  if (options.loss) return from_name<Loss>(*options.loss);
-  if (family_of(options) == Family::perceptron) return Loss::perceptron;
-  if (schema.task == Task::classification) return Loss::cross_entropy;
-  return family_of(options) == Family::tuned && options.metric == "mae" ? Loss::mae : Loss::mse;
-}
-
-void fit_classes(TargetTransform& code, const std::string& name, const Values& column,
+void fit_classes(TargetTransform& transform, const std::string& name, const Values& column,
                  RowSpan rows) {
   std::vector<bool> present(column.keys.size());
   for (const std::uint32_t row : rows) present[column.codes[row]] = true;
   for (std::size_t key = 0; key < present.size(); ++key) {
     if (!present[key]) continue;
-    code.class_keys.push_back(column.keys[key]);
-    code.class_labels.push_back(column.labels[key]);
+    transform.class_keys.push_back(column.keys[key]);
+    transform.class_labels.push_back(column.labels[key]);
   }
-  if (code.width() < 2) {
+  if (transform.width() < 2) {
     fail("the target '{}' has only one class, '{}'; training needs rows of two or more", name,
-         code.class_labels[0]);
+         transform.class_labels[0]);
   }
-  if (code.width() > kMaxClasses) {
+  if (transform.width() > kMaxClasses) {
     fail("the target '{}' has {} classes and the limit is {}; for numbers, use --task regression",
-         name, code.width(), kMaxClasses);
+         name, transform.width(), kMaxClasses);
   }
 }
 
@@ -81,19 +73,15 @@ double TargetTransform::scaled(double value, std::size_t target) const {
          scales[target].deviation;
 }
 
-double TargetTransform::unscaled(double estimate, std::size_t target) const {
-  const double value = estimate * scales[target].deviation + scales[target].centre;
-  return std::clamp(logarithm ? std::expm1(value) : value, -kLargest, kLargest);
-}
-
-void TargetTransform::add_estimate(const float* row_outputs, double temperature, double share,
+void TargetTransform::add_estimate(const float* row_outputs, double temperature, double weight,
                                    double* estimate) const {
   const std::size_t count = width();
+  const Link link = objective.traits().link;
   if (!is_classes()) {
     for (std::size_t j = 0; j < count; ++j) {
       double value = bounded(row_outputs[j]);
-      if (loss == Loss::poisson) value = std::exp(std::min(value, 700.0));
-      estimate[j] += share * (clip ? std::clamp(value, scales[j].low, scales[j].high) : value);
+      if (link == Link::log) value = std::exp(std::min(value, 700.0));
+      estimate[j] += weight * (clip ? std::clamp(value, scales[j].low, scales[j].high) : value);
     }
     return;
   }
@@ -101,57 +89,62 @@ void TargetTransform::add_estimate(const float* row_outputs, double temperature,
     const double logit = outputs() == 1 ? bounded(row_outputs[0])
                                         : bounded(row_outputs[1]) - bounded(row_outputs[0]);
     const double odds = std::exp(-std::abs(logit) / temperature);  // of the less likely class
-    estimate[logit > 0 ? 0 : 1] += share * odds / (1 + odds);
-    estimate[logit > 0 ? 1 : 0] += share / (1 + odds);
+    estimate[logit > 0 ? 0 : 1] += weight * odds / (1 + odds);
+    estimate[logit > 0 ? 1 : 0] += weight / (1 + odds);
     return;
   }
-  // A softmax; over the logarithms of one-against-rest probabilities, it just normalises them.
+  // This is a softmax. Given the logarithms of one-against-rest probabilities, it scales those
+  // probabilities to add up to 1.
   thread_local std::vector<double> scores;
   scores.resize(count);
   for (std::size_t j = 0; j < count; ++j) {
     const double z = bounded(row_outputs[j]) / temperature;
-    const bool sigmoid = loss == Loss::binary_cross_entropy;
-    scores[j] = sigmoid ? std::min(z, 0.0) - std::log1p(std::exp(-std::abs(z))) : z;
+    scores[j] = link == Link::logit ? std::min(z, 0.0) - std::log1p(std::exp(-std::abs(z))) : z;
   }
   const double top = std::ranges::max(scores);
   double total = 0;
   for (double& score : scores) total += score = std::exp(score - top);
-  for (std::size_t j = 0; j < count; ++j) estimate[j] += scores[j] * (share / total);
+  for (std::size_t j = 0; j < count; ++j) estimate[j] += scores[j] * (weight / total);
 }
 
 void TargetTransform::finish(std::span<double> estimates) const {
   for (std::size_t target = 0; target < scales.size(); ++target) {
     for (std::size_t i = target; i < estimates.size(); i += scales.size()) {
-      estimates[i] = unscaled(estimates[i], target);
+      const double value = estimates[i] * scales[target].deviation + scales[target].centre;
+      estimates[i] = std::clamp(logarithm ? std::expm1(value) : value, -kLargest, kLargest);
     }
   }
 }
 
-void TargetTransform::fit_scales(const Matrix<double>& actual, RowSpan rows,
-                                 const Options& options) {
+std::vector<double> TargetTransform::predictions(std::span<const float> raw_outputs) const {
+  const std::size_t stride = outputs();
+  Matrix<double> values(raw_outputs.size() / stride, width());
+  for (std::size_t row = 0; row * stride < raw_outputs.size(); ++row)
+    add_estimate(&raw_outputs[row * stride], 1, 1, values[row]);
+  finish(values.values);
+  return std::move(values.values);
+}
+
+void TargetTransform::fit_scales(const Matrix<double>& actual, RowSpan rows) {
   for (std::size_t target = 0; target < scales.size(); ++target) {
     std::vector<double> values;
     for (const std::uint32_t row : rows) {
       const double y = actual[row][target];
       if (!std::isnan(y)) values.push_back(logarithm ? std::log1p(y) : y);
     }
-    scales[target] = fit_scale(values, loss != Loss::poisson && options.target_scaling != "none");
+    scales[target] = fit_scale(values, standardise);
   }
 }
 
-TargetTransform make_target_transform(const Schema& schema, std::span<const Values> columns,
-                                      RowSpan labelled, const Options& options) {
-  TargetTransform code;
-  code.loss = loss_for(schema, options);
+TargetTransform make_target_transform(const TargetConfig& config, const Schema& schema,
+                                      std::span<const Values> columns, RowSpan labelled) {
+  TargetTransform transform{config};
   if (schema.task == Task::classification) {
-    fit_classes(code, schema.with_role(Role::target)[0]->name, columns[0], labelled);
-    return code;
+    fit_classes(transform, schema.with_role(Role::target)[0]->name, columns[0], labelled);
+  } else {
+    transform.scales.resize(columns.size());
   }
-  const bool tuned = family_of(options) == Family::tuned;
-  code.clip = tuned;
-  code.logarithm = tuned ? options.metric == "rmsle" : options.target_scaling == "log";
-  code.scales.resize(columns.size());
-  return code;
+  return transform;
 }
 
 void fields(Archive& archive, TargetScale& scale) {
@@ -163,16 +156,19 @@ void fields(Archive& archive, TargetScale& scale) {
                   "range");
 }
 
-void fields(Archive& archive, TargetTransform& code) {
-  archive("loss", code.loss);
-  archive("class_keys", code.class_keys);
-  archive("class_labels", code.class_labels);
-  archive("scales", code.scales);
-  archive("logarithm", code.logarithm);
-  archive("clip", code.clip);
-  archive.require(code.class_keys.size() == code.class_labels.size() &&
-                      code.class_keys.size() != 1 && code.is_classes() == code.scales.empty(),
-                  "classes");
+void fields(Archive& archive, TargetTransform& transform) {
+  archive("loss", transform.objective.loss);
+  archive("loss_parameter", transform.objective.parameter);
+  archive("class_keys", transform.class_keys);
+  archive("class_labels", transform.class_labels);
+  archive("scales", transform.scales);
+  archive("logarithm", transform.logarithm);
+  archive("clip", transform.clip);
+  archive.require(
+      transform.class_keys.size() == transform.class_labels.size() &&
+          transform.class_keys.size() != 1 && transform.is_classes() == transform.scales.empty() &&
+          transform.is_classes() == (transform.objective.traits().task == Task::classification),
+      "classes");
 }
 
 }  // namespace tabmlp

@@ -6,64 +6,75 @@
 #include <vector>
 
 #include "base/archive.h"
-#include "encode/inputs.h"
-#include "mlp/learner.h"
+#include "base/matrix.h"
+#include "objective/objective.h"
 #include "schema/values.h"
-#include "tabmlp/options.h"
 
+// Translates between the user's targets and what members learn. A value takes three forms:
+//
+//   output      what a member computes, such as a logit
+//   estimate    an output after the inverse link: a probability, or a value on the scaled target
+//   prediction  an estimate in the user's units
+//
+// An ensemble averages its members' estimates.
 namespace tabmlp {
 
 inline constexpr std::size_t kMaxClasses = 10'000;
+
+// What a preset asks of the target transform.
+struct TargetConfig {
+  Objective objective;
+  bool logarithm = false;   // Members learn log(1 + y).
+  bool standardise = true;  // The target is scaled to a mean of 0 and a deviation of 1.
+  bool clip = false;        // Estimates stay within the range of the training targets.
+};
 
 // How one regression target is scaled.
 struct TargetScale {
   double centre = 0;
   double deviation = 1;
-  double low = 0, high = 0;  // of the scaled training targets
+  double low = 0, high = 0;  // The range of the training targets, after scaling.
 };
 
-// Translates between the user's targets and a network's outputs, by way of *estimates*: class
-// probabilities, or values on the network's scale. Settings are blended as estimates.
-struct TargetTransform {
-  Loss loss = Loss::mse;
-
-  std::vector<std::string> class_keys;
-  std::vector<std::string> class_labels;
-
-  std::vector<TargetScale> scales;
-  bool logarithm = false;  // networks learn log(1 + y)
-  bool clip = false;       // estimates stay within the training range
+struct TargetTransform : TargetConfig {
+  // A classifier's classes, in the form in which cells are compared and as the user spelled them.
+  std::vector<std::string> class_keys{};
+  std::vector<std::string> class_labels{};
+  std::vector<TargetScale> scales{};  // A regression has one for each target.
 
   [[nodiscard]] bool is_classes() const { return !class_keys.empty(); }
-  [[nodiscard]] std::size_t width() const {  // of estimates
+  // The number of estimates for one row.
+  [[nodiscard]] std::size_t width() const {
     return is_classes() ? class_keys.size() : scales.size();
   }
+  // The number of outputs for one row.
   [[nodiscard]] int outputs() const {
-    const bool one_logit = class_keys.size() == 2 && loss != Loss::cross_entropy;
-    return one_logit ? 1 : static_cast<int>(width());
+    return class_keys.size() == 2 && objective.traits().one_vs_rest ? 1 : static_cast<int>(width());
   }
 
-  // Target columns as numbers or class indices: NaN for a gap, and width() for an unknown label.
+  // Returns target columns as numbers or class indices, [row][target]. A missing value is NaN, and
+  // a label that is not one of the classes is width().
   [[nodiscard]] Matrix<double> actual(std::span<const Values> columns) const;
   // Learns each regression target's scale and range from those of `rows` that have it.
-  void fit_scales(const Matrix<double>& actual, RowSpan rows, const Options& options);
+  void fit_scales(const Matrix<double>& actual, RowSpan rows);
 
   [[nodiscard]] double scaled(double value, std::size_t target) const;
-  [[nodiscard]] double unscaled(double estimate, std::size_t target) const;
 
-  // Adds `share` of the estimate that one row's outputs give.
-  void add_estimate(const float* row_outputs, double temperature, double share,
+  // Applies the inverse link to one row's outputs, and adds the result times `weight` to
+  // `estimate`. A classifier's outputs are first divided by `temperature`.
+  void add_estimate(const float* row_outputs, double temperature, double weight,
                     double* estimate) const;
   // Turns estimates [row][width] into predictions, in place.
   void finish(std::span<double> estimates) const;
+  // Takes one member's outputs [row][output] all the way to predictions [row][width].
+  [[nodiscard]] std::vector<double> predictions(std::span<const float> raw_outputs) const;
 };
 
-// Takes the classes from `labelled` rows, and leaves the scales to be fitted. `options` are
-// resolved.
-TargetTransform make_target_transform(const Schema& schema, std::span<const Values> columns,
-                                      RowSpan labelled, const Options& options);
+// Takes the classes from the `labelled` rows, and leaves the scales to be fitted.
+TargetTransform make_target_transform(const TargetConfig& config, const Schema& schema,
+                                      std::span<const Values> columns, RowSpan labelled);
 
 void fields(Archive& archive, TargetScale& scale);
-void fields(Archive& archive, TargetTransform& code);
+void fields(Archive& archive, TargetTransform& transform);
 
 }  // namespace tabmlp

@@ -158,11 +158,12 @@ void add_inside(Page& page, const Model& model, const Sample& sample,
   const std::vector<Values> features =
       read_values(sample.table, parts.schema, schemas, pool.size(), Context{});
   const TargetColumns target_columns = read_targets(sample.table, parts.schema, 1, {});
-  const Labels labels{parts.target.actual(target_columns.targets), target_columns.weights};
+  const Labels labels = target_columns.labels(parts.target);
 
   ranked.resize(std::min(ranked.size(), kMostProbed));
-  const std::size_t mlps = ranked.size() + kDependences * kGridPoints / Probe::kShuffles;
-  Probe probe(parts, features, labels, target_columns.rows, mlps, kProbeFlops, pool, context);
+  const std::size_t probed_columns = ranked.size() + kDependences * kGridPoints / Probe::kShuffles;
+  Probe probe(parts, features, labels, target_columns.rows, probed_columns, kProbeFlops, pool,
+              context);
   const std::vector<Importance> importances = probe.importances(ranked);
   std::vector<Chart> charts = {importance_chart(importances, model.metric())};
   for (const Importance& importance : importances) {
@@ -173,7 +174,7 @@ void add_inside(Page& page, const Model& model, const Sample& sample,
   }
 
   const std::size_t member = leading_member(parts);
-  const int layers = parts.members[member].network.layers();
+  const int layers = leading_layers(parts);
   const auto rows = sample_rows(target_columns.rows, kMappedRows);
   const std::vector<Values> mapped = select_rows(features, rows);
   if (layers > 1) {
@@ -181,7 +182,7 @@ void add_inside(Page& page, const Model& model, const Sample& sample,
         tsne(layer_outputs(parts, mapped, layers - 1, pool), kMapIterations, 0, pool, context);
     charts.push_back(map_chart(model, sample, rows, labels, map));
   }
-  if (model.classes().size() == 2)
+  if (layers > 0 && model.classes().size() == 2)
     charts.push_back(output_chart(model, rows, labels, layer_outputs(parts, mapped, layers, pool)));
 
   page.section("Inside the model");

@@ -5,9 +5,9 @@
 
 #include "base/buffer.h"
 #include "base/strings.h"
+#include "ensemble/fit.h"
 #include "ensemble/parts.h"
 #include "options/registry.h"
-#include "tabmlp/train.h"
 
 namespace tabmlp {
 namespace {
@@ -80,7 +80,7 @@ void add_linear_baseline(Verdict& verdict, const Model& model, const Sample& sam
     const auto improves = [&](int steps) {
       options.weight_decay = usual_penalty * std::pow(10, steps);
       const auto validation =
-          train(sample.table, options, {.cancel = context.cancel}, valid).validation();
+          fit_model(sample.table, options, {.cancel = context.cancel}, valid).validation();
       if (!validation) return false;
       const double score = validation->scores[model.metric()];
       const double ratio = as_error(metric, score) / as_error(metric, verdict.linear);

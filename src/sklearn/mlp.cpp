@@ -1,14 +1,17 @@
 #include "sklearn/mlp.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <functional>
 #include <numeric>
 
 #include "base/fail.h"
+#include "base/machine.h"
 #include "base/random.h"
-#include "mlp/cpu/denormals.h"
+#include "metrics/labels.h"
 #include "mlp/flatten.h"
+#include "mlp/inference.h"
 #include "mlp/loop.h"
 
 namespace tabmlp::drop_in {
@@ -56,7 +59,7 @@ Learner make_learner(const Shape& shape, Examples& examples, double alpha) {
   learner.rows = examples.train;
   TrainConfig& config = learner.config;
   config.objective.loss = shape.loss;
-  config.as_scikit_learn = true;
+  config.decay_per_row = config.raw_epsilon = true;
   config.weight_decay = alpha / mean_weight;
 
   const double scale = (shape.loss == Loss::mse ? 0.5 : 1) / mean_weight /
@@ -103,20 +106,19 @@ double validation_score(const Shape& shape, const Examples& examples, const floa
   if (shape.loss == Loss::cross_entropy) {
     return mean([&](auto z, auto y) { return std::max_element(z, z + width) - z == *y; });
   }
-  if (shape.loss != Loss::mse && shape.loss != Loss::poisson) {
+  if (traits_of(shape.loss).one_vs_rest) {
     const auto agree = [](float z, float y) { return (z > 0) == (y > 0); };
     return mean([&](auto z, auto y) { return std::equal(z, z + width, y, agree); });
   }
-  double sum = 0;
-  for (std::size_t j = 0; j < width; ++j) {
-    const double centre = mean([&](auto, auto y) { return y[j]; });
-    const double spread = mean([&](auto, auto y) { return std::pow(y[j] - centre, 2); });
-    const double error = mean([&](auto z, auto y) {
-      return std::pow(y[j] - (shape.loss == Loss::poisson ? std::exp(z[j]) : z[j]), 2);
-    });
-    sum += spread > 0 ? 1 - error / spread : 0;
-  }
-  return sum / static_cast<double>(width);
+  const TargetTransform target{
+      {.objective = {shape.loss}}, {}, {}, std::vector<TargetScale>(width)};
+  const std::vector<float> values = take_rows(actual.values, examples.valid, width);
+  const std::vector<float> weights = take_rows(examples.targets.weights, examples.valid);
+  const std::vector<double> predicted = target.predictions({outputs, values.size()});
+  Labels labels{{0, width}, {weights.begin(), weights.end()}};
+  labels.actual.values.assign(values.begin(), values.end());
+  const double r2 = labels.score(Metric::r2, target, predicted);
+  return std::isnan(r2) ? 0 : r2;
 }
 
 double monitored_error(const CurvePoint& point, const Solver& solver) {
@@ -132,16 +134,14 @@ struct EpochEnd {
   double offset;
   double earlier_penalty;
 
-  void operator()(Learner& learner, EarlyStopping& stopping) {
-    CurvePoint& point = stopping.points.back();
+  void operator()(TrainingRun& run, CurvePoint& point) {
+    Learner& learner = run.learner;
+    EarlyStopping& stopping = run.stopping;
     point.training_loss = reported_loss(shape, point.training_loss, offset) + mean_penalty(learner);
-    if (!std::isfinite(point.training_loss)) {
-      fail("training diverged by epoch {}; lower the learning rate, or scale X and y", point.epoch);
-    }
+    if (!std::isfinite(point.training_loss)) run.fail_diverged(point.epoch);
     if (!examples.valid.empty()) {
       point.validation_metric = validation_score(shape, examples, stopping.outputs.data());
     }
-    stopping.error = monitored_error(point, solver);
 
     Memory& memory = fit.memory;
     memory.rows_seen += std::ssize(learner.rows);
@@ -169,9 +169,9 @@ struct EpochEnd {
 
   // Its velocity has past rates in it, where the engine's is multiplied by the present one.
   void set_rate(LearnerState& state, double scale) const {
-    const auto ratio = static_cast<float>(state.rate_scale / scale);
+    const auto ratio = static_cast<float>(state.learning_rate_scale / scale);
     for (float& velocity : state.first_moments) velocity *= ratio;
-    state.rate_scale = fit.memory.rate_scale = scale;
+    state.learning_rate_scale = fit.memory.rate_scale = scale;
   }
 };
 
@@ -193,7 +193,7 @@ void apply_solver(Learner& learner, const Solver& solver, const Memory& memory) 
   learner.seed = derive_seed(solver.seed, memory.rows_seen);
   learner.state.first_moments = unflatten(learner.network, memory.first_moments);
   learner.state.second_moments = unflatten(learner.network, memory.second_moments);
-  learner.state.rate_scale = memory.rate_scale;
+  learner.state.learning_rate_scale = memory.rate_scale;
   learner.state.total_steps = solver.epochs * learner.steps_per_epoch();
 }
 
@@ -218,26 +218,24 @@ void fields(Archive& archive, Memory& memory) {
 
 Fit fit(const Shape& shape, std::span<const float> parameters, Examples examples,
         const Solver& solver, const Memory& memory, int threads, const Context& context) {
-  Plan plan;
-  Learner& learner = plan.learners.emplace_back(make_learner(shape, examples, solver.alpha));
+  TrainingRun run;
+  Learner& learner = run.learner = make_learner(shape, examples, solver.alpha);
   learner.state.weights = unflatten(learner.network, parameters);
   apply_solver(learner, solver, memory);
-  plan.check_size();
+  check_size(std::array{&learner}, available_bytes());
 
   Fit result{.parameters = {}, .memory = memory, .curve = {}};
-  StoppingConfig& checks = plan.candidates.emplace_back().checks;
-  checks.every = learner.steps_per_epoch();
-  checks.keep_best = solver.early_stopping;
-  checks.callback =
+  run.valid = examples.valid;
+  run.config = {.monitor = Monitor::metric,
+                .maximise_metric = true,
+                .every = learner.steps_per_epoch(),
+                .keep_best = solver.early_stopping};
+  run.callback =
       EpochEnd{shape, examples, solver, result, loss_offset(shape, examples), penalty_of(learner)};
-
-  Dataset dataset;
-  dataset.options.metric = "score";
-  dataset.options.lr = solver.rate;
-  dataset.options.device = "cpu";
-  dataset.splits = {{examples.train, examples.valid}};
+  run.remedy = "Lower the learning rate, or scale X and y";
   ThreadPool pool(threads);
-  EarlyStopping stopping = std::move(run_training(dataset, plan, std::nullopt, pool, context)[0]);
+  run_training(std::array{&run}, *make_backend("cpu", {&learner}, pool), {"score"}, pool, context);
+  EarlyStopping& stopping = run.stopping;
 
   result.parameters = flatten(learner.network, stopping.best_weights);
   result.curve = std::move(stopping.points);
@@ -249,19 +247,11 @@ Fit fit(const Shape& shape, std::span<const float> parameters, Examples examples
 
 std::vector<float> outputs(const Shape& shape, std::span<const float> parameters,
                            const Inputs& inputs, int threads, const Context& context) {
-  constexpr std::size_t kTaskRows = 16 * cpu::kBlockRows;
   const Network network = network_for(shape, inputs);
-  const Buffer weights = unflatten(network, parameters);
-  const cpu::Mlp mlp(cpu::best_kernels(), network, weights.data(), false);
-  Matrix<float> result(inputs.rows, network.outputs);
-  ThreadPool(threads).run(ceil_div(inputs.rows, kTaskRows), [&](std::size_t task, int /*thread*/) {
-    context.throw_if_cancelled();
-    Rows rows(std::min(kTaskRows, inputs.rows - task * kTaskRows));
-    std::iota(rows.begin(), rows.end(), task * kTaskRows);
-    cpu::Activations block(network, std::min(cpu::kBlockRows, rows.size()), false);
-    mlp.predict({&inputs}, rows, block, result[rows[0]]);
-  });
-  return std::move(result.values);
+  ThreadPool pool(threads);
+  return TrainedMlp(network, unflatten(network, parameters))
+      .predict({&inputs}, all_rows(inputs.rows), pool, context)
+      .values;
 }
 
 FullBatch::FullBatch(Shape shape, Examples examples, double alpha)
@@ -271,21 +261,19 @@ FullBatch::FullBatch(Shape shape, Examples examples, double alpha)
       loss_offset_(loss_offset(shape_, examples_)) {
   learner_.config.batch_size = static_cast<int>(learner_.rows.size());
   learner_.state.weights = unflatten(learner_.network, {});
-  stepper_.emplace(cpu::best_kernels(), learner_, 1, true);
+  evaluator_.emplace(learner_);
 }
 
 FullBatch::Value FullBatch::evaluate(std::span<const float> parameters) {
-  const cpu::FlushDenormals flush;
   const Network& network = learner_.network;
   Buffer& weights = learner_.state.weights;
-  std::ranges::copy(unflatten(network, parameters),
-                    weights.begin());  // the stepper points into them
-  stepper_->weights_changed();
-  const double loss = stepper_->compute_gradient();
+  // The evaluator points into this buffer, so it is filled and not replaced.
+  std::ranges::copy(unflatten(network, parameters), weights.begin());
+  const double loss = evaluator_->compute_gradient();
 
   const auto rows = static_cast<double>(learner_.rows.size());
   const double penalty = penalty_of(learner_) / rows;
-  Value value{loss + loss_offset_ + penalty, flatten<double>(network, stepper_->gradient()),
+  Value value{loss + loss_offset_ + penalty, flatten<double>(network, evaluator_->gradient()),
               reported_loss(shape_, loss, loss_offset_) + penalty};
   double* gradient = value.gradient.data();
   for_each_row(network, [&](std::size_t at, int length, bool penalised) {

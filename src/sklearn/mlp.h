@@ -7,10 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "mlp/cpu/stepper.h"
+#include "mlp/gradient_evaluator.h"
 #include "mlp/learner.h"
 #include "tabmlp/context.h"
-#include "validation/splits.h"
 
 // Networks over arrays that are already numbers, under the conventions of scikit-learn's
 // MLPClassifier and MLPRegressor. The caller keeps the parameters, packed layer after
@@ -104,7 +103,7 @@ class FullBatch {
   Examples examples_;
   Learner learner_;
   double loss_offset_;
-  std::optional<cpu::Stepper> stepper_;
+  std::optional<GradientEvaluator> evaluator_;
 };
 
 }  // namespace tabmlp::drop_in

@@ -6,12 +6,12 @@
 #include <span>
 
 #include "base/fail.h"
-#include "ensemble/executor.h"
+#include "ensemble/fit.h"
 #include "export/training_files.h"
-#include "metrics/scores.h"
-#include "mlp/early_stopping.h"
+#include "metrics/metric.h"
 #include "options/resolve.h"
 #include "tune/search_space.h"
+#include "tune/trials.h"
 
 namespace tabmlp {
 namespace {
@@ -201,7 +201,7 @@ TrialResult run_trial(const Table& table, const Options& options, const Context&
   const Clock::time_point start = Clock::now();
   TrialResult result;
   try {
-    result.model = train(table, options, context, valid);
+    result.model = fit_model(table, options, context, valid);
   } catch (const Diverged& error) {
     result.failure = error.what();
   }

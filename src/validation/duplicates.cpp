@@ -12,8 +12,8 @@
 namespace tabmlp {
 namespace {
 
-constexpr double kNotableShare = 0.02;  // of the validation rows
-constexpr double kMostConflicts = 0.1;  // for each duplicate
+constexpr double kNotableFraction = 0.02;  // of the validation rows
+constexpr double kMostConflicts = 0.1;     // for each duplicate
 constexpr std::uint32_t kOnlyTrains = -1;
 
 using Hashes = std::vector<std::uint64_t>;
@@ -42,10 +42,10 @@ void add_cell_hashes(const Values& column, Hashes& cells) {
 }
 
 // Counts the validation rows whose hash also stands on another side than their own.
-double count_across(const Dataset& dataset, const Hashes& hashes,
+double count_across(const ValidationPlan& plan, const Hashes& hashes,
                     std::span<const std::uint32_t> sides) {
   std::vector<std::pair<std::uint64_t, std::uint32_t>> rows;
-  for (const Rows* part : {&dataset.training, &dataset.held_out}) {
+  for (const Rows* part : {&plan.training, &plan.held_out}) {
     for (const std::uint32_t row : *part) rows.emplace_back(hashes[row], sides[row]);
   }
   std::ranges::sort(rows);
@@ -75,34 +75,34 @@ Hashes hash_rows(std::size_t rows, std::span<const Values> features,
 
 }  // namespace
 
-std::optional<std::string> duplicates_warning(const Dataset& dataset,
+std::optional<std::string> duplicates_warning(const ValidationPlan& plan, const Labels& labels,
                                               std::span<const Values> features,
                                               std::span<const Values> valid_features) {
-  if (dataset.method.empty()) return std::nullopt;
-  const std::size_t rows = dataset.labels.rows();
+  if (plan.method.empty()) return std::nullopt;
+  const std::size_t rows = labels.rows();
   std::vector<std::uint32_t> sides(rows, kOnlyTrains);
-  for (const std::uint32_t row : dataset.held_out) sides[row] = 0;
-  for (auto fold = static_cast<std::uint32_t>(dataset.first_scored_split());
-       dataset.held_out.empty() && fold < dataset.splits.size(); ++fold) {
-    for (const std::uint32_t row : dataset.splits[fold].valid) sides[row] = fold;
+  for (const std::uint32_t row : plan.held_out) sides[row] = 0;
+  for (std::uint32_t fold = 0; fold < plan.folds.size(); ++fold) {
+    if (!plan.held_out.empty() || plan.folds[fold].role != FoldRole::validation) continue;
+    for (const std::uint32_t row : plan.folds[fold].valid) sides[row] = fold;
   }
   const auto validated = static_cast<double>(rows - std::ranges::count(sides, kOnlyTrains));
 
   const Hashes of_features = hash_rows(rows, features, valid_features, false);
   Hashes with_targets = of_features;
-  const Matrix<double>& actual = dataset.labels.actual;
+  const Matrix<double>& actual = labels.actual;
   for (std::size_t at = 0; at < actual.values.size(); ++at) {
     mix(with_targets[at / actual.width], scramble(std::bit_cast<std::uint64_t>(actual.values[at])));
   }
-  const double duplicates = count_across(dataset, with_targets, sides);
-  if (duplicates < kNotableShare * validated) return std::nullopt;
+  const double duplicates = count_across(plan, with_targets, sides);
+  if (duplicates < kNotableFraction * validated) return std::nullopt;
   // Rows of a few coarse columns also coincide without being copies, and new rows will as often.
   // That shows in equal features with different targets, and in as many equal rows after shuffling.
-  const double conflicts = count_across(dataset, of_features, sides) - duplicates;
+  const double conflicts = count_across(plan, of_features, sides) - duplicates;
   if (conflicts > kMostConflicts * duplicates) return std::nullopt;
   const double by_chance =
-      count_across(dataset, hash_rows(rows, features, valid_features, true), sides);
-  if (duplicates - by_chance < std::max(kNotableShare * validated, by_chance / 2))
+      count_across(plan, hash_rows(rows, features, valid_features, true), sides);
+  if (duplicates - by_chance < std::max(kNotableFraction * validated, by_chance / 2))
     return std::nullopt;
   return fmt::format(
       "{} of the {} validation rows have a duplicate among their training rows. Unless new rows "

@@ -8,6 +8,7 @@
 
 #include "base/fail.h"
 #include "base/random.h"
+#include "base/statistics.h"
 #include "base/strings.h"
 
 namespace tabmlp {
@@ -18,12 +19,6 @@ using Parts = std::vector<int>;  // the part that each row falls in
 
 // Few enough that the groups of a small table can still be balanced in each.
 constexpr std::size_t kTargetBins = 10;
-
-Order numbered(std::size_t count) {
-  Order order(count);
-  std::iota(order.begin(), order.end(), 0);
-  return order;
-}
 
 template <class Key>
 void sort_by(Order& order, const Key& key) {
@@ -36,7 +31,7 @@ double stratum(const SplitRules& rules, std::uint32_t row) {
 
 // Rows by stratum, in random order within each.
 Order stratified_order(const SplitRules& rules, Random& random) {
-  Order order = numbered(rules.rows);
+  Order order = all_rows(rules.rows);
   random.shuffle(std::span(order));
   sort_by(order, [&](auto row) { return stratum(rules, row); });
   return order;
@@ -64,7 +59,7 @@ bool strata_are_classes(const SplitRules& rules) {
 // evenly round them, while no fold always gets the least of a run of continuous targets.
 Parts deal_rows(const SplitRules& rules, std::size_t count, Random& random) {
   const Order order = stratified_order(rules, random);
-  Order folds = numbered(count);
+  Order folds = all_rows(count);
   Parts parts(rules.rows);
   for (std::size_t i = 0; i < order.size(); ++i) {
     if (i % count == 0 && (i == 0 || stratum(rules, order[i]) != stratum(rules, order[i - 1]))) {
@@ -76,10 +71,10 @@ Parts deal_rows(const SplitRules& rules, std::size_t count, Random& random) {
 }
 
 // Part 1 is an evenly spaced sample of the stratified order, short of any class's last row.
-Parts sample_rows(const SplitRules& rules, double share, Random& random) {
+Parts sample_part(const SplitRules& rules, double fraction, Random& random) {
   const Order order = stratified_order(rules, random);
   const auto rows = static_cast<double>(rules.rows);
-  auto count = static_cast<std::size_t>(std::clamp(std::round(share * rows), 1.0, rows - 1));
+  auto count = static_cast<std::size_t>(std::clamp(std::round(fraction * rows), 1.0, rows - 1));
   const std::size_t offset = random.below(static_cast<std::uint32_t>(rules.rows));
   Parts parts(rules.rows);
   for (std::size_t i = 0; i < count; ++i) parts[order[(i * rules.rows + offset) / count]] = 1;
@@ -113,36 +108,36 @@ Order stratum_bins(const SplitRules& rules, Random& random) {
 }
 
 // Gives each group, largest first, to the part where it adds least to the chi-squared distance
-// from `shares`, in size and in each stratum. With too few groups, some parts stay empty.
-Parts assign_groups(const SplitRules& rules, std::span<const double> shares, Random& random) {
+// from `fractions`, in size and in each stratum. With too few groups, some parts stay empty.
+Parts assign_groups(const SplitRules& rules, std::span<const double> fractions, Random& random) {
   const Order bins = stratum_bins(rules, random);
   const std::size_t whole = std::ranges::max(bins) + 1;  // one more bin, which holds every row
   std::vector<double> totals(whole + 1);
   for (const std::uint32_t bin : bins) ++totals[bin];
   totals[whole] = static_cast<double>(rules.rows);
 
-  Order order = numbered(rules.rows);
+  Order order = all_rows(rules.rows);
   sort_by(order, [&](auto row) { return rules.groups[row]; });
   const auto groups = runs_of(order, [&](auto row) { return rules.groups[row]; });
   if (groups.size() < 2) fail_one_group();
-  Order turns = numbered(groups.size());
+  Order turns = all_rows(groups.size());
   random.shuffle(std::span(turns));
   sort_by(turns, [&](auto group) { return rules.rows - groups[group].size(); });
 
-  std::vector<std::vector<double>> loads(shares.size(), std::vector<double>(whole + 1));
+  std::vector<std::vector<double>> loads(fractions.size(), std::vector<double>(whole + 1));
   std::vector<double> counts(whole + 1);  // of the group in hand
-  std::vector<double> costs(shares.size());
+  std::vector<double> costs(fractions.size());
   Parts parts(rules.rows);
   for (const std::uint32_t turn : turns) {
     for (const std::uint32_t row : groups[turn]) ++counts[bins[row]], ++counts[whole];
-    for (std::size_t part = 0; part < shares.size(); ++part) {
+    for (std::size_t part = 0; part < fractions.size(); ++part) {
       const auto added = [&](auto bin) {
         return (2 * loads[part][bin] + counts[bin]) / totals[bin];
       };
       costs[part] = counts[whole] * added(whole);
       for (const std::uint32_t row : groups[turn]) costs[part] += added(bins[row]);
-      costs[part] /= shares[part];
-      // A small share must not end with nothing.
+      costs[part] /= fractions[part];
+      // A small fraction must not end with nothing.
       if (turn == turns.back() && loads[part][whole] == 0) costs[part] = 0;
     }
     const auto best = std::ranges::min_element(costs) - costs.begin();
@@ -155,27 +150,27 @@ Parts assign_groups(const SplitRules& rules, std::span<const double> shares, Ran
   return parts;
 }
 
-// Consecutive ranges of the times or lots, with about these shares of the rows; fewer if there are
-// too few values.
-Parts cut_ranges(const SplitRules& rules, std::span<const double> shares) {
+// Consecutive ranges of the times or split keys, with about these fractions of the rows; fewer if
+// there are too few values.
+Parts cut_ranges(const SplitRules& rules, std::span<const double> fractions) {
   if (std::ranges::any_of(rules.times, [](double time) { return std::isnan(time); })) {
     fail("the --time column has gaps, so some rows cannot be put in order; fill or remove them");
   }
   const std::span<const double> values = rules.times.empty() ? rules.split_keys : rules.times;
-  Order order = numbered(rules.rows);
+  Order order = all_rows(rules.rows);
   sort_by(order, [&](auto row) { return values[row]; });
   const auto moments = runs_of(order, [&](auto row) { return values[row]; });
   if (moments.size() < 2 && rules.times.empty()) fail_one_group();
   if (moments.size() < 2) fail("every row has the same time, so none is later; drop --time");
   Parts parts(rules.rows);
   std::size_t part = 0;
-  double end = shares[0];  // of the part, and like `done` a share of the rows
+  double end = fractions[0];  // of the part, and like `done` a fraction of the rows
   double done = 0;
   for (std::size_t i = 0; i < moments.size(); ++i) {
     const double size = static_cast<double>(moments[i].size()) / static_cast<double>(rules.rows);
-    const std::size_t parts_left = shares.size() - 1 - part;
+    const std::size_t parts_left = fractions.size() - 1 - part;
     if (i > 0 && parts_left > 0 && (done + size / 2 > end || moments.size() - i <= parts_left)) {
-      end += shares[++part];
+      end += fractions[++part];
     }
     for (const std::uint32_t row : moments[i]) parts[row] = static_cast<int>(part);
     done += size;
@@ -189,8 +184,7 @@ Parts cut_ranges(const SplitRules& rules, std::span<const double> shares) {
 void separate_groups(const SplitRules& rules, int fold, Split& split) {
   std::vector<std::int32_t> validated;
   for (const std::uint32_t row : split.valid) validated.push_back(rules.groups[row]);
-  std::ranges::sort(validated);
-  validated.erase(std::unique(validated.begin(), validated.end()), validated.end());
+  sort_unique(validated);
   const auto is_validated = [&](auto row) {
     return std::ranges::binary_search(validated, rules.groups[row]);
   };
@@ -205,24 +199,12 @@ void separate_groups(const SplitRules& rules, int fold, Split& split) {
   std::erase_if(split.train, is_validated);
 }
 
-Split split_at(const SplitRules& rules, std::span<const int> parts, int valid) {
-  Split split;
-  for (std::uint32_t row = 0; row < parts.size(); ++row) {
-    if (parts[row] == valid) {
-      split.valid.push_back(row);
-    } else if (rules.times.empty() || parts[row] < valid) {
-      split.train.push_back(row);
-    }
-  }
-  if (!rules.times.empty() && !rules.groups.empty()) separate_groups(rules, valid, split);
-  return split;
-}
-
 // The splits that validate each part from `first` on and have rows on both sides.
 std::vector<Split> splits_from(const SplitRules& rules, const Parts& parts, int first) {
   std::vector<Split> splits;
   for (int part = first, last = std::ranges::max(parts); part <= last; ++part) {
-    Split split = split_at(rules, parts, part);
+    Split split = split_at(parts, part, !rules.times.empty());
+    if (!rules.times.empty() && !rules.groups.empty()) separate_groups(rules, part, split);
     if (!split.train.empty() && !split.valid.empty()) splits.push_back(std::move(split));
   }
   if (splits.empty()) {
@@ -242,6 +224,18 @@ void check_rows(const SplitRules& rules) {
 
 }  // namespace
 
+Split split_at(std::span<const int> parts, int valid, bool forward) {
+  Split split;
+  for (std::uint32_t row = 0; row < parts.size(); ++row) {
+    if (parts[row] == valid) {
+      split.valid.push_back(row);
+    } else if (!forward || parts[row] < valid) {
+      split.train.push_back(row);
+    }
+  }
+  return split;
+}
+
 std::vector<Split> make_folds(const SplitRules& rules, int count) {
   check_rows(rules);
   Random random(rules.seed);
@@ -253,13 +247,14 @@ std::vector<Split> make_folds(const SplitRules& rules, int count) {
   return splits_from(rules, parts, 0);
 }
 
-Split make_holdout(const SplitRules& rules, double share) {
+Split make_holdout(const SplitRules& rules, double fraction) {
   check_rows(rules);
   Random random(rules.seed);
-  const std::vector<double> shares = {1 - share, share};
-  const Parts parts = !rules.times.empty() || !rules.split_keys.empty() ? cut_ranges(rules, shares)
-                      : !rules.groups.empty() ? assign_groups(rules, shares, random)
-                                              : sample_rows(rules, share, random);
+  const std::vector<double> fractions = {1 - fraction, fraction};
+  const Parts parts = !rules.times.empty() || !rules.split_keys.empty()
+                          ? cut_ranges(rules, fractions)
+                      : !rules.groups.empty() ? assign_groups(rules, fractions, random)
+                                              : sample_part(rules, fraction, random);
   return splits_from(rules, parts, 1).front();
 }
 
@@ -267,8 +262,7 @@ std::vector<Split> folds_from_codes(std::span<const std::int32_t> folds) {
   constexpr std::size_t kMostFolds = 100;
   std::vector<std::int32_t> codes(folds.begin(), folds.end());
   std::erase(codes, -1);
-  std::ranges::sort(codes);
-  codes.erase(std::unique(codes.begin(), codes.end()), codes.end());
+  sort_unique(codes);
   if (codes.size() > kMostFolds) {
     fail(
         "the --fold-column has {} values, and the limit is {}; to keep equal values together, "
@@ -277,7 +271,7 @@ std::vector<Split> folds_from_codes(std::span<const std::int32_t> folds) {
   }
   std::vector<Split> splits;
   splits.reserve(codes.size());
-  for (const std::int32_t code : codes) splits.push_back(split_at({}, folds, code));
+  for (const std::int32_t code : codes) splits.push_back(split_at(folds, code, false));
   if (splits.empty() || splits.front().train.empty()) {
     fail("the --fold-column must divide the rows, but is the same in all; use --folds instead");
   }

@@ -5,14 +5,9 @@
 #include <span>
 #include <vector>
 
+#include "base/matrix.h"
+
 namespace tabmlp {
-
-using Rows = std::vector<std::uint32_t>;  // in ascending order
-
-struct Split {
-  Rows train;
-  Rows valid;
-};
 
 // What binds a split. Each span has one value a row, or is empty.
 struct SplitRules {
@@ -30,8 +25,17 @@ struct SplitRules {
 // times. Without times, every row is validated once. Throws if not even one split can be made.
 std::vector<Split> make_folds(const SplitRules& rules, int count);
 
-// One split that validates about `share` of the rows: the latest, if there are times.
-Split make_holdout(const SplitRules& rules, double share);
+// One split that validates about `fraction` of the rows: the latest, if there are times.
+Split make_holdout(const SplitRules& rules, double fraction);
+
+// Given the part that each row falls in, validates the part `valid`. All others train or, if the
+// parts go `forward` in time, only the earlier ones.
+Split split_at(std::span<const int> parts, int valid, bool forward);
+
+// Turns a split of places among `rows` into a split of those rows.
+inline Split renumber(const Split& split, const Rows& rows) {
+  return {take_rows(rows, split.train), take_rows(rows, split.valid)};
+}
 
 // One split for each distinct code in `folds`, in order. Rows with code -1 are never validated.
 std::vector<Split> folds_from_codes(std::span<const std::int32_t> folds);

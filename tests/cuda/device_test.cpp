@@ -1,5 +1,3 @@
-#include "mlp/device.h"
-
 #include <gmock/gmock.h>
 
 #include "mlp/cuda/backend.h"

@@ -15,7 +15,7 @@ TEST(Route, TakesEveryStepOnceAndSharesThemEvenlyAmongShards) {
   for (int trial = 0; trial < 200; ++trial) {
     Learner learner;
     learner.config.batch_size = 1;
-    learner.cursor.all_rows = 1 + random.below(3000);
+    learner.cursor.epoch_rows = 1 + random.below(3000);
     learner.until = 2 * learner.steps_per_epoch();
     const std::size_t shards = 1 + random.below(9);
     const Route route{shards, random.below(9), 1 + random.below(shards)};
@@ -46,8 +46,8 @@ class OneWorker {
         std::string& state = ends.emplace_back(chain.member_state);
         for (const Round& round : chain.rounds) {
           const ShardTask task = deserialize<ShardTask>(serialize(round.at(0)));
-          state = serialize(
-              run_tasks(deserialize<MemberState>(state), shards.at(round[0].shard), task));
+          state =
+              serialize(run_task(deserialize<MemberState>(state), shards.at(round[0].shard), task));
         }
       }
       return ends;

@@ -56,7 +56,7 @@ TEST(Encoder, LearnsNothingFromRowsOutsideTraining) {
   const auto columns = read_values(table, schema, schema.with_role(Role::feature), 1, Context{});
   ThreadPool pool(1);
   Inputs inputs;
-  fit_encoder(schema, columns, std::vector<std::uint32_t>{0, 1, 2, 3}, options, pool, {})
+  fit_encoder(schema, columns, std::vector<std::uint32_t>{0, 1, 2, 3}, {}, options, pool, {})
       .append(columns, inputs, pool);
   EXPECT_THAT(inputs.dense.values, testing::ElementsAre(-1, 1, -1, 1, 997.5));
   EXPECT_EQ(inputs.sparse[1][0].index, 1);
@@ -75,7 +75,7 @@ TEST(TargetEncoder, KeepsOnlyLevelsThatRecur) {
   }
   Matrix<float> own;
   TargetEncoder statistics = make_target_encoder(1, 1);
-  fit_target_encoder(statistics, {inputs, targets, 2, rows, {}, rows, {rows}, {rows}}, own);
+  fit_target_encoder(statistics, {inputs, targets, 2, rows, {}, rows, {{rows, rows}}}, own);
   EXPECT_EQ(statistics.tables[0].keys.size(), 2);
   Matrix<float> applied(kRows, 2);
   statistics.apply(inputs, rows, applied);
@@ -95,12 +95,12 @@ TEST(TargetEncoder, ARowsOwnTargetDoesNotReachItsInputs) {
     inputs.levels[row][1] = static_cast<int>(row) % 2 + 1;  // its class
     *targets.values[row] = static_cast<float>(row % 2);
   }
-  const RowSpan early = RowSpan(rows).first(20);
-  const RowSpan late = RowSpan(rows).last(20);
+  const Rows early(rows.begin(), rows.end() - 20);
+  const Rows late(rows.end() - 20, rows.end());
   Matrix<float> own;
   TargetEncoder statistics = make_target_encoder(2, 1);
-  fit_target_encoder(statistics, {inputs, targets, 2, rows, {}, rows, {early, late}, {late, early}},
-                     own);
+  fit_target_encoder(statistics,
+                     {inputs, targets, 2, rows, {}, rows, {{early, late}, {late, early}}}, own);
   ASSERT_EQ(statistics.width(), 6);  // a count and a share, for each column and for their pair
   for (const std::uint32_t row : rows) {
     EXPECT_EQ(own[row][1], 0);

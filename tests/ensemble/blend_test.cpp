@@ -1,4 +1,4 @@
-// The blend, from outputs that are made up, so that the right shares and temperatures are known.
+// The blend, from outputs that are made up, so that the right weights and temperatures are known.
 
 #include "ensemble/blend.h"
 
@@ -6,6 +6,7 @@
 
 #include <functional>
 
+#include "ensemble/prepare.h"
 #include "support/tables.h"
 
 namespace tabmlp {
@@ -20,19 +21,20 @@ using Outputs = std::function<std::vector<double>(double target, double x)>;
 Blending blend_of(const Table& table, const std::vector<Outputs>& settings) {
   ThreadPool pool(1);
   const Dataset dataset = prepare_dataset(table, nullptr, recipe(""), pool, {});
-  std::vector<EarlyStopping> stoppings;
+  FoldResults results;
   for (const Outputs& outputs : settings) {
-    for (const Split& split : dataset.splits) {
-      EarlyStopping& stopping = stoppings.emplace_back();
-      for (const std::uint32_t row : split.valid) {
-        for (const double output :
-             outputs(*dataset.targets.values[row], number_at(table, "x", static_cast<int>(row))))
-          stopping.best_outputs.push_back(static_cast<float>(output));
+    results.emplace_back();
+    for (const Fold& fold : dataset.plan.folds) {
+      FoldResult& result = results.back().emplace_back();
+      for (const std::uint32_t row : fold.valid) {
+        for (const double output : outputs(*dataset.encoded().targets.values[row],
+                                           number_at(table, "x", static_cast<int>(row))))
+          result.outputs.push_back(static_cast<float>(output));
       }
-      stopping.unbiased_outputs = stopping.best_outputs;
+      result.unbiased_outputs = result.outputs;
     }
   }
-  return blend_settings(dataset, stoppings, pool);
+  return blend_members(dataset, results, pool);
 }
 
 TEST(Blend, IndependentErrorsShareByTheirPrecisionAndAUselessSettingGetsNothing) {
@@ -43,16 +45,16 @@ TEST(Blend, IndependentErrorsShareByTheirPrecisionAndAUselessSettingGetsNothing)
   };
   const Table table({noise_column("x", 4000, 1), noise_column("y", 4000, 2)});
   // Variances of 0.01 and 0.02 are best mixed two to one.
-  EXPECT_THAT(blend_of(table, {noisy(0.1), noisy(0.1 * std::sqrt(2)), noisy(3)}).blend.shares,
+  EXPECT_THAT(blend_of(table, {noisy(0.1), noisy(0.1 * std::sqrt(2)), noisy(3)}).blend.weights,
               ElementsAre(DoubleNear(2.0 / 3, 0.08), DoubleNear(1.0 / 3, 0.08), 0));
 }
 
 TEST(Blend, CalibrationRecoversTheTrueProbabilitiesFromOverconfidentBiasedLogits) {
   const Table xs({noise_column("x", 8000, 1)});
-  const auto labels = [](double x) { return 1 / (1 + std::exp(1 - 1.5 * x)); };
+  const auto chance = [](double x) { return 1 / (1 + std::exp(1 - 1.5 * x)); };
   Random random(2);
   const Table table = with_column(xs, column_of("y", 8000, [&](int r) {
-                                    return random.uniform() < labels(number_at(xs, "x", r));
+                                    return random.uniform() < chance(number_at(xs, "x", r));
                                   }));
   const Blend blend = blend_of(table, {[](double, double x) {
                                  return std::vector{0.0, 4.5 * x - 5};
@@ -62,7 +64,7 @@ TEST(Blend, CalibrationRecoversTheTrueProbabilitiesFromOverconfidentBiasedLogits
     const double raw = 1 / (1 + std::exp((5 - 4.5 * x) / blend.temperatures[0]));
     std::vector probabilities = {1 - raw, raw};
     blend.calibration.apply(probabilities);
-    EXPECT_NEAR(probabilities[1], labels(x), 0.025) << x;
+    EXPECT_NEAR(probabilities[1], chance(x), 0.025) << x;
   }
 }
 

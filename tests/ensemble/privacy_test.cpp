@@ -55,7 +55,7 @@ TEST(Privacy, StatisticsAreOfSeveralRowsAndTheSameRowsInEveryMember) {
   const TrainedModel model = train(table, recipe("hidden = [16]; epochs = 10"));
   int checked = 0;
   for (const Member& member : model.parts().members) {
-    for (const LevelTable& stored : member.statistics.tables) {
+    for (const LevelTable& stored : member.target_encoder.tables) {
       if (stored.first == stored.second) continue;
       EXPECT_EQ(stored.keys.size(),
                 std::ranges::count_if(counts, [](const auto& pair) { return pair.second > 1; }));

@@ -4,8 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "mlp/loop.h"
 #include "options/recipe.h"
+#include "support/runs.h"
 #include "support/scratch.h"
 
 namespace tabmlp {
@@ -43,17 +43,16 @@ TEST(Training, FollowsPyTorchAndScikitLearnStepByStep) {
   ASSERT_EQ(fixture["cases"].size(), 32);
   for (const auto& expected : fixture["cases"]) {
     SCOPED_TRACE(expected["options"].dump());
-    ThreadPool pool(1);
-    const Dataset dataset =
-        prepare_dataset(table, nullptr, options_of(expected["options"]), pool, {});
-    Plan plan = plan_plain(dataset, pool);
-    const std::vector<std::size_t> order = fixture_order(plan.learners[0].network);
+    PlannedRuns planned(table, options_of(expected["options"]));
+    MlpRun& run = planned.runs[0];
+    const std::vector<std::size_t> order = fixture_order(run.learner.network);
     ASSERT_EQ(order.size(), expected["final"].size());
     for (std::size_t i = 0; expected.contains("initial") && i < order.size(); ++i) {
-      plan.learners[0].state.weights[order[i]] = expected["initial"][i];
+      run.learner.state.weights[order[i]] = expected["initial"][i];
     }
 
-    const EarlyStopping stopping = run_training(dataset, plan, std::nullopt, pool, {})[0];
+    train_runs(planned.runs, planned.dataset, {}, std::nullopt, planned.pool, {});
+    const EarlyStopping& stopping = run.stopping;
     ASSERT_EQ(stopping.points.size(), expected.value("epochs", 20));
     for (std::size_t step = 0; expected.contains("losses") && step < 20; ++step) {
       EXPECT_NEAR(stopping.points[step].training_loss, expected["losses"][step], 2e-5);

@@ -5,8 +5,7 @@
 #include <numbers>
 
 #include "base/statistics.h"
-#include "ensemble/plan.h"
-#include "mlp/cpu/mlp.h"
+#include "support/runs.h"
 #include "support/tables.h"
 
 namespace tabmlp {
@@ -43,19 +42,15 @@ TEST(TunedSchedules, TheRampPeaksAtATenthAndRegularisationFadesOverTheSecondHalf
 }
 
 TEST(TunedInitialisation, EveryUnitStartsWithDeviationOneAndItsBendAmongTheRows) {
-  ThreadPool pool(1);
-  const Dataset dataset =
-      prepare_dataset(sample_table(500), nullptr, recipe("preset = 'fast'"), pool, {});
-  const Learner learner = plan_tuned(dataset, std::nullopt, pool, {}).learners[0];
+  PlannedRuns planned(sample_table(500), recipe("preset = 'fast'"));
+  const Learner& learner = planned.runs[0].learner;
   for (int layer = 0; layer < learner.network.layers(); ++layer) {
     // A network that is cut short after a layer gives that layer's values before the activation.
     Network shortened = learner.network;
     shortened.outputs = shortened.outputs_of(layer);
     shortened.hidden.resize(layer);
-    Matrix<float> outputs(learner.rows.size(), shortened.outputs);
-    cpu::Activations block(shortened, cpu::kBlockRows, false);
-    cpu::Mlp(cpu::best_kernels(), shortened, learner.state.weights.data(), false)
-        .predict(learner.features, learner.rows, block, outputs[0]);
+    const Matrix<float> outputs = TrainedMlp(shortened, learner.state.weights)
+                                      .predict(learner.features, learner.rows, planned.pool);
     for (int unit = 0; unit < shortened.outputs; ++unit) {
       std::vector<double> values;
       for (std::size_t row = 0; row < learner.rows.size(); ++row)

@@ -1,4 +1,4 @@
-#include "metrics/scores.h"
+#include "metrics/metric.h"
 
 #include <cmath>
 #include <nlohmann/json.hpp>
@@ -15,7 +15,21 @@ using testing::Pointwise;
 
 const std::vector<std::string> kLabels = {"a", "b", "c"};
 
-TEST(Scores, OfAddedTalliesAreThoseOfAllTheRows) {
+Scores regression_scores(const Outcomes& outcomes) {
+  return MetricAccumulator(outcomes).scores({});
+}
+
+Scores classification_scores(Outcomes outcomes, std::span<const std::string> labels) {
+  outcomes.objective = {Loss::cross_entropy};
+  return MetricAccumulator(outcomes).scores(labels.first(outcomes.width));
+}
+
+double score(Metric metric, Outcomes outcomes) {
+  if (task_of(metric) == Task::classification) outcomes.objective = {Loss::cross_entropy};
+  return MetricAccumulator(outcomes, metric).score(metric);
+}
+
+TEST(Scores, OfAddedPartsAreThoseOfAllTheRows) {
   const Numbers actual = {0, 0, 1, 2, 2, 1};
   const Numbers weights = {1, 7, 2, 1, 3, 0.5};
   const Numbers predicted = {.5, .3, .2, .4, .1, .5, .2, .6, .2,
@@ -23,16 +37,18 @@ TEST(Scores, OfAddedTalliesAreThoseOfAllTheRows) {
   for (const std::size_t width : {1, 3}) {
     const auto labels = std::span(kLabels).first(width == 1 ? 0 : 3);
     const auto rows = [&](std::size_t first, std::size_t count) {
-      return Outcomes{width, std::span(actual).subspan(first, count),
+      return Outcomes{width,
+                      std::span(actual).subspan(first, count),
                       std::span(predicted).subspan(first * width, count * width),
-                      std::span(weights).subspan(first, count)};
+                      std::span(weights).subspan(first, count),
+                      {width == 1 ? Loss::mse : Loss::cross_entropy}};
     };
     const Scores all =
         width == 1 ? regression_scores(rows(0, 6)) : classification_scores(rows(0, 6), labels);
     MetricAccumulator sum;
     for (const Outcomes& part : {rows(0, 0), rows(0, 1), rows(1, 0), rows(1, 5)})
-      sum += accumulate_metrics(part, labels);
-    const Scores added = scores_of(sum, labels);
+      sum += MetricAccumulator(part);
+    const Scores added = sum.scores(labels);
     for (const auto& [name, value] : all.metrics) EXPECT_NEAR(added[name], value, 1e-12) << name;
     EXPECT_EQ(added.confusion, all.confusion);
     for (std::size_t k = 0; k < labels.size(); ++k)

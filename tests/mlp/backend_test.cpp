@@ -31,8 +31,8 @@ class BackendTest : public testing::TestWithParam<const cpu::Kernels*> {
     learner.config.learning_rate = 0;
     learner.until = 1;
     ThreadPool pool(1);
-    const auto backend = GetParam() != nullptr ? cpu::make_backend({&learner, 1}, pool, *GetParam())
-                                               : cuda::make_backend({&learner, 1}, pool);
+    const auto backend = GetParam() != nullptr ? cpu::make_backend({&learner}, pool, *GetParam())
+                                               : cuda::make_backend({&learner}, pool);
     backend->advance(Clock::time_point::max(), {});
     backend->fetch(0, true);
     Matrix<float> outputs(learner.rows.size(), learner.network.outputs);
@@ -98,8 +98,7 @@ TEST_P(BackendTest, GradientOfEveryActivation) {
 }
 
 TEST_P(BackendTest, GradientOfEveryLoss) {
-  for (int index = 0; index <= static_cast<int>(Loss::perceptron); ++index) {
-    const auto loss = static_cast<Loss>(index);
+  for (const auto& [loss, name] : names_of(Loss{})) {
     SCOPED_TRACE(name_of(loss));
     check(dense_network(3, {5}, 3), loss, 19);
     if (loss != Loss::cross_entropy) check(dense_network(3, {}, 1), loss, 1);

@@ -78,7 +78,7 @@ TEST(Backend, PausesChangeNothingAndDenormalsStayAsTheCallerHadThem) {
       learner.until = 10;
     }
     ThreadPool pool(2);
-    const auto backend = make_backend(learners, pool);
+    const auto backend = cpu::make_backend({&learners[0], &learners[1], &learners[2]}, pool);
     int calls = 0;
     for (; std::ranges::any_of(learners, [](auto& l) { return l.state.step < l.until; }); ++calls) {
       backend->advance(pause, {});

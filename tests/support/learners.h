@@ -39,7 +39,7 @@ class RandomLearner {
  public:
   RandomLearner(const Network& network, Loss loss, std::size_t rows) {
     make_inputs(network, rows);
-    const bool by_class = loss >= Loss::binary_cross_entropy;
+    const bool by_class = traits_of(loss).task == Task::classification;
     targets_.values = {rows, by_class ? 1 : static_cast<std::size_t>(network.outputs)};
     for (float& y : targets_.values.values) {
       y = by_class ? static_cast<float>(random_.below(std::max(2, network.outputs)))

@@ -50,7 +50,7 @@ inline double loss(const Objective& objective, const Vector& outputs, const Vect
     const double y =
         targets.size() == outputs.size() ? targets[j] : targets[0] == static_cast<double>(j);
     const double error = std::abs(z - y);
-    const double delta = objective.huber_delta;
+    const double delta = objective.parameter;
     switch (objective.loss) {
       case Loss::mae: sum += error; break;
       case Loss::huber:
@@ -59,7 +59,8 @@ inline double loss(const Objective& objective, const Vector& outputs, const Vect
       case Loss::poisson: sum += std::exp(z) - y * z; break;
       case Loss::binary_cross_entropy: sum += y * softplus(-z) + (1 - y) * softplus(z); break;
       case Loss::perceptron: sum += std::max(0.0, y == 1 ? -z : z); break;
-      default: sum += error * error;
+      case Loss::mse: sum += error * error; break;
+      case Loss::cross_entropy: break;
     }
   }
   return objective.loss == Loss::perceptron ? sum : sum / static_cast<double>(outputs.size());
@@ -120,7 +121,7 @@ class Mlp {
     return sum;
   }
 
-  [[nodiscard]] double column(std::uint32_t row, int index, int lane) const {
+  [[nodiscard]] double numeric_embedding(std::uint32_t row, int index, int lane) const {
     const Inputs& inputs = *learner_.features.shared;
     Vector knots;
     for (int knot = 0; knot < net_.knots[index]; ++knot) {
@@ -149,7 +150,7 @@ class Mlp {
     }
     for (int index = 0; index < net_.numeric_embeddings(); ++index) {
       for (int lane = 0; lane < net_.numeric_width; ++lane)
-        values.push_back(column(row, index, lane));
+        values.push_back(numeric_embedding(row, index, lane));
     }
     values.insert(values.end(), features.shared->dense[row],
                   features.shared->dense[row] + net_.dense);

@@ -16,27 +16,16 @@ constexpr double kFlopsPerThread = 2.5e6;
 // Moving a learner to another core costs a refill of its cache, which a turn must outweigh.
 constexpr double kLeastFlopsPerTurn = 3e7;
 
-double flops_per_step(const Learner& learner) {
-  const Network& network = learner.network;
-  const Inputs& inputs = *learner.features.shared;
-  const double entries =
-      static_cast<double>(inputs.sparse.entries.size()) / static_cast<double>(inputs.rows);
-  const int columns =
-      network.embedding_bag_width > 0 ? network.embedding_bag_width : network.outputs_of(0);
-  const double sparse = network.sparse > 0 ? 8 * entries * columns : 0;  // at half the speed
-  return (learner.flops_per_row() + sparse + 1) * static_cast<double>(learner.batch_rows());
-}
-
 // Threads take whole learners first; only those left over share a learner's steps.
 class CpuBackend final : public Backend {
  public:
-  CpuBackend(std::span<Learner> learners, ThreadPool& pool, const Kernels& kernels)
+  CpuBackend(const Learners& learners, ThreadPool& pool, const Kernels& kernels)
       : learners_(learners), pool_(pool), busy_(learners.size()) {
     const int spare = std::max(1, pool.size() / static_cast<int>(learners.size()));
-    for (Learner& learner : learners) {
-      costs_.push_back(flops_per_step(learner));
+    for (Learner* learner : learners) {
+      costs_.push_back(learner->flops_per_step());
       const double useful = std::clamp<double>(costs_.back() / kFlopsPerThread, 1, spare);
-      steppers_.emplace_back(kernels, learner, static_cast<int>(useful));
+      steppers_.emplace_back(kernels, *learner, static_cast<int>(useful));
     }
   }
 
@@ -50,7 +39,7 @@ class CpuBackend final : public Backend {
     pool_.run(workers, [&](std::size_t /*worker*/, int /*thread*/) {
       bool paused = false;
       for (std::optional<std::size_t> index; (index = next_turn(index, paused));) {
-        const Learner& learner = learners_[*index];
+        const Learner& learner = *learners_[*index];
         for (double done = 0; !paused && done < turn && learner.state.step < learner.until;) {
           steppers_[*index].step();
           done += costs_[*index];
@@ -61,18 +50,17 @@ class CpuBackend final : public Backend {
   }
 
   void predict(std::span<const OutputRequest> requests) override {
-    constexpr std::size_t kTaskRows = 16 * kBlockRows;
     std::vector<OutputRequest> tasks;
     for (const auto& [learner, rows, outputs] : requests) {
       for (std::size_t first = 0; first < rows.size(); first += kTaskRows) {
         tasks.push_back({learner, rows.subspan(first, std::min(kTaskRows, rows.size() - first)),
-                         outputs + first * learners_[learner].network.outputs});
+                         outputs + first * learners_[learner]->network.outputs});
       }
     }
     pool_.run(tasks.size(), [&](std::size_t index, int /*thread*/) {
       const auto& [learner, rows, outputs] = tasks[index];
-      Activations block(learners_[learner].network, std::min(kBlockRows, rows.size()), false);
-      steppers_[learner].mlp().predict(learners_[learner].features, rows, block, outputs);
+      Workspace workspace;
+      steppers_[learner].mlp().predict(learners_[learner]->features, rows, workspace, outputs);
     });
   }
 
@@ -81,7 +69,7 @@ class CpuBackend final : public Backend {
 
  private:
   [[nodiscard]] double work_left(std::size_t index) const {
-    const Learner& learner = learners_[index];
+    const Learner& learner = *learners_[index];
     return costs_[index] *
            static_cast<double>(std::max<std::int64_t>(0, learner.until - learner.state.step));
   }
@@ -97,7 +85,7 @@ class CpuBackend final : public Backend {
     return next;
   }
 
-  std::span<Learner> learners_;
+  Learners learners_;
   ThreadPool& pool_;
   std::deque<Stepper> steppers_;
   std::vector<double> costs_;  // of one step
@@ -107,7 +95,7 @@ class CpuBackend final : public Backend {
 
 }  // namespace
 
-std::unique_ptr<Backend> make_backend(std::span<Learner> learners, ThreadPool& pool,
+std::unique_ptr<Backend> make_backend(const Learners& learners, ThreadPool& pool,
                                       const Kernels& kernels) {
   return std::make_unique<CpuBackend>(learners, pool, kernels);
 }

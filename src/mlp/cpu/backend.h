@@ -10,7 +10,7 @@
 
 namespace tabmlp::cpu {
 
-std::unique_ptr<Backend> make_backend(std::span<Learner> learners, ThreadPool& pool,
+std::unique_ptr<Backend> make_backend(const Learners& learners, ThreadPool& pool,
                                       const Kernels& kernels = best_kernels());
 
 }  // namespace tabmlp::cpu

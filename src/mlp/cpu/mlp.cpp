@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
-#include <numeric>
 #include <utility>
 
 #include "base/random.h"
@@ -191,37 +190,20 @@ void Mlp::backward(std::size_t at, int rows, Activations& batch, bool allow_bf16
   }
 }
 
-void Mlp::predict(const Features& features, RowSpan rows, Activations& block,
-                  float* outputs) const {
+void Mlp::predict(const Features& features, RowSpan rows, Workspace& workspace, float* outputs,
+                  std::optional<int> layer) const {
   const FlushDenormals flush;
-  const ConstView last = block.layers.back().output.view();
+  if (!workspace) workspace.emplace(network_, std::min(kBlockRows, rows.size()), false);
+  const int wanted = layer.value_or(network_.layers() - 1);
+  const int units = network_.outputs_of(wanted);
+  const ConstView values = workspace->layers[wanted].output.view();
   for (std::size_t first = 0; first < rows.size(); first += kBlockRows) {
     const RowSpan part = rows.subspan(first, std::min(kBlockRows, rows.size() - first));
-    forward(features, part, 0, block);
+    forward(features, part, 0, *workspace);
     for (std::size_t r = 0; r < part.size(); ++r) {
-      for (int j = 0; j < network_.outputs; ++j) *outputs++ = last[r][j];
+      for (int j = 0; j < units; ++j) *outputs++ = values[r][j];
     }
   }
-}
-
-double mean_loss(const Objective& objective, const float* outputs, int width, RowSpan rows,
-                 const Targets& targets, double temperature) {
-  std::vector<float> losses(rows.size());
-  Buffer scratch(2 * kLossRows * width);
-  const FlushDenormals flush;
-  best_kernels().losses({.objective = objective,
-                         .outputs = {outputs, static_cast<std::size_t>(width)},
-                         .width = width,
-                         .rows = rows,
-                         .targets = &targets,
-                         .output_scale = static_cast<float>(1 / temperature),
-                         .losses = losses.data(),
-                         .scratch = scratch.data()});
-  double weight = targets.weights.empty() ? static_cast<double>(rows.size()) : 0;
-  for (std::size_t r = 0; !targets.weights.empty() && r < rows.size(); ++r) {
-    weight += targets.weights[rows[r]];
-  }
-  return std::reduce(losses.begin(), losses.end(), 0.0) / weight;
 }
 
 }  // namespace tabmlp::cpu

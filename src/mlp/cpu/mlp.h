@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "base/buffer.h"
@@ -13,6 +14,8 @@ namespace tabmlp::cpu {
 
 // Rows go through the layers in blocks of at most this many, which stay in cache on the way.
 inline constexpr std::size_t kBlockRows = 128;
+// A thread predicts up to this many rows with one network before it turns to another.
+inline constexpr std::size_t kTaskRows = 16 * kBlockRows;
 
 // A matrix with padded rows. An empty one gives a null view.
 class PaddedMatrix {
@@ -44,6 +47,9 @@ struct Activations {
   std::vector<Layer> layers;
 };
 
+// Memory for predicting with one network. Its first use sizes it, so later ones may not be larger.
+using Workspace = std::optional<Activations>;
+
 struct TrainingMode {
   Dropout dropout;
   float embedding_dropout = 0;
@@ -68,8 +74,9 @@ class Mlp {
   // From the last layer's deltas to all others'.
   void backward(std::size_t at, int rows, Activations& batch, bool allow_bf16) const;
 
-  // Writes the last layer's [row][output]. `block` has room for kBlockRows, or for all the rows.
-  void predict(const Features& features, RowSpan rows, Activations& block, float* outputs) const;
+  // Writes the values [row][unit] of one layer, which is the last unless `layer` names another.
+  void predict(const Features& features, RowSpan rows, Workspace& workspace, float* outputs,
+               std::optional<int> layer = {}) const;
 
   // These follow a change of weights, to renew what derives from them.
   void refresh();
@@ -87,9 +94,5 @@ class Mlp {
   Buffer knot_values_;              // [knot][kEmbedding]
   std::vector<Buffer> transposed_;  // for each layer [output][input], in training
 };
-
-// The weighted mean loss of outputs [row][width], divided by a temperature first.
-double mean_loss(const Objective& objective, const float* outputs, int width, RowSpan rows,
-                 const Targets& targets, double temperature = 1);
 
 }  // namespace tabmlp::cpu

@@ -53,8 +53,8 @@ Stepper::Stepper(const Kernels& kernels, Learner& learner, int threads, bool kee
 void Stepper::plan_tiles() {
   const Network& network = learner_.network;
   for (const Part part : {Part::sparse, Part::categorical}) {
-    const int shares = mlp_.layout()(part).rows == 0 ? 0 : pool_.size() * 2 - 1;
-    for (int share = 0; share < shares; ++share) tiles_.push_back({part, 0, share, shares});
+    const int slices = mlp_.layout()(part).rows == 0 ? 0 : pool_.size() * 2 - 1;
+    for (int slice = 0; slice < slices; ++slice) tiles_.push_back({part, 0, slice, slices});
   }
   for (int first = 0; first < network.numeric_embeddings(); first += kTileColumns) {
     tiles_.push_back({Part::numeric_linear, 0, first,
@@ -71,7 +71,7 @@ void Stepper::plan_tiles() {
 
 void Stepper::step() {
   const FlushDenormals flush;
-  const double loss = compute_gradient();
+  const double loss = run_batch();
   if (!gradient_.empty()) clip_and_apply();
   if (learner_.config.keep_outputs) record_outputs();
   LearnerState& state = learner_.state;
@@ -81,13 +81,20 @@ void Stepper::step() {
 }
 
 double Stepper::compute_gradient() {
+  if (gradient_.empty()) fail("this stepper does not keep its gradient");
+  const FlushDenormals flush;
+  mlp_.refresh();
+  return run_batch();
+}
+
+double Stepper::run_batch() {
   schedule_ = learner_.schedule_at(learner_.state.step);
-  if (schedule_.pass != ordered_pass_) learner_.order_pass(schedule_.pass, order_);
-  ordered_pass_ = schedule_.pass;
+  if (schedule_.shuffle != shuffle_) order_ = learner_.shuffled_rows(schedule_.shuffle);
+  shuffle_ = schedule_.shuffle;
   rows_ = RowSpan(order_).subspan(schedule_.first, schedule_.rows);
 
   // The calling thread flushes denormals already; helpers do so for each task.
-  const auto share = [&](std::size_t count, const auto& task) {
+  const auto in_parallel = [&](std::size_t count, const auto& task) {
     pool_.run(count, [&](std::size_t index, int thread) {
       if (thread == 0) return task(index, scratch_[0].data());
       const FlushDenormals flush;
@@ -97,23 +104,29 @@ double Stepper::compute_gradient() {
   const std::size_t count = rows_.size();
   const std::size_t blocks = round_up<std::size_t>(ceil_div(count, kBlockRows), pool_.size());
   const std::size_t block_rows = round_up<std::size_t>(ceil_div(count, blocks), 2);
-  share(ceil_div(count, block_rows), [&](std::size_t block, float* scratch) {
-    pass_rows(block * block_rows, std::min(block_rows, count - block * block_rows), scratch);
+  in_parallel(ceil_div(count, block_rows), [&](std::size_t block, float* scratch) {
+    forward_and_backward(block * block_rows, std::min(block_rows, count - block * block_rows),
+                         scratch);
   });
   build_inverted_indexes();
-  share(tiles_.size(), [&](std::size_t index, float* scratch) {
+  in_parallel(tiles_.size(), [&](std::size_t index, float* scratch) {
     const Tile& tile = tiles_[index];
     switch (tile.part) {
       case Part::weight: return weight_gradient(tile, scratch);
       case Part::bias: return unit_gradient(tile, scratch);
       case Part::numeric_linear: return numeric_gradient(tile, scratch);
-      default: return embedding_gradient(tile, scratch);
+      case Part::sparse:
+      case Part::categorical: return embedding_gradient(tile, scratch);
+      // These have no tiles of their own, and are handled with the part beside them.
+      case Part::numeric_increments:
+      case Part::scale:
+      case Part::mix: break;
     }
   });
   return std::reduce(losses_.data(), losses_.data() + count, 0.0) / static_cast<double>(count);
 }
 
-void Stepper::pass_rows(std::size_t first, std::size_t count, float* scratch) {
+void Stepper::forward_and_backward(std::size_t first, std::size_t count, float* scratch) {
   const RowSpan rows = rows_.subspan(first, count);
   const TrainingMode mode{{schedule_.dropout, schedule_.dropout_seed, unit_keys_.data()},
                           static_cast<float>(learner_.config.embedding_dropout),

@@ -24,16 +24,16 @@ class Stepper {
 
   void step();
 
-  // The mean loss of the next step's batch, whose gradient it stores without changing a weight.
+  // Stores the gradient at the learner's present weights without changing them, and returns the
+  // batch's mean loss. It needs `keep_gradient`.
   double compute_gradient();
   [[nodiscard]] const Buffer& gradient() const { return gradient_; }
 
   [[nodiscard]] const Mlp& mlp() const { return mlp_; }
-  void weights_changed() { mlp_.refresh(); }
 
  private:
-  // Phase 2's tasks. `first` and `count` are rows of weights, or curves; an embedding's task takes
-  // the `first` of `count` shares of its postings.
+  // One task of phase 2. It covers `count` rows of a weight matrix, or that many numeric
+  // embeddings, from `first` on. For an embedding table it covers slice `first` of `count` slices.
   struct Tile {
     Part part;
     int layer;
@@ -41,8 +41,10 @@ class Stepper {
     int count;
   };
 
+  // Runs both phases and returns the mean loss. Unless the gradient is kept, this updates weights.
+  double run_batch();
   void plan_tiles();
-  void pass_rows(std::size_t first, std::size_t count, float* scratch);
+  void forward_and_backward(std::size_t first, std::size_t count, float* scratch);
   void build_inverted_indexes();
   void record_outputs();
   void weight_gradient(const Tile& tile, float* scratch);
@@ -67,7 +69,7 @@ class Stepper {
   std::vector<std::uint32_t> unit_keys_;
   std::vector<float> losses_;  // for each row of the batch
 
-  std::int64_t ordered_pass_ = -1;
+  std::int64_t shuffle_ = -1;  // The number of the shuffle that `order_` holds.
   std::vector<std::uint32_t> order_;
   StepSchedule schedule_;
   RowSpan rows_;

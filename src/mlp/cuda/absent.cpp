@@ -6,7 +6,7 @@ namespace tabmlp::cuda {
 
 std::optional<std::string> obstacle() { return "this build of tabmlp has no CUDA back end"; }
 
-std::unique_ptr<Backend> make_backend(std::span<Learner> /*learners*/, ThreadPool& /*pool*/) {
+std::unique_ptr<Backend> make_backend(const Learners& /*learners*/, ThreadPool& /*pool*/) {
   throw Error(*obstacle());
 }
 

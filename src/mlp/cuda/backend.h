@@ -15,6 +15,6 @@ namespace tabmlp::cuda {
 std::optional<std::string> obstacle();
 
 // Throws Error if the learners and their rows do not fit in the GPU's memory.
-std::unique_ptr<Backend> make_backend(std::span<Learner> learners, ThreadPool& pool);
+std::unique_ptr<Backend> make_backend(const Learners& learners, ThreadPool& pool);
 
 }  // namespace tabmlp::cuda

@@ -7,7 +7,6 @@
 #include "base/machine.h"
 #include "ensemble/parts.h"
 #include "ensemble/score_warnings.h"
-#include "options/resolve.h"
 #include "report/linear_baseline.h"
 #include "report/sections.h"
 
@@ -32,9 +31,7 @@ Results results_of(const Model& model, const Sample& sample, const std::vector<d
     results.rows.push_back(row);
     results.predicted.insert(results.predicted.end(), first, first + width);
   }
-  results.labels =
-      Labels{parts.target.actual(target_columns.targets), target_columns.weights}.select(
-          results.rows);
+  results.labels = target_columns.labels(parts.target).select(results.rows);
   return results;
 }
 
@@ -46,16 +43,6 @@ Results predict_sample(const Model& model, const Sample& sample, int threads,
                            }};
   return results_of(model, sample,
                     model.predict(sample.table, {.threads = threads}, collecting).values, false);
-}
-
-Verdict verdict_of(const Model& model, const Results& results, std::string scored_on) {
-  const TargetTransform& target = model.parts().target;
-  return {std::move(scored_on),
-          {"on these rows",
-           results.rows.size(),
-           results.labels.scores(target, results.predicted),
-           results.labels.constant_scores(target, from_name<Metric>(model.metric())),
-           {}}};
 }
 
 // Those of `more` that the page does not show yet join the ones that it does.
@@ -103,7 +90,7 @@ std::string report(const Model& model, const Table& labelled, const ReportOption
   const Results results = predict_sample(model, sample, threads, options.warnings, context);
   const std::string rows =
       fmt::format("{} of {}", counted(results.rows.size(), "row"), sample.name);
-  Verdict verdict = verdict_of(model, results, rows);
+  Verdict verdict{rows, score_rows(model, results.labels, results.predicted)};
   if (auto warning = evaluation_warning(model, verdict.validation))
     options.warnings.push_back(std::move(*warning));
   // Only what the rows' own prediction raised is news to the caller.
@@ -141,8 +128,8 @@ std::string training_report(const TrainedModel& model, const Table& table,
   Verdict verdict =
       model.validation()
           ? Verdict{kUnseenRows, *model.validation(), model.training[model.metric()]}
-          : verdict_of(model, results,
-                       "its own training rows, which flatter it, as nothing was held out");
+          : Verdict{"its own training rows, which flatter it, as nothing was held out",
+                    score_rows(model, results.labels, results.predicted)};
   if (const auto& test = options.test)
     verdict.others = {
         {"On the test rows", test->scores[model.metric()], counted(test->rows, "row")}};

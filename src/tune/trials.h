@@ -5,25 +5,14 @@
 #include <string>
 #include <vector>
 
-#include "mlp/device.h"
 #include "tabmlp/tune.h"
 
-// train() and tune(), with the work done elsewhere.
+// A trial is one training with one choice of options. The caller decides where trials run.
 namespace tabmlp {
 
-struct Executor {
-  MakeBackend make_backend = local_backend;
-  std::optional<int> cores{};  // that train, if not this call's threads
-  std::optional<Sampling> sampling{};
-};
-
-TrainedModel train_at(const Executor& executor, const Table& table, const Options& options,
-                      const Context& context, const Table* valid);
-
-// One trial's divergence is its result, and not the search's.
 struct TrialResult {
   std::optional<TrainedModel> model;
-  std::string failure;
+  std::string failure;  // If the trial diverged, this says so, and the search goes on.
   double seconds = 0;
 };
 
@@ -31,10 +20,11 @@ TrialResult run_trial(const Table& table, const Options& options, const Context&
                       const Table* valid);
 
 struct TrialRunner {
-  std::size_t width = 1;  // how many run at once
+  std::size_t width = 1;  // How many trials run at once.
   std::function<std::vector<TrialResult>(const std::vector<Options>&, const Context&)> run;
 };
 
+// As tune(), with its trials run by `runner`.
 Tuning tune_with(const TrialRunner& runner, const Table& table, const Options& options,
                  const std::vector<std::string>& sweeps, const Context& context);
 

@@ -1,4 +1,4 @@
-#include "validation/loss_targets.h"
+#include "metrics/loss_targets.h"
 
 #include <fast_float/fast_float.h>
 
@@ -10,32 +10,25 @@
 namespace tabmlp {
 namespace {
 
-double row_weight(const Labels& labels, std::size_t row) {
-  return labels.weights.empty() ? 1 : labels.weights[row];
-}
-
 double loss_weight(const Labels& labels, const TargetTransform& target,
                    std::span<const double> factors, std::size_t row) {
   const double label = target.is_classes() ? *labels.actual[row] : 0;
   const bool known = label < static_cast<double>(factors.size());
-  return known ? row_weight(labels, row) * factors[static_cast<std::size_t>(label)] : 0;
+  return known ? labels.weight_of(row) * factors[static_cast<std::size_t>(label)] : 0;
 }
 
-// As scikit-learn's: every class then weighs the same in all.
-std::vector<double> balanced_weights(const Dataset& dataset, RowSpan rows) {
-  std::vector<double> weights(dataset.target.width());
+// As in scikit-learn, these give every class the same total weight.
+std::vector<double> balanced_weights(const Labels& labels, std::size_t classes, RowSpan rows) {
+  std::vector<double> weights(classes);
   for (const std::uint32_t row : rows) {
-    weights[static_cast<std::size_t>(*dataset.labels.actual[row])] +=
-        row_weight(dataset.labels, row);
+    weights[static_cast<std::size_t>(*labels.actual[row])] += labels.weight_of(row);
   }
   for (double& weight : weights) weight = weight > 0 ? 1 / weight : 0;
   return weights;
 }
 
-std::vector<double> class_weights(const Dataset& dataset, RowSpan rows) {
-  const option::Names& items = dataset.options.class_weight;
-  if (items.size() == 1 && items[0] == "balanced") return balanced_weights(dataset, rows);
-  const TargetTransform& target = dataset.target;
+std::vector<double> class_weights(const option::Names& items, const TargetTransform& target,
+                                  const Schema& schema) {
   std::vector<double> weights(target.width(), 1);
   for (const std::string_view item : items) {
     const std::size_t equals = item.rfind('=');
@@ -47,8 +40,8 @@ std::vector<double> class_weights(const Dataset& dataset, RowSpan rows) {
       fail<UsageError>("--class-weight takes 'balanced' or items such as yes=3, not '{}'", item);
     }
     const std::string_view label = item.substr(0, equals);
-    const auto found = std::ranges::find(
-        target.class_keys, level_key(*dataset.schema.with_role(Role::target)[0], label));
+    const auto found =
+        std::ranges::find(target.class_keys, level_key(*schema.with_role(Role::target)[0], label));
     if (found == target.class_keys.end()) {
       fail<UsageError>("--class-weight names '{}', but the classes are {}", label,
                        join(target.class_labels, ", "));
@@ -60,15 +53,16 @@ std::vector<double> class_weights(const Dataset& dataset, RowSpan rows) {
 
 }  // namespace
 
-void check_target_range(const Table& table, const TargetColumns& target_columns,
-                        const Dataset& dataset) {
-  const Options& options = dataset.options;
-  const char* needs = options.metric == "rmsle"         ? "--metric rmsle"
-                      : options.loss == "poisson"       ? "--loss poisson"
-                      : options.target_scaling == "log" ? "--target-scaling log"
-                                                        : nullptr;
-  const auto columns = dataset.schema.with_role(Role::target);
-  for (std::size_t target = 0; needs != nullptr && target < columns.size(); ++target) {
+void check_target_range(const Table& table, const Schema& schema, const Options& options,
+                        const TargetColumns& target_columns) {
+  const bool log_link = options.loss && traits_of(from_name<Loss>(*options.loss)).link == Link::log;
+  const std::string needs = options.metric == "rmsle"         ? "--metric rmsle"
+                            : log_link                        ? "--loss " + *options.loss
+                            : options.target_scaling == "log" ? "--target-scaling log"
+                                                              : "";
+  if (needs.empty()) return;
+  const auto columns = schema.with_role(Role::target);
+  for (std::size_t target = 0; target < columns.size(); ++target) {
     for (const std::uint32_t row : target_columns.rows) {
       if (!(target_columns.targets[target].numbers[row] < 0)) continue;
       fail("{}, {}, column '{}': {} needs targets of 0 or more; choose another, or fix the row",
@@ -77,13 +71,15 @@ void check_target_range(const Table& table, const TargetColumns& target_columns,
   }
 }
 
-std::vector<double> loss_factors(const Dataset& dataset, RowSpan rows) {
-  const Labels& labels = dataset.labels;
-  if (labels.weights.empty() && dataset.options.class_weight.empty()) return {};
-  std::vector<double> factors = class_weights(dataset, rows);
+std::vector<double> loss_factors(const Labels& labels, const TargetTransform& target,
+                                 const Schema& schema, const Options& options, RowSpan rows) {
+  if (labels.weights.empty() && options.class_weight.empty()) return {};
+  const bool balanced = options.class_weight.size() == 1 && options.class_weight[0] == "balanced";
+  std::vector<double> factors = balanced ? balanced_weights(labels, target.width(), rows)
+                                         : class_weights(options.class_weight, target, schema);
   double mean = 0;
   for (const std::uint32_t row : rows) {
-    mean += loss_weight(labels, dataset.target, factors, row) / static_cast<double>(rows.size());
+    mean += loss_weight(labels, target, factors, row) / static_cast<double>(rows.size());
   }
   if (mean == 0) fail<UsageError>("--class-weight leaves no row with any weight");
   for (double& factor : factors) factor /= mean;

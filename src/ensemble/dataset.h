@@ -1,0 +1,57 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "ensemble/preset.h"
+#include "metrics/labels.h"
+
+namespace tabmlp {
+
+// Turns typed columns into the numbers that members learn from. It is fitted on some training rows.
+struct Preprocessor {
+  Encoder encoder;
+  TargetTransform target;
+  std::vector<double> loss_factors;  // See metrics/loss_targets.h.
+};
+
+// A preprocessor, and every row as it encodes them.
+struct Encoded : Preprocessor {
+  Inputs inputs;
+  Targets targets;
+};
+
+// A table made ready for training. The rows of a separate validation table follow its own.
+struct Dataset {
+  // Fits the preprocessors and encodes the rows of `features`. `target` has its classes already.
+  Dataset(Options given_options, Schema given_schema, const TargetTransform& target,
+          Labels given_labels, ValidationPlan given_plan, std::span<const Values> features,
+          ThreadPool& pool, const Context& context);
+
+  Options options;  // They are resolved, with the task, metric and validation that were chosen.
+  Preset preset;
+  Metric metric;
+  Schema schema;
+  Labels labels;
+  ValidationPlan plan;
+  // Each fold that is forward in time has an encoding of its own. Those come first, as their folds
+  // do. The last is fitted on all training rows, and is the model's.
+  std::vector<Encoded> encodings;
+  // If the table is a sample, this is how many rows of the whole there are for each of its own.
+  std::optional<double> sample_ratio;
+
+  [[nodiscard]] const Encoded& encoded() const { return encodings.back(); }
+  [[nodiscard]] std::size_t encoding_of(std::size_t fold) const {
+    return plan.folds[fold].forward ? fold : encodings.size() - 1;
+  }
+  [[nodiscard]] const Encoded& encoded(std::size_t fold) const {
+    return encodings[encoding_of(fold)];
+  }
+  // The number of training rows in the whole table.
+  [[nodiscard]] double training_rows() const {
+    return static_cast<double>(plan.training.size()) * sample_ratio.value_or(1);
+  }
+};
+
+}  // namespace tabmlp

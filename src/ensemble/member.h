@@ -1,0 +1,63 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "encode/target_encoder.h"
+#include "ensemble/mlp_member.h"
+
+// A member is one fitted predictor of an ensemble. Each kind of predictor P offers the following,
+// and export/onnx.cpp has a function that writes it as a graph.
+//
+//   P::predict(features, rows, workspace, outputs)  Writes the outputs [row][output].
+//   kind_of(P)                                      Its name in a model file.
+//   fields(archive, P)                              Saves and loads it.
+//   fits(P, shape, target_encoded, outputs)         Whether a loaded one suits these sizes.
+//   summarise(P), forward_flops(P)                  Its layers, and the cost of one row.
+//
+// Networks are trained together by the training loop. Any other kind has a configuration C, and a
+// function fit_member(C, features, targets, rows) that returns a P.
+namespace tabmlp {
+
+// What to fit on each fold. Users know a configuration as a "setting", by this name.
+struct MemberConfig {
+  std::string name;
+  std::variant<PlainMlpConfig, TunedMlpConfig> kind;
+};
+
+struct Member {
+  using Workspace = TrainedMlp::Workspace;
+
+  std::string setting;  // The name of its configuration.
+  std::size_t fold = 0;
+  TargetEncoder target_encoder{};  // It makes the inputs that are this member's own.
+  std::variant<TrainedMlp> predictor{};
+  double temperature = 1;  // A classifier's outputs are divided by it.
+  double weight = 1;       // The weights of all members add up to 1.
+
+  // Makes room for this member's own inputs beside the shared ones. predict() fills it.
+  [[nodiscard]] Features features(const Inputs& inputs) const {
+    return {&inputs, Matrix<float>(inputs.rows, target_encoder.width())};
+  }
+  // Writes the outputs [row][output]. Threads may share `own` if their rows differ.
+  void predict(Features& own, RowSpan rows, Workspace& workspace, float* outputs) const {
+    target_encoder.apply(*own.shared, rows, own.target_encoded);
+    std::visit([&](const auto& kind) { kind.predict(own, rows, workspace, outputs); }, predictor);
+  }
+  [[nodiscard]] const TrainedMlp* mlp() const { return std::get_if<TrainedMlp>(&predictor); }
+};
+
+// What fitting one configuration on one fold gives. It is all that blending and calibration see.
+struct FoldResult {
+  Member member;
+  std::vector<float> outputs{};  // The member's, for the fold's validation rows: [row][output].
+  // The same at the epoch that other folds chose. These are the ones to report a score on.
+  std::vector<float> unbiased_outputs{};
+  std::optional<Curve> curve{};  // Only a member that is trained by steps has one.
+};
+
+using FoldResults = std::vector<std::vector<FoldResult>>;  // [configuration][fold]
+
+}  // namespace tabmlp

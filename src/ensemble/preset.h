@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "encode/encoder.h"
+#include "ensemble/member.h"
+#include "objective/target_transform.h"
+#include "validation/validation_plan.h"
+
+namespace tabmlp {
+
+// All that differs between presets, apart from the defaults of options, which are in options.def.
+// Training asks this, and never the preset's name.
+struct Preset {
+  EncoderConfig encoding{};
+  TargetConfig target{};
+  ValidationConfig validation{};
+  bool calibrate = false;  // Probabilities are calibrated out of fold, and smoothed.
+  // Lists the configurations to fit on inputs of this shape, the most useful first.
+  std::vector<MemberConfig> (*members)(const Options& options, const InputShape& shape) = nullptr;
+  // The user chooses how long and how fast it trains, so a poor fit is not blamed on the data.
+  bool hand_tuned = false;
+  std::string_view overfitting_remedy{};
+};
+
+// `options` are resolved, and name the task.
+Preset preset_of(const Options& options);
+
+}  // namespace tabmlp

@@ -1,0 +1,149 @@
+// The networks of the tuned presets: how a configuration and the size of a table give a network's
+// shape and its schedule.
+
+#include <algorithm>
+#include <cmath>
+
+#include "ensemble/mlp_run.h"
+#include "mlp/initialise.h"
+
+namespace tabmlp {
+namespace {
+
+constexpr int kEmbeddingBagWidth = kMaxLanes;
+// A wide table gets narrower numeric embeddings, down to one unit each, to stay near this total.
+constexpr int kMostNumericUnits = 600;
+constexpr int kMostEvaluations = 16;
+constexpr int kTargetEncodingFolds = 10;
+
+// Levels that the member's rows hold twice or more get a row each; all others share one.
+void add_categorical_embedding(Learner& learner, int column, int levels) {
+  std::vector<int> counts(levels);
+  for (const std::uint32_t row : learner.rows)
+    ++counts[learner.features.shared->levels[row][column]];
+  int& next_row = learner.network.table_rows;
+  CategoricalEmbedding embedding{column, std::vector<std::int32_t>(levels, next_row++)};
+  for (int level = 1; level < levels; ++level) {
+    if (counts[level] > 1) embedding.table_rows[level] = next_row++;
+  }
+  learner.network.categorical_embeddings.push_back(std::move(embedding));
+}
+
+void describe_network(Learner& learner, const TunedMlpConfig& recipe, const InputShape& shape) {
+  Network& network = learner.network;
+  network.sparse = shape.sparse;
+  network.embedding_bag_width = shape.sparse > 0 && !recipe.hidden.empty() ? kEmbeddingBagWidth : 0;
+  for (std::size_t column = 0; column < shape.level_columns.size(); ++column) {
+    const auto [levels, numeric] = shape.level_columns[column];
+    if (numeric ? recipe.embed_exact_values : recipe.embed_categories) {
+      add_categorical_embedding(learner, static_cast<int>(column), levels);
+    }
+  }
+  network.knots = shape.knots;
+  network.numeric_width = std::clamp(kMostNumericUnits / std::max(1, network.numeric_embeddings()),
+                                     1, recipe.numeric_width);
+  network.dense = shape.dense;
+  network.input_scale = true;
+  network.hidden = recipe.hidden;
+  network.activation = recipe.activation;
+  network.learned_mix = true;
+}
+
+// These are close to RealMLP's factors. It multiplies weight decay by the square of a block's
+// learning rate factor. It also divides each layer's outputs by the square root of its number of
+// inputs, which under Adam has the same effect as dividing the layer's learning rate by that.
+std::vector<BlockFactors> block_factors(const Network& network, const TunedMlpConfig& recipe) {
+  std::vector<BlockFactors> factors;
+  for (const Block& block : Layout(network).blocks) {
+    const auto decayed = [](double learning_rate) {
+      return BlockFactors{learning_rate, learning_rate * learning_rate};
+    };
+    switch (block.part) {
+      case Part::sparse: factors.push_back({recipe.text_learning_rate, 1}); break;
+      case Part::categorical: factors.push_back({0.25, 1}); break;
+      case Part::numeric_linear: factors.push_back(decayed(0.1)); break;
+      case Part::numeric_increments: factors.push_back(decayed(0.2)); break;
+      case Part::scale: factors.push_back({6, 15}); break;
+      case Part::weight: factors.push_back({1 / std::sqrt(std::max(1, block.rows)), 1}); break;
+      case Part::bias: factors.push_back({0.4, 0}); break;
+      case Part::mix: factors.push_back(decayed(0.1)); break;
+    }
+  }
+  return factors;
+}
+
+void describe_training(Learner& learner, StoppingConfig& stopping, const TunedMlpConfig& recipe,
+                       const Dataset& dataset) {
+  const Options& options = dataset.options;
+  const auto rows = dataset.training_rows();
+  const double usual_batch = rows < 2500 ? 64 : rows < 10000 ? 128 : rows < 80000 ? 256 : 512;
+  const std::int64_t batch =
+      options.batch_size.value_or(std::lround(usual_batch * recipe.batch_factor));
+  TrainConfig& config = learner.config;
+  config.optimizer = Optimizer::adamw;
+  config.learning_rate = recipe.learning_rate * *options.lr_scale;
+  config.weight_decay = recipe.weight_decay;
+  config.beta1 = 0.9;
+  config.beta2 = 0.95;
+  config.epsilon = recipe.epsilon;
+  config.schedule = recipe.schedule;
+  config.dropout = recipe.dropout;
+  config.embedding_dropout = 0.1;
+  config.sparse_updates = true;
+  config.allow_bf16 = true;
+  config.batch_size = static_cast<int>(batch > 0 ? batch : learner.rows.size());
+  config.drop_last = true;
+
+  const double epochs = options.epochs ? static_cast<double>(*options.epochs)
+                                       : recipe.epochs * std::pow(rows / 10000, -0.35);
+  learner.state.total_steps =
+      std::llround(std::ceil(epochs * static_cast<double>(learner.steps_per_epoch())));
+  // An evaluation costs a twelfth of an epoch, and a short run has no time to overfit.
+  stopping = {
+      .monitor = dataset.preset.calibrate ? Monitor::calibrated_loss : Monitor::loss,
+      .evaluations = static_cast<int>(std::clamp<double>(epochs / 1.5, 1, kMostEvaluations)),
+      .keep_best = true};
+}
+
+void fit_target_encodings(MlpRun& run, const Dataset& dataset) {
+  Learner& learner = run.learner;
+  const Fold& fold = dataset.plan.folds[run.fold];
+  TargetEncoderJob job{*learner.features.shared,
+                       *learner.targets,
+                       dataset.encoded().target.class_keys.size(),
+                       fold.train,
+                       fold.valid,
+                       fold.forward ? fold.train : dataset.plan.training};
+  Splitter splitter = dataset.plan.splitter;
+  splitter.seed = learner.seed;
+  // If every inner fold had the same class frequencies, a row's encoding would betray its class.
+  splitter.strata.clear();
+  try {
+    job.inner_splits = splitter.folds(fold.train, kTargetEncodingFolds);
+  } catch (const Error&) {
+    // Rows of one group or one moment have no others to describe them, and keep neutral inputs.
+  }
+  fit_target_encoder(run.target_encoder, job, learner.features.target_encoded);
+}
+
+}  // namespace
+
+void describe(MlpRun& run, const TunedMlpConfig& config, const Dataset& dataset) {
+  const Encoded& encoded = dataset.encoded(run.fold);
+  const InputShape shape = encoded.encoder.shape();
+  describe_network(run.learner, config, shape);
+  describe_training(run.learner, run.config, config, dataset);
+  run.remedy = "Lower --lr-scale";
+  if (!config.target_encoding) return;
+  const std::size_t means = encoded.target.width() - (encoded.target.is_classes() ? 1 : 0);
+  run.target_encoder = make_target_encoder(shape.level_columns.size(), means);
+  run.learner.network.target_encoded = run.target_encoder.width();
+}
+
+void initialise(MlpRun& run, const TunedMlpConfig& config, const Dataset& dataset) {
+  if (config.target_encoding) fit_target_encodings(run, dataset);
+  run.learner.config.factors = block_factors(run.learner.network, config);
+  initialise_tuned(run.learner, config.initial_frequency);
+}
+
+}  // namespace tabmlp

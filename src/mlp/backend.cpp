@@ -1,0 +1,19 @@
+#include "mlp/backend.h"
+
+#include "base/fail.h"
+#include "mlp/cpu/backend.h"
+#include "mlp/cuda/backend.h"
+
+namespace tabmlp {
+
+std::unique_ptr<Backend> make_backend(std::string_view device, const Learners& learners,
+                                      ThreadPool& pool) {
+  if (device == "cuda") {
+    if (const auto obstacle = cuda::obstacle())
+      fail("--device cuda: {}; use --device cpu", *obstacle);
+    return cuda::make_backend(learners, pool);
+  }
+  return cpu::make_backend(learners, pool);
+}
+
+}  // namespace tabmlp

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "mlp/early_stopping.h"
+#include "mlp/learner.h"
+
+namespace tabmlp {
+
+class Diverged : public Error {
+ public:
+  using Error::Error;
+};
+
+// The training of one network, from its first step to the weights that are kept.
+struct TrainingRun {
+  Learner learner;
+  RowSpan valid;  // The rows that it is evaluated on. There may be none.
+  StoppingConfig config;
+  // Runs of the same configuration on other folds, whose errors choose this one's epoch.
+  std::vector<const TrainingRun*> deciders;
+  bool may_decide_alone = true;  // With no deciders, it may choose by its own validation rows.
+  // Is called for each new point of the curve, to fill in its metrics. It may also end the run.
+  std::function<void(TrainingRun&, CurvePoint&)> callback;
+  std::string remedy;  // What the user can do if training diverges.
+
+  EarlyStopping stopping;
+
+  // The step of the next evaluation.
+  [[nodiscard]] std::int64_t next_evaluation() const;
+  // Adds a point to the curve, from the batches since the last one and from `stopping.outputs`.
+  void evaluate();
+  // Applies the stopping rule, once every decider has been evaluated too. `deciders_error` is
+  // their mean error, or NaN if there are none.
+  void stop_or_go_on(double deciders_error, bool deciders_finished);
+  // Whether the latest weights are the best so far, in which case the caller must keep them.
+  [[nodiscard]] bool select(double deciders_error);
+  // Keeps the latest evaluation and the learner's present weights as the best.
+  void keep_latest();
+
+  [[noreturn]] void fail_diverged(double epoch) const;
+};
+
+}  // namespace tabmlp
