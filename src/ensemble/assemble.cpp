@@ -145,23 +145,41 @@ std::vector<double> validate(ModelParts& parts, const Dataset& dataset, Blending
   return by_table_row;
 }
 
+// Refits are other networks than those that were validated, with biases of their own, and no rows
+// are left to measure those on. Their mean probabilities are tied to the training rows' instead.
+Calibration calibrate_refits(const ModelParts& parts, const Dataset& dataset, ThreadPool& pool,
+                             const Context& context) {
+  const Encoded& encoded = dataset.encoded();
+  const std::size_t classes = parts.target.width();
+  const WeightedRows sample = sample_by_class(dataset.plan.training, encoded.targets, classes,
+                                              1 + kMostScoredRows / classes);
+  const Rows rows = take_rows(dataset.plan.training, sample.rows);
+  return match_frequencies(parts.calibration.exponent,
+                           parts.raw_estimates(encoded.inputs, rows, pool, context),
+                           dataset.labels.select(rows).actual.values, sample.weights);
+}
+
 // The calibration was fitted to the members of one fold at a time. This carries it over to the
 // average of all of them, and returns the model's predictions for `rows`.
 std::vector<double> calibrate(ModelParts& parts, const Dataset& dataset,
-                              const Calibration& validated, const WeightedRows& sample,
-                              ThreadPool& pool, const Context& context) {
+                              const Calibration& validated, RowSpan rows, ThreadPool& pool,
+                              const Context& context) {
   std::vector<std::vector<double>> by_fold;
   for (std::size_t fold = 0; fold < dataset.plan.folds.size(); ++fold) {
     if (!dataset.plan.folds[fold].in_model) continue;
     by_fold.push_back(parts.select([&](const Member& member) { return member.fold == fold; })
-                          .raw_estimates(dataset.encoded().inputs, sample.rows, pool, context));
+                          .raw_estimates(dataset.encoded().inputs, rows, pool, context));
   }
   std::vector<double> average(by_fold[0].size());
   for (const std::vector<double>& estimates : by_fold) {
     for (std::size_t at = 0; at < average.size(); ++at)
       average[at] += estimates[at] / static_cast<double>(by_fold.size());
   }
-  parts.calibration = transfer_calibration(validated, by_fold, average, sample.weights);
+  std::vector<float> weights;
+  for (const std::uint32_t row : rows) weights.push_back(dataset.encoded().targets.weight_of(row));
+  parts.calibration = transfer_calibration(validated, by_fold, average, weights);
+  if (dataset.plan.folds.back().role == FoldRole::refit)
+    parts.calibration = calibrate_refits(parts, dataset, pool, context);
   parts.finish(average);
   return average;
 }
@@ -184,13 +202,9 @@ TrainedModel assemble_model(const CheckedDataset& dataset, FoldResults results,
   const bool score_all = dataset.preset.hand_tuned && !dataset.options.time_limit;
   const Rows sample = sample_rows(dataset.plan.training, score_all ? table_rows : kMostScoredRows);
   const Calibration& calibration = blending.blend.calibration;
-  WeightedRows weighted{sample, {}};
-  for (const std::uint32_t row : sample)
-    weighted.weights.push_back(dataset.encoded().targets.weight_of(row));
   const std::vector<double> fitted =
-      calibration.factors.empty()
-          ? parts->predict(dataset.encoded().inputs, sample, pool, context)
-          : calibrate(*parts, dataset, calibration, weighted, pool, context);
+      calibration.factors.empty() ? parts->predict(dataset.encoded().inputs, sample, pool, context)
+                                  : calibrate(*parts, dataset, calibration, sample, pool, context);
 
   TrainedModel model(parts);
   model.rows = dataset.usable_rows;

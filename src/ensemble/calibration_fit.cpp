@@ -72,15 +72,16 @@ class Calibrator {
   [[nodiscard]] double exponent() const { return calibration_.exponent; }
   [[nodiscard]] double log_of_raw(std::size_t row, std::size_t k) const { return logs_[row][k]; }
 
- private:
-  void set_exponent(double exponent) {
+  const Calibration& set_exponent(double exponent) {
     calibration_.exponent = exponent;
     std::ranges::transform(logs_.values, powers_.values.begin(), [&](float log) {
       return std::exp(std::max(static_cast<float>(exponent) * log, -80.F));
     });
     for (int step = 0; step < kNewtonSteps && improve_factors() > 2e-3; ++step) continue;
+    return calibration_;
   }
 
+ private:
   // Takes a Newton step for the logarithm of each factor, and returns the largest. Steps are
   // halved, since what one class gains the others lose; for two classes that is exact.
   double improve_factors() {
@@ -174,6 +175,14 @@ Calibration transfer_calibration(const Calibration& validated,
     });
     return excess;
   });
+}
+
+Calibration match_frequencies(double exponent, std::span<const double> probabilities,
+                              std::span<const double> labels, std::span<const float> weights) {
+  std::vector<double> totals(probabilities.size() / labels.size());
+  for (std::size_t row = 0; row < labels.size(); ++row)
+    totals[static_cast<std::size_t>(labels[row])] += weights[row];
+  return Calibrator(probabilities, weights, totals).set_exponent(exponent);
 }
 
 }  // namespace tabmlp

@@ -33,4 +33,9 @@ Calibration transfer_calibration(const Calibration& validated,
                                  std::span<const std::vector<double>> parts,
                                  std::span<const double> average, std::span<const float> weights);
 
+// Keeps a calibration's exponent, and finds the factors under which each class's mean probability
+// over these rows equals its frequency among them.
+Calibration match_frequencies(double exponent, std::span<const double> probabilities,
+                              std::span<const double> labels, std::span<const float> weights);
+
 }  // namespace tabmlp

@@ -75,9 +75,17 @@ Chart fold_chart(const Model& model, const std::string& setting, const std::stri
   return tidied(chart);
 }
 
-// The mean over the folds of the setting with the largest share, as far as they all go.
+// A member that is not trained by steps has none.
+bool has_curves(const Model& model, const SettingSummary& setting) {
+  return std::ranges::count(model.history(), setting.name, &Curve::setting) > 0;
+}
+
+// The mean over the folds of the network with the largest weight, as far as they all go.
 std::vector<CurvePoint> mean_curve(const Model& model, Field field) {
-  const std::string leading = std::ranges::max(model.settings(), {}, &SettingSummary::share).name;
+  const auto rank = [&](const SettingSummary& s) {
+    return std::pair(has_curves(model, s), s.share);
+  };
+  const std::string leading = std::ranges::max(model.settings(), {}, rank).name;
   std::vector<CurvePoint> mean;
   double folds = 0;
   for (const Curve& curve : model.history()) {
@@ -134,12 +142,14 @@ void add_training(Page& page, const Model& model) {
   const std::vector<SettingSummary> settings = model.settings();
   std::vector<Chart> charts;
   for (const SettingSummary& setting : settings) {
+    if (!has_curves(model, setting)) continue;
     charts.push_back(fold_chart(model, setting.name, "loss", &CurvePoint::training_loss,
                                 &CurvePoint::validation_loss));
     if (settings.size() > 1) continue;
     charts.push_back(fold_chart(model, setting.name, model.metric(), &CurvePoint::training_metric,
                                 &CurvePoint::validation_metric));
   }
+  if (charts.empty()) return;
   page.section("Training");
   page.paragraph(
       "Each colour is one fold. Training values are means over the batches, with dropout at work.",

@@ -45,6 +45,19 @@ TEST(Calibration, ARareClassGetsItsTrainingRateOnNewRows) {
   }
 }
 
+TEST(Calibration, SoDoesItFromMembersThatTrainedOnAllRows) {
+  const auto with_time = [](const Table& table) {
+    return with_column(table, column_of("t", table.rows(), [](int r) { return r % 1000; }));
+  };
+  for (const std::string split : {"holdout = 0", "time = 't'"}) {
+    const TrainedModel model = train(with_time(rare_class_table(5000, 0.01, false, 1)),
+                                     recipe("preset = 'fast'; hidden = [16]; " + split));
+    const double mean = mean_of(
+        rare_probabilities(model.predict(with_time(rare_class_table(6000, 0.01, false, 2)))));
+    EXPECT_NEAR(mean / (model.training.classes[1].support / 5000), 1, 0.08) << split;
+  }
+}
+
 TEST(Calibration, ACutOffChosenOutOfFoldFlagsAsManyNewRows) {
   const TrainedModel model =
       train(rare_class_table(5000, 0.03, false, 1), recipe("hidden = [16]; epochs = 6"));

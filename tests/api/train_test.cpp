@@ -145,6 +145,9 @@ TEST(Train, OddTablesTrainOrFailClearly) {
                                  [](double v) { return std::isfinite(v); });
     };
     EXPECT_TRUE(trains(sample_table(3)));
+    const Table featureless(
+        {column_of("same", 40, [](int) { return 1; }), noise_column("y", 40, 1)});
+    EXPECT_THAT(error_of([&] { return trains(featureless); }), HasSubstr("no column is left"));
     EXPECT_TRUE(trains(labels(40, [](int r) { return r == 7 ? "rare" : r % 2 ? "a" : "b"; })));
     EXPECT_TRUE(trains(with_column(
         sample_table(40), column_of("huge", 40, [](int r) { return (r % 3 - 1) * 1.7e308; }))));

@@ -151,6 +151,29 @@ TEST(ForwardCheck, RandomFoldsThatFlatterADatedTableGetASecondScore) {
   EXPECT_THAT(train(dated_table(0), recipe("preset = 'fast'")).warnings(), testing::IsEmpty());
 }
 
+TEST(ForwardCheck, ALaterDateThatMeansNothingDoesNotHideTheOneThatDoes) {
+  const Table table = dated_table(1);
+  const Column expires = column_of("expires", table.rows(), [](int r) {
+    return fmt::format("2026-{:02}-{:02}", 1 + r * 7 % 12, 1 + r * 5 % 28);
+  });
+  const TrainedModel model = train(with_column(table, expires), recipe("preset = 'fast'"));
+  EXPECT_EQ(model.validation()->forward.value_or(ForwardScore{}).column, "sold");
+}
+
+TEST(Scores, ARareClassIsNoReasonToCallAGoodModelConstant) {
+  const Table xs({noise_column("x", 2000, 1), noise_column("hidden", 2000, 2)});
+  const Table table = with_column(
+      xs, column_of("y", 2000, [&](int r) {
+        return number_at(xs, "x", r) + 2 * number_at(xs, "hidden", r) > 4 ? "rare" : "usual";
+      }));
+  Warnings warnings;
+  train(table, recipe("preset = 'fast'; metric = 'accuracy'; ignore = 'hidden'"), warnings.context);
+  const Model by_log_loss = train(table, recipe("preset = 'fast'; ignore = 'hidden'"));
+  evaluate(by_log_loss, with_column(xs, column_of("y", 2000, [](int) { return "usual"; })), {},
+           warnings.context);
+  EXPECT_THAT(warnings.texts, testing::IsEmpty());
+}
+
 TEST(Sweeps, TrialsAreScoredOnTheSameRowsOrRefused) {
   const auto refusal = [](const std::string& options, const std::string& sweep) {
     return error_of<UsageError>([&] {
