@@ -12,6 +12,10 @@ TABMLP_FORMULA WithDerivative<T> output_loss(const Objective& objective, T z, T 
       const T clipped = min(max(error, -objective.parameter), objective.parameter);
       return {clipped * fma(clipped, -0.5F, error), clipped};
     }
+    case Loss::pinball: {
+      const T derivative = select(error > 0.F, 1.F - objective.parameter, -objective.parameter);
+      return {error * derivative, derivative};
+    }
     case Loss::poisson: {
       // Past e^40 the loss goes on as a straight line, so that Adam's squares stay finite.
       const T capped = min(z, 40.F);

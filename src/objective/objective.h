@@ -13,10 +13,19 @@
 // points at each place that a new loss must fill in.
 namespace tabmlp {
 
-enum class Loss { mse, mae, huber, poisson, binary_cross_entropy, cross_entropy, perceptron };
-TABMLP_ENUM_NAMES(Loss, {mse, "mse"}, {mae, "mae"}, {huber, "huber"}, {poisson, "poisson"},
-                  {binary_cross_entropy, "binary_cross_entropy"}, {cross_entropy, "cross_entropy"},
-                  {perceptron, "perceptron"})
+enum class Loss {
+  mse,
+  mae,
+  huber,
+  pinball,
+  poisson,
+  binary_cross_entropy,
+  cross_entropy,
+  perceptron
+};
+TABMLP_ENUM_NAMES(Loss, {mse, "mse"}, {mae, "mae"}, {huber, "huber"}, {pinball, "pinball"},
+                  {poisson, "poisson"}, {binary_cross_entropy, "binary_cross_entropy"},
+                  {cross_entropy, "cross_entropy"}, {perceptron, "perceptron"})
 
 // How a member's raw outputs relate to what it predicts, as in a generalised linear model.
 enum class Link {
@@ -42,6 +51,9 @@ constexpr LossTraits traits_of(Loss loss) {
     case Loss::mse:
     case Loss::mae: break;
     case Loss::huber: return {.parameter = &Options::huber_delta};
+    case Loss::pinball:
+      return {
+          .default_metric = "deviance", .reports_deviance = true, .parameter = &Options::quantile};
     case Loss::poisson: return {.link = Link::log, .reports_deviance = true};
     case Loss::binary_cross_entropy:
       return {kClasses, Link::logit, "log_loss", false, /*sums_outputs=*/false, true};
@@ -75,6 +87,7 @@ struct Objective {
         const double clipped = std::fmin(std::abs(error), parameter);
         return clipped * (2 * std::abs(error) - clipped);
       }
+      case Loss::pinball: return error * (error > 0 ? 1.0 - parameter : -parameter);
       case Loss::poisson:
         return 2 * (error + (actual > 0 ? actual * std::log(actual / predicted) : 0));
       case Loss::binary_cross_entropy:
@@ -88,6 +101,7 @@ struct Objective {
   [[nodiscard]] constexpr std::optional<double> best_quantile() const {
     switch (loss) {
       case Loss::mae: return 0.5;
+      case Loss::pinball: return parameter;
       case Loss::mse:
       case Loss::huber:
       case Loss::poisson:

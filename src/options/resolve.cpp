@@ -21,7 +21,7 @@ bool has_layers(const Options& o) { return !o.hidden || !o.hidden->empty(); }
 bool waits(const Options& o) { return o.patience || on_plateau(o); }
 
 // In the order of options.def, so that each sees the defaults of those it depends on.
-constexpr std::array<Condition, 19> kConditions = {{
+constexpr std::array<Condition, 20> kConditions = {{
     {"fill_value", "--fill constant", [](const Options& o) { return o.fill == "constant"; }},
     {"target_scaling", "regression, with a loss other than poisson",
      [](const Options& o) { return o.task != "classification" && o.loss != "poisson"; }},
@@ -29,6 +29,7 @@ constexpr std::array<Condition, 19> kConditions = {{
     {"dropout", "a hidden layer", has_layers},
     {"init_std", "--init normal", [](const Options& o) { return o.init == "normal"; }},
     {"huber_delta", "--loss huber", [](const Options& o) { return o.loss == "huber"; }},
+    {"quantile", "--loss pinball", [](const Options& o) { return o.loss == "pinball"; }},
     {"momentum", "--optimizer sgd", [](const Options& o) { return !uses_adam(o); }},
     {"nesterov", "--optimizer sgd and --momentum", [](const Options& o) { return o.momentum > 0; }},
     {"beta1", "--optimizer adam or adamw", uses_adam},

@@ -49,6 +49,31 @@ TEST(Accuracy, OnTheAmesHousePrices) {
   EXPECT_LT(model.validation()->scores["rmsle"], 0.129);
 }
 
+// The noise grows with x, so no shift of the mean could cover both halves alike.
+TEST(Accuracy, ThePinballLossLearnsAConditionalQuantile) {
+  Random random(1);
+  std::vector<double> x, y;
+  for (int row = 0; row < 4000; ++row) {
+    x.push_back(row % 2 + random.uniform());
+    y.push_back(100 + 10 * x.back() * random.normal());
+  }
+  const Table table({{"x", x}, {"y", y}});
+  const TrainedModel model = train(
+      table,
+      recipe("preset = 'plain'; loss = 'pinball'; quantile = 0.9; hidden = [16]; epochs = 30"));
+  const std::vector<double> predicted = Model::from_bytes(model.to_bytes()).predict(table).values;
+  std::array<double, 2> covered{};
+  double pinball = 0;
+  for (int row = 0; row < 4000; ++row) {
+    covered[row % 2] += y[row] <= predicted[row] ? 1.0 / 2000 : 0;
+    pinball += std::max(0.9 * (y[row] - predicted[row]), 0.1 * (predicted[row] - y[row])) / 4000;
+  }
+  EXPECT_THAT(covered, testing::Each(testing::DoubleNear(0.9, 0.03)));
+  EXPECT_EQ(model.metric(), "deviance");
+  EXPECT_NEAR(evaluate(model, table).scores["deviance"], pinball, 1e-6);
+  EXPECT_THAT(model.warnings(), testing::IsEmpty());
+}
+
 TEST(Presets, BestTrainsTheSettingsOfDefaultAndLargerOnes) {
   const auto settings_of = [](const std::string& preset) {
     std::set<std::string> names;

@@ -51,6 +51,7 @@ const std::vector<Case> kCases = {
       "loss = 'mae'",
       "loss = 'huber'",
       "loss = 'poisson'",
+      "loss = 'pinball'; quantile = 0.8",
       "loss = 'huber'; huber_delta = 0.2",
       "optimizer = 'sgd'",
       "optimizer = 'sgd'; momentum = 0.5",

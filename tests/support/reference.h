@@ -56,6 +56,9 @@ inline double loss(const Objective& objective, const Vector& outputs, const Vect
       case Loss::huber:
         sum += error < delta ? error * error / 2 : delta * (error - delta / 2);
         break;
+      case Loss::pinball:
+        sum += error * (y > z ? objective.parameter : 1 - objective.parameter);
+        break;
       case Loss::poisson: sum += std::exp(z) - y * z; break;
       case Loss::binary_cross_entropy: sum += y * softplus(-z) + (1 - y) * softplus(z); break;
       case Loss::perceptron: sum += std::max(0.0, y == 1 ? -z : z); break;
