@@ -25,6 +25,7 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR ${TABMLP_WERROR})
 # What code inside the project compiles against; users of the library see include/ alone.
 add_library(tabmlp_internal INTERFACE)
 target_include_directories(tabmlp_internal INTERFACE src ${PROTOZERO_INCLUDE_DIR})
+target_include_directories(tabmlp_internal SYSTEM INTERFACE ${EIGEN_INCLUDE_DIR})
 target_link_libraries(tabmlp_internal INTERFACE
   fmt::fmt hwy::hwy nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus FastFloat::fast_float
   date::date utf8proc ZLIB::ZLIB Iconv::Iconv Threads::Threads)

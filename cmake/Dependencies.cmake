@@ -53,6 +53,16 @@ if(NOT PROTOZERO_INCLUDE_DIR)
   set(PROTOZERO_INCLUDE_DIR ${protozero_SOURCE_DIR}/include)
 endif()
 
+# Eigen is headers alone too. It lives on GitLab, and its own build would add tests to ours.
+find_path(EIGEN_INCLUDE_DIR Eigen/Dense PATH_SUFFIXES eigen3)
+if(NOT EIGEN_INCLUDE_DIR)
+  message(STATUS "Eigen is not installed; fetching it. If that fails, run: sudo apt-get install libeigen3-dev")
+  FetchContent_Declare(eigen URL https://gitlab.com/libeigen/eigen/-/archive/3.4.0/eigen-3.4.0.tar.gz
+                       SOURCE_SUBDIR Eigen)
+  FetchContent_MakeAvailable(eigen)
+  set(EIGEN_INCLUDE_DIR ${eigen_SOURCE_DIR})
+endif()
+
 if(TABMLP_TESTS)
   tabmlp_dependency(GTest "libgtest-dev libgmock-dev" google/googletest release-1.12.1)
 endif()

@@ -5,7 +5,7 @@ set -eu
 
 build="g++ make cmake ninja-build libhwy-dev libcli11-dev libtomlplusplus-dev nlohmann-json3-dev
   libfmt-dev libfast-float-dev libhowardhinnant-date-dev libutf8proc-dev zlib1g-dev
-  libprotozero-dev python3-pip libgtest-dev libgmock-dev"
+  libprotozero-dev libeigen3-dev python3-pip libgtest-dev libgmock-dev"
 case $1 in
   build) wanted=$build ;;
   python) wanted="$build python3-dev python3-venv" ;;
