@@ -7,6 +7,7 @@
 
 #include "encode/target_encoder.h"
 #include "ensemble/mlp_member.h"
+#include "ensemble/ridge.h"
 
 // A member is one fitted predictor of an ensemble. Each kind of predictor P offers the following,
 // and export/onnx.cpp has a function that writes it as a graph.
@@ -24,7 +25,7 @@ namespace tabmlp {
 // What to fit on each fold. Users know a configuration as a "setting", by this name.
 struct MemberConfig {
   std::string name;
-  std::variant<PlainMlpConfig, TunedMlpConfig> kind;
+  std::variant<PlainMlpConfig, TunedMlpConfig, RidgeConfig> kind;
 };
 
 struct Member {
@@ -33,7 +34,7 @@ struct Member {
   std::string setting;  // The name of its configuration.
   std::size_t fold = 0;
   TargetEncoder target_encoder{};  // It makes the inputs that are this member's own.
-  std::variant<TrainedMlp> predictor{};
+  std::variant<TrainedMlp, Ridge> predictor{};
   double temperature = 1;  // A classifier's outputs are divided by it.
   double weight = 1;       // The weights of all members add up to 1.
 

@@ -59,6 +59,9 @@ const MemberConfig kLargeStatistics = {"large statistics", TunedMlpConfig{.hidde
                                                                           .embed_categories = false,
                                                                           .target_encoding = true}};
 
+// The cost of ridge regression grows with the cube of its inputs.
+constexpr int kMostRidgeInputs = 500;
+
 std::vector<MemberConfig> list_members(const Options& options, const InputShape& shape) {
   const bool has_text = shape.sparse > 0;
   const bool has_levels = !shape.level_columns.empty();
@@ -75,6 +78,8 @@ std::vector<MemberConfig> list_members(const Options& options, const InputShape&
   if (options.preset != "best") return configs;
   configs.insert(configs.end(), kOnlyInBest.begin(), kOnlyInBest.end());
   if (has_levels) configs.push_back(kLargeStatistics);
+  if (options.task == "regression" && shape.dense > 0 && shape.dense <= kMostRidgeInputs)
+    configs.push_back({"ridge", RidgeConfig{}});
   return configs;
 }
 

@@ -123,6 +123,14 @@ Tensor outputs_of(Graph& g, const EncodedInputs& inputs, const std::vector<Tenso
   return MlpWriter(g, inputs, mlp).outputs(target_encoded);
 }
 
+Tensor outputs_of(Graph& g, const EncodedInputs& inputs,
+                  const std::vector<Tensor>& /*target_encoded*/, const Ridge& ridge) {
+  const Integers shape = {std::ssize(ridge.intercepts), static_cast<std::int64_t>(ridge.inputs())};
+  return g("Gemm",
+           {inputs.dense, g.constant(ridge.coefficients, shape), g.constant(ridge.intercepts)},
+           {{"transB", 1}});
+}
+
 Tensor target_encoding(Graph& g, const EncodedInputs& inputs, const LevelTable& table, int width) {
   const Tensor shifted = g("Mul", {inputs.levels[table.first], g.scalar(std::int64_t{1} << 32)});
   // The operator needs at least one key. No row has the key -1, which gets the unseen levels'
