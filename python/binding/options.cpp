@@ -27,12 +27,6 @@ bool convert(nb::handle value, option::Sizes& field) {
 }
 bool convert(nb::handle value, option::Texts& field) { return convert_list(value, field); }
 
-template <class T>
-nb::object to_python(const std::optional<T>& field) {
-  return nb::cast(*field);
-}
-nb::object to_python(const option::Texts& field) { return nb::cast(field); }
-
 Options make_options(const Values& values, const std::optional<std::string>& recipe) {
   Options options;
   for (const auto& entry : values) {
@@ -49,9 +43,9 @@ Options make_options(const Values& values, const std::optional<std::string>& rec
 Values values_of(const Options& options) {
   Values values;
   for (const OptionInfo& info : all_options()) {
-    if (!info.is_set(options)) continue;
-    values.emplace(info.name,
-                   std::visit([&](auto field) { return to_python(options.*field); }, info.field));
+    if (info.is_set(options))
+      info.visit_value(options,
+                       [&](const auto& value) { values.emplace(info.name, nb::cast(value)); });
   }
   return values;
 }

@@ -1,4 +1,4 @@
-"""What the replacements for scikit-learn's classes share: its checks, and its arrays."""
+"""What the replacements for scikit-learn's classes fraction: its checks, and its arrays."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
@@ -29,10 +29,10 @@ class Rows:
     train: Indices
     valid: Indices
 
-    def hold_out(self, share: float, stratify: bool, random: np.random.RandomState) -> None:
+    def hold_out(self, fraction: float, stratify: bool, random: np.random.RandomState) -> None:
         strata = self.y[self.train] if stratify else None
         self.train, self.valid = train_test_split(
-            self.train, test_size=share, stratify=strata, random_state=random
+            self.train, test_size=fraction, stratify=strata, random_state=random
         )
         if len(self.valid) < 2:
             raise ValueError("The validation set is too small; raise validation_fraction")

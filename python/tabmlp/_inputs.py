@@ -17,9 +17,9 @@ FilePath: TypeAlias = str | os.PathLike[str]
 
 def default_threads() -> int:
     """joblib and Dask tell a worker its share of the cores through OpenMP's variable."""
-    share = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0]
+    limit = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0]
     cores = _core.available_threads()
-    return min(cores, int(share) or cores) if share.isdecimal() else cores
+    return min(cores, int(limit) or cores) if limit.isdecimal() else cores
 
 
 def row_weights(sample_weight: ArrayLike | None, rows: int) -> Floats:

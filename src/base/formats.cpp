@@ -1,10 +1,10 @@
 #include "base/formats.h"
 
-#include <algorithm>
 #include <array>
 #include <utility>
 
 #include "base/fail.h"
+#include "base/strings.h"
 
 namespace tabmlp {
 namespace {
@@ -32,8 +32,7 @@ constexpr auto kExtensions = std::to_array<std::pair<Format, std::string_view>>(
 std::string take_extension(std::string_view& path) {
   const std::size_t dot = path.find_last_of("./ ");
   if (dot == std::string_view::npos || path[dot] != '.') return "";
-  std::string extension(path.substr(dot + 1));
-  for (char& c : extension) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c | 0x20) : c;
+  std::string extension = ascii_lower(path.substr(dot + 1));
   path.remove_suffix(extension.size() + 1);
   return extension;
 }

@@ -21,12 +21,12 @@ ThreadPool::~ThreadPool() {
   closing_ = true;
   ++round_;
   round_.notify_all();
-  for (std::thread& helper : helpers_) helper.join();
+  for (std::thread& worker : workers_) worker.join();
 }
 
-void ThreadPool::share(std::size_t count, const void* task, Call call) {
-  while (std::cmp_less(helpers_.size() + 1, size_) && helpers_.size() + 1 < count) {
-    helpers_.emplace_back(&ThreadPool::serve, this, static_cast<int>(helpers_.size()) + 1);
+void ThreadPool::run_in_parallel(std::size_t count, const void* task, Call call) {
+  while (std::cmp_less(workers_.size() + 1, size_) && workers_.size() + 1 < count) {
+    workers_.emplace_back(&ThreadPool::serve, this, static_cast<int>(workers_.size()) + 1);
   }
   task_ = task;
   call_ = call;

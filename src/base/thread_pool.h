@@ -29,7 +29,7 @@ class ThreadPool {
       for (std::size_t index = 0; index < count; ++index) task(index, 0);
       return;
     }
-    share(count, &task, [](const void* erased, std::size_t index, int thread) {
+    run_in_parallel(count, &task, [](const void* erased, std::size_t index, int thread) {
       (*static_cast<const Task*>(erased))(index, thread);
     });
   }
@@ -37,12 +37,12 @@ class ThreadPool {
  private:
   using Call = void (*)(const void* task, std::size_t index, int thread);
 
-  void share(std::size_t count, const void* task, Call call);
+  void run_in_parallel(std::size_t count, const void* task, Call call);
   void serve(int thread);
   void take_tasks(int thread);
 
   int size_;
-  std::vector<std::thread> helpers_;  // started on first need
+  std::vector<std::thread> workers_;  // started on first need
   const void* task_ = nullptr;
   Call call_ = nullptr;
   std::int64_t count_ = 0;

@@ -64,11 +64,11 @@ class Flags {
     app_.add_flag_function(
         "--proba,!--no-proba", [this](std::int64_t count) { request_.extras.proba = count > 0; },
         help_text("Add each class's probability. [on if --metric asked for one that needs it]"));
-    const auto set = [this](double share) {
-      if (!(share > 0 && share < 1)) {
-        fail<UsageError>("--interval takes a share between 0 and 1, such as 0.9, not {}", share);
+    const auto set = [this](double coverage) {
+      if (!(coverage > 0 && coverage < 1)) {
+        fail<UsageError>("--interval takes a share between 0 and 1, such as 0.9, not {}", coverage);
       }
-      request_.extras.interval = share;
+      request_.extras.interval = coverage;
     };
     app_.add_option_function<double>("--interval", set,
                                      "Add bounds that should hold this share of the true values.")

@@ -1,7 +1,6 @@
 #include "cli/commands.h"
 
 #include <algorithm>
-#include <cmath>
 #include <exception>
 #include <filesystem>
 
@@ -16,7 +15,7 @@
 #include "export/training_files.h"
 #include "options/resolve.h"
 #include "schema/open.h"
-#include "schema/values.h"
+#include "schema/rows.h"
 #include "validation/rule.h"
 
 namespace tabmlp::cli {
@@ -63,8 +62,7 @@ bool has_labels(const Table& table, const Schema& schema) {
     return false;
   }
   const Values values = read_values(table, schema, targets, 1, {}).front();
-  return !values.keys.empty() ||
-         std::ranges::any_of(values.numbers, [](double y) { return !std::isnan(y); });
+  return !values.keys.empty() || count_present(values.numbers) > 0;
 }
 
 struct TestRows {

@@ -28,7 +28,7 @@ std::size_t terminal_width() {
 
 }  // namespace
 
-void print_aside(std::string_view line) { write_error_stream(printable(line) + '\n'); }
+void print_to_stderr(std::string_view line) { write_error_stream(printable(line) + '\n'); }
 
 Console::Console(const Request& request, Clock::time_point started, Context host)
     : context_(std::move(host)),
@@ -41,7 +41,7 @@ Console::Console(const Request& request, Clock::time_point started, Context host
   const auto say = [this](const std::string& line) {
     if (quiet_) return;
     erase_bar();
-    print_aside(line);
+    print_to_stderr(line);
   };
   context_.on_notice = [say](const std::string& text) { say("note: " + text); };
   context_.on_warning = [this, say](const std::string& text) {
@@ -69,7 +69,7 @@ void Console::show(const Progress& progress) {
   if (log_every_ && progress.points / *log_every_ > logged_) {
     logged_ = progress.points / *log_every_;
     erase_bar();
-    print_aside(view_.point());
+    print_to_stderr(view_.point());
   }
   // Plain lines grow rarer, so that a long run does not flood a log.
   const double pause =
@@ -80,7 +80,7 @@ void Console::show(const Progress& progress) {
     write_error_stream('\r' + view_.bar(terminal_width()) + "\x1b[K");
     bar_is_shown_ = true;
   } else {
-    print_aside(view_.line());
+    print_to_stderr(view_.line());
   }
 }
 

@@ -13,7 +13,7 @@
 namespace tabmlp::cli {
 
 // Writes a line to standard error, with control characters escaped.
-void print_aside(std::string_view line);
+void print_to_stderr(std::string_view line);
 
 // Keeps a command's notices and progress on standard error clear of each other and of its result.
 class Console {

@@ -52,18 +52,11 @@ Json overview_of(const Model& model) {
   return json;
 }
 
-template <class Value>
-Json value_of(const std::optional<Value>& value) {
-  return value.value();
-}
-Json value_of(const option::Texts& texts) { return texts; }
-
 Json options_of(const Options& options) {
   Json json = Json::object();
   for (const OptionInfo& info : all_options()) {
-    if (!info.is_set(options)) continue;
-    json[std::string(info.name)] =
-        std::visit([&](auto field) { return value_of(options.*field); }, info.field);
+    if (info.is_set(options))
+      info.visit_value(options, [&](const auto& value) { json[std::string(info.name)] = value; });
   }
   return json;
 }

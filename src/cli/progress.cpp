@@ -42,11 +42,6 @@ std::string score_text(const Progress& progress) {
   return labelled(rows + progress.metric, shown_score(progress.latest));
 }
 
-// Every character that a bar holds is one column wide.
-std::size_t characters_in(std::string_view text) {
-  return std::ranges::count_if(text, [](char c) { return (c & 0xC0) != 0x80; });
-}
-
 }  // namespace
 
 void ProgressView::update(const Progress& progress, double seconds) {
@@ -89,7 +84,7 @@ std::string ProgressView::bar(std::size_t width) const {
   for (const std::string& part :
        {fmt::format("{} {:3.0f}%", done, 100 * latest_.fraction), time_left(), score_text(latest_),
         sparkline(scores_), labelled("loss", latest_.latest.training_loss), sparkline(losses_)}) {
-    if (characters_in(text + part) >= width) break;
+    if (display_width(text + part) >= width) break;
     text += part;
   }
   return text;

@@ -15,7 +15,7 @@ int run(const std::vector<std::string>& arguments, const Context& host) {
   const auto stop = [](int status, std::string_view why) {
     // A call that the signal broke off may have failed in its own words.
     const bool interrupted = Signals::interrupted();
-    print_aside(interrupted ? "interrupted" : "error: " + std::string(why));
+    print_to_stderr(interrupted ? "interrupted" : "error: " + std::string(why));
     return interrupted ? kInterruptedStatus : status;
   };
   try {

@@ -9,15 +9,12 @@
 #include "table/unicode.h"
 
 namespace tabmlp::cli {
-namespace {
 
 std::size_t display_width(std::string_view text) {
   std::size_t width = 0;
   while (!text.empty()) width += utf8proc_charwidth(take_character(text));
   return width;
 }
-
-}  // namespace
 
 std::string duration_text(double seconds) {
   if (seconds < 100)

@@ -9,6 +9,9 @@
 
 namespace tabmlp::cli {
 
+// The number of terminal columns that printable text takes up.
+std::size_t display_width(std::string_view text);
+
 // "0.4 s", "3 min", "1.5 h".
 std::string duration_text(double seconds);
 

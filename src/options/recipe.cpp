@@ -58,15 +58,6 @@ std::string toml_text(const std::vector<Item>& items) {
   return fmt::format("[{}]", join(texts, ", "));
 }
 
-std::string toml_text(const option::Names& names) {
-  return toml_text(static_cast<const option::Texts&>(names));
-}
-
-template <class Value>
-std::string toml_text(const std::optional<Value>& value) {
-  return toml_text(value.value());
-}
-
 }  // namespace
 
 Options parse_recipe(std::string_view text, std::string_view source) {
@@ -93,9 +84,8 @@ std::string recipe_text(const Options& options) {
   std::string text;
   for (const OptionInfo& info : all_options()) {
     if (!info.is_set(options)) continue;
-    const auto value =
-        std::visit([&](auto field) { return toml_text(options.*field); }, info.field);
-    text += fmt::format("{} = {}\n", info.name, value);
+    const auto to_toml = [](const auto& value) { return toml_text(value); };
+    text += fmt::format("{} = {}\n", info.name, info.visit_value(options, to_toml));
   }
   return text;
 }

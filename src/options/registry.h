@@ -5,7 +5,6 @@
 #include <string>
 #include <string_view>
 #include <variant>
-#include <vector>
 
 #include "base/named.h"
 #include "tabmlp/options.h"
@@ -54,6 +53,18 @@ struct OptionInfo {
   }
 
   [[nodiscard]] bool is_set(const Options& options) const;
+  // Calls `visit` with the value of an option that is set: a bool, number, string or vector.
+  template <class Visit>
+  auto visit_value(const Options& options, const Visit& visit) const {
+    const auto unwrap = [&](auto member) {
+      if constexpr (std::is_base_of_v<option::Texts, std::decay_t<decltype(options.*member)>>) {
+        return visit(static_cast<const option::Texts&>(options.*member));
+      } else {
+        return visit((options.*member).value());
+      }
+    };
+    return std::visit(unwrap, field);
+  }
   void copy(const Options& from, Options& to) const;
   // Sets the option from text as typed after its flag; a list grows.
   void parse(std::string_view text, Options& options) const;

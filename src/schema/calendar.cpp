@@ -7,6 +7,7 @@
 #include <cmath>
 #include <string>
 
+#include "base/strings.h"
 #include "table/unicode.h"
 #include "tabmlp/context.h"
 
@@ -26,16 +27,6 @@ struct Part {
   int value = 0;
   std::size_t digits = 0;
 };
-
-bool take(std::string_view& text, std::initializer_list<std::string_view> choices) {
-  for (const std::string_view choice : choices) {
-    if (text.starts_with(choice)) {
-      text.remove_prefix(choice.size());
-      return true;
-    }
-  }
-  return false;
-}
 
 Part take_number(std::string_view& text, std::size_t most_digits) {
   Part part;
@@ -59,12 +50,6 @@ int take_name(std::string_view& text, const Names& names) {
   return 0;
 }
 
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) c = is_ascii_letter(c) ? static_cast<char>(c | 0x20) : c;
-  return lower;
-}
-
 struct Time {
   double seconds = kNoValue;  // after midnight UTC
   bool has_offset = false;
@@ -73,27 +58,28 @@ struct Time {
 // NaN seconds unless all of `text` is a time.
 Time time_of_day(std::string_view text) {
   if (text.empty()) return {0};
-  take(text, {"t", ", ", " at ", " "});
+  take_prefix(text, {"t", ", ", " at ", " "});
   Part hour = take_number(text, 2);
-  if (hour.digits == 0 || !take(text, {":"})) return {};
+  if (hour.digits == 0 || !take_prefix(text, {":"})) return {};
   const Part minute = take_number(text, 2);
-  double second = take(text, {":"}) ? take_number(text, 2).value : 0;
-  if (take(text, {".", ","})) {
+  double second = take_prefix(text, {":"}) ? take_number(text, 2).value : 0;
+  if (take_prefix(text, {".", ","})) {
     const Part fraction = take_number(text, 9);
     second += fraction.value / std::pow(10.0, static_cast<double>(fraction.digits));
   }
-  take(text, {" "});
-  if (const bool afternoon = take(text, {"pm", "p.m."}); afternoon || take(text, {"am", "a.m."})) {
+  take_prefix(text, {" "});
+  if (const bool afternoon = take_prefix(text, {"pm", "p.m."});
+      afternoon || take_prefix(text, {"am", "a.m."})) {
     if (hour.value > 12) return {};
     hour.value = (hour.value % 12) + (afternoon ? 12 : 0);
-    take(text, {" "});
+    take_prefix(text, {" "});
   }
-  bool has_offset = take(text, {"z", "utc", "gmt"});
+  bool has_offset = take_prefix(text, {"z", "utc", "gmt"});
   int offset = 0;
-  if (const bool west = take(text, {"-"}); west || take(text, {"+"})) {
+  if (const bool west = take_prefix(text, {"-"}); west || take_prefix(text, {"+"})) {
     has_offset = true;
     offset = 60 * take_number(text, 2).value;
-    take(text, {":"});
+    take_prefix(text, {":"});
     offset = (west ? -1 : 1) * (offset + take_number(text, 2).value);
   }
   if (!text.empty() || minute.digits != 2 || hour.value > 24 || minute.value > 59 || second >= 61) {
@@ -111,9 +97,10 @@ double midnight(Part year, Part month, Part day) {
   return kDay * date::sys_days(when).time_since_epoch().count();
 }
 
-Moment certain(double seconds) { return {seconds, seconds}; }
+Timestamp certain(double seconds) { return {seconds, seconds}; }
 
-Moment arrange(const std::array<Part, 3>& parts, std::size_t count, bool dotted, int first_year) {
+Timestamp arrange(const std::array<Part, 3>& parts, std::size_t count, bool dotted,
+                  int first_year) {
   const auto [a, b, c] = parts;
   constexpr Part kFirst{1, 1};
   const auto is_year = [](Part part) {
@@ -138,26 +125,26 @@ Moment arrange(const std::array<Part, 3>& parts, std::size_t count, bool dotted,
 // The start of 2024q1, 2024-q1 or q1 2024, or NaN.
 double quarter_start(std::string_view text) {
   Part year = take_number(text, 4);
-  take(text, {"-", " "});
-  if (!take(text, {"q"})) return kNoValue;
+  take_prefix(text, {"-", " "});
+  if (!take_prefix(text, {"q"})) return kNoValue;
   const int quarter = take_number(text, 1).value;
-  if (year.digits == 0 && take(text, {"-", " ", "/"})) year = take_number(text, 4);
+  if (year.digits == 0 && take_prefix(text, {"-", " ", "/"})) year = take_number(text, 4);
   if (!text.empty() || quarter < 1 || quarter > 4) return kNoValue;
   return midnight(year, {(3 * quarter) - 2, 2}, {1, 1});
 }
 
 }  // namespace
 
-std::optional<Moment> parse_date(std::string_view typed, int first_year) {
-  if (typed.size() > kLongestDate || std::ranges::none_of(typed, is_digit)) return std::nullopt;
+std::optional<Timestamp> parse_date(std::string_view typed, int first_year) {
+  if (typed.size() > kLongestDate || !has_digit(typed)) return std::nullopt;
   // pandas writes a week as 2024-01-01/2024-01-07.
   if (typed.size() == 21 && typed[10] == '/' && parse_date(typed.substr(11), first_year)) {
     typed = typed.substr(0, 10);
   }
-  const std::string lower = lower_case(typed);
+  const std::string lower = ascii_lower(typed);
   std::string_view text = lower;
   if (const double start = quarter_start(text); !std::isnan(start)) return certain(start);
-  if (take_name(text, kWeekdays) != 0) take(text, {", ", " "});
+  if (take_name(text, kWeekdays) != 0) take_prefix(text, {", ", " "});
 
   std::array<Part, 3> parts{};
   std::size_t count = 0;
@@ -166,7 +153,7 @@ std::optional<Moment> parse_date(std::string_view typed, int first_year) {
     if (count > 0) {
       dotted |= !named && text[0] == '.';
       spaced |= text[0] == ' ' || text[0] == ',';
-      if (!take(text, {", ", ". ", " of ", " ", "-", "/", ".", "年", "月"}) && !named &&
+      if (!take_prefix(text, {", ", ". ", " of ", " ", "-", "/", ".", "年", "月"}) && !named &&
           !is_ascii_letter(text[0])) {
         return std::nullopt;
       }
@@ -174,7 +161,7 @@ std::optional<Moment> parse_date(std::string_view typed, int first_year) {
     }
     parts[count] = take_number(text, 8);
     if (parts[count].digits > 0) {
-      take(text, {"st", "nd", "rd", "th", "日"});
+      take_prefix(text, {"st", "nd", "rd", "th", "日"});
     } else {
       parts[count].value = take_name(text, kMonths);
       if (parts[count].value == 0) return std::nullopt;
@@ -182,16 +169,16 @@ std::optional<Moment> parse_date(std::string_view typed, int first_year) {
     }
   }
   if (count == 2 && lower.ends_with("月")) parts[1].digits = 2;  // unlike 2024-2, surely a month
-  const Moment day = arrange(parts, count, dotted, first_year);
+  const Timestamp day = arrange(parts, count, dotted, first_year);
   const Time time = spaced && !named ? Time{} : time_of_day(text);
   if (std::isnan(time.seconds) || !day.is_date()) return std::nullopt;
-  return Moment{day.day_first + time.seconds, day.month_first + time.seconds, day.short_year,
-                time.has_offset};
+  return Timestamp{day.day_first + time.seconds, day.month_first + time.seconds, day.short_year,
+                   time.has_offset};
 }
 
 std::optional<double> parse_time_of_day(std::string_view typed) {
   if (typed.empty() || typed.size() > kLongestDate || !is_digit(typed[0])) return std::nullopt;
-  const Time time = time_of_day(lower_case(typed));
+  const Time time = time_of_day(ascii_lower(typed));
   // With an offset it could as well be a span, such as 09:00-17:00.
   if (std::isnan(time.seconds) || time.has_offset) return std::nullopt;
   return time.seconds;

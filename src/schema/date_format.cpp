@@ -99,7 +99,7 @@ DateOrder DateFormat::order() const {
 }
 
 std::optional<DateFormat::Fields> DateFormat::parse(std::string text) const {
-  if (text.size() > kLongestDate || std::ranges::none_of(text, is_digit)) return std::nullopt;
+  if (text.size() > kLongestDate || !has_digit(text)) return std::nullopt;
   if (before_fraction_ != 0 && before_fraction_ != '.') {
     if (const std::size_t at = text.rfind(before_fraction_); at < text.size()) text[at] = '.';
   }
@@ -122,11 +122,11 @@ std::optional<DateFormat::Fields> DateFormat::parse(std::string text) const {
   return std::nullopt;
 }
 
-std::optional<Moment> DateFormat::date(const std::string& text, int first_year) const {
+std::optional<Timestamp> DateFormat::date(const std::string& text, int first_year) const {
   if (is_unix_time()) {
     const Cell number = plain_number(text);
     if (number.is_word() || std::abs(number.value) > kLatestUnixTime) return std::nullopt;
-    return Moment{number.value, number.value, false, true};
+    return Timestamp{number.value, number.value, false, true};
   }
   const std::optional<Fields> fields = has(kYear) ? parse(text) : std::nullopt;
   if (!fields || !fields->day.year().ok()) return std::nullopt;
@@ -138,7 +138,7 @@ std::optional<Moment> DateFormat::date(const std::string& text, int first_year) 
   if (!day.ok() || (is_year() && (year < 1000 || year >= 3000))) return std::nullopt;
   const auto since_1970 = (date::sys_days(day) + fields->time).time_since_epoch();
   const double seconds = static_cast<double>(since_1970.count()) / 1e6;
-  return Moment{seconds, seconds, short_year, fields->has_offset};
+  return Timestamp{seconds, seconds, short_year, fields->has_offset};
 }
 
 std::optional<double> DateFormat::time_of_day(const std::string& text) const {

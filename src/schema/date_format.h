@@ -24,7 +24,7 @@ class DateFormat {
   [[nodiscard]] DateOrder order() const;
 
   // A format without a day or a month means the first one.
-  [[nodiscard]] std::optional<Moment> date(const std::string& text, int first_year) const;
+  [[nodiscard]] std::optional<Timestamp> date(const std::string& text, int first_year) const;
   // Seconds after midnight, if the format has no date in it.
   [[nodiscard]] std::optional<double> time_of_day(const std::string& text) const;
 

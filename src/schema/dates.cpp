@@ -6,7 +6,6 @@
 
 #include "base/fail.h"
 #include "schema/calendar.h"
-#include "schema/date_format.h"
 #include "table/unicode.h"
 
 namespace tabmlp {
@@ -17,8 +16,8 @@ namespace {
 constexpr int kUsualYear = 1990;
 constexpr int kLongestClearSpan = 90;  // years
 
-std::optional<Moment> formatted(const RawColumn& raw, Cell cell, const DateFormat& format,
-                                int first_year) {
+std::optional<Timestamp> formatted(const RawColumn& raw, Cell cell, int first_year) {
+  const DateFormat& format = raw.date_format;
   // Short numbers such as 2011 would pass for %Y%m%d.
   const bool short_number = cell.style == 0 && cell.value < 1e5;
   if (format.empty() || (short_number && !format.is_year() && !format.is_unix_time())) {
@@ -27,18 +26,17 @@ std::optional<Moment> formatted(const RawColumn& raw, Cell cell, const DateForma
   return format.date(raw.text(cell), first_year);
 }
 
-Moment moment_of(const RawColumn& raw, Cell cell, const DateFormat& format,
-                 int first_year = kPosixFirstYear) {
-  constexpr Moment kNone{kNoValue, kNoValue};
-  if (const auto moment = formatted(raw, cell, format, first_year)) return *moment;
+Timestamp timestamp_of(const RawColumn& raw, Cell cell, int first_year = kPosixFirstYear) {
+  constexpr Timestamp kNone{kNoValue, kNoValue};
+  if (const auto timestamp = formatted(raw, cell, first_year)) return *timestamp;
   if (!cell.is_word() && !(cell.value >= 19e6 && cell.value < 21e6)) return kNone;
   return parse_date(raw.text(cell), first_year).value_or(kNone);
 }
 
-double time_of(const RawColumn& raw, Cell cell, const DateFormat& format) {
-  if (!cell.is_word() && format.empty()) return kNoValue;
+double time_of(const RawColumn& raw, Cell cell) {
+  if (!cell.is_word() && raw.date_format.empty()) return kNoValue;
   const std::string text = raw.text(cell);
-  if (const auto seconds = format.time_of_day(text)) return *seconds;
+  if (const auto seconds = raw.date_format.time_of_day(text)) return *seconds;
   return parse_time_of_day(text).value_or(kNoValue);
 }
 
@@ -57,41 +55,42 @@ bool any_early_cell(const RawColumn& raw, const Test& test) {
 
 Dates::Dates(const RawColumn& raw, const ColumnSchema& known)
     : seconds(raw.rows(), kNoValue), raw_(raw) {
-  const DateFormat format(raw.date_format);
   const Spellings spellings(raw);
-  std::vector<Moment> moments;
-  moments.reserve(spellings.cells.size());
+  std::vector<Timestamp> timestamps;
+  timestamps.reserve(spellings.cells.size());
   std::ptrdiff_t lead = 0;  // of day-first cells over month-first ones
-  bool told = false;
+  bool any_shows_order = false;
   for (const Cell cell : spellings.cells) {
-    const Moment moment = moments.emplace_back(moment_of(raw, cell, format, known.first_year));
-    if (!moment.is_date()) continue;
-    const double either = std::fmin(moment.day_first, moment.month_first);
-    if (moment.short_year) {
+    const Timestamp timestamp = timestamps.emplace_back(timestamp_of(raw, cell, known.first_year));
+    if (!timestamp.is_date()) continue;
+    const double either = std::fmin(timestamp.day_first, timestamp.month_first);
+    if (timestamp.short_year) {
       short_years_.insert(year_of(either));
     } else {
       earliest_ = std::min(earliest_, either);
       latest_ = std::max(latest_, either);
     }
-    if (std::isnan(moment.day_first) == std::isnan(moment.month_first)) continue;
-    lead += std::isnan(moment.month_first) ? 1 : -1;
-    told = true;
+    if (std::isnan(timestamp.day_first) == std::isnan(timestamp.month_first)) continue;
+    lead += std::isnan(timestamp.month_first) ? 1 : -1;
+    any_shows_order = true;
   }
-  order = format.order() != DateOrder::unknown ? format.order() : known.date_order;
-  if (order == DateOrder::unknown && told) {
+  order =
+      raw.date_format.order() != DateOrder::unknown ? raw.date_format.order() : known.date_order;
+  if (order == DateOrder::unknown && any_shows_order) {
     order = lead >= 0 ? DateOrder::day_first : DateOrder::month_first;
   }
   const bool zoned = raw.column.cells().stored == Stored::zoned_timestamp;
   for (std::size_t row = 0; row < raw.rows(); ++row) {
     if (spellings.codes[row] < 0) continue;
-    const Moment& moment = moments[spellings.codes[row]];
-    if (!moment.is_date()) continue;
+    const Timestamp& timestamp = timestamps[spellings.codes[row]];
+    if (!timestamp.is_date()) continue;
     ++count;
-    (zoned || moment.has_offset ? with_offset : without_offset).add(row);
-    if (!doubt_ && order == DateOrder::unknown && moment.day_first != moment.month_first)
-      doubt_ = row;
-    seconds[row] = order == DateOrder::month_first ? moment.month_first : moment.day_first;
-    if (!conflict_ && std::isnan(seconds[row])) conflict_ = row;
+    (zoned || timestamp.has_offset ? with_offset : without_offset).add(row);
+    if (!ambiguous_row_ && order == DateOrder::unknown &&
+        timestamp.day_first != timestamp.month_first)
+      ambiguous_row_ = row;
+    seconds[row] = order == DateOrder::month_first ? timestamp.month_first : timestamp.day_first;
+    if (!conflicting_row_ && std::isnan(seconds[row])) conflicting_row_ = row;
   }
 }
 
@@ -125,27 +124,26 @@ bool Dates::freeze(ColumnSchema& column) const {
 }
 
 void Dates::require_order() const {
-  if (doubt_) {
+  if (ambiguous_row_) {
     fail(
         "{}: {} may start with the day or the month; pass --date-format %d/%m/%Y or "
         "--date-format %m/%d/%Y",
-        raw_.place(*doubt_), quote(raw_.column.text(*doubt_)));
+        raw_.place(*ambiguous_row_), quote(raw_.column.text(*ambiguous_row_)));
   }
-  if (conflict_) {
+  if (conflicting_row_) {
     const bool day = order == DateOrder::day_first;
     fail(
         "{}: {} cannot start with the {}, as this column's dates do; mend it, or pass "
         "--date-format {} if the whole file is so",
-        raw_.place(*conflict_), quote(raw_.column.text(*conflict_)), day ? "day" : "month",
-        day ? "%m/%d/%Y" : "%d/%m/%Y");
+        raw_.place(*conflicting_row_), quote(raw_.column.text(*conflicting_row_)),
+        day ? "day" : "month", day ? "%m/%d/%Y" : "%d/%m/%Y");
   }
 }
 
 std::vector<double> times_of_day(const RawColumn& raw) {
-  const DateFormat format(raw.date_format);
   const Spellings spellings(raw);
   std::vector<double> by_code = {kNoValue};
-  for (const Cell cell : spellings.cells) by_code.push_back(time_of(raw, cell, format));
+  for (const Cell cell : spellings.cells) by_code.push_back(time_of(raw, cell));
   std::vector<double> seconds(raw.rows());
   for (std::size_t row = 0; row < raw.rows(); ++row)
     seconds[row] = by_code[spellings.codes[row] + 1];
@@ -153,23 +151,20 @@ std::vector<double> times_of_day(const RawColumn& raw) {
 }
 
 bool may_hold_dates(const RawColumn& raw) {
-  const DateFormat format(raw.date_format);
-  return any_early_cell(raw, [&](Cell cell) { return moment_of(raw, cell, format).is_date(); });
+  return any_early_cell(raw, [&](Cell cell) { return timestamp_of(raw, cell).is_date(); });
 }
 
 bool may_hold_times(const RawColumn& raw) {
-  const DateFormat format(raw.date_format);
-  return any_early_cell(raw, [&](Cell cell) { return !std::isnan(time_of(raw, cell, format)); });
+  return any_early_cell(raw, [&](Cell cell) { return !std::isnan(time_of(raw, cell)); });
 }
 
 bool uses_date_format(const RawColumn& raw) {
-  const DateFormat format(raw.date_format);
+  const DateFormat& format = raw.date_format;
   return !format.empty() && any_early_cell(raw, [&](Cell cell) {
-    if (formatted(raw, cell, format, kPosixFirstYear) || format.time_of_day(raw.text(cell)))
-      return true;
-    const Moment moment = moment_of(raw, cell, format);
-    return format.order() != DateOrder::unknown && moment.is_date() &&
-           moment.day_first != moment.month_first;
+    if (formatted(raw, cell, kPosixFirstYear) || format.time_of_day(raw.text(cell))) return true;
+    const Timestamp timestamp = timestamp_of(raw, cell);
+    return format.order() != DateOrder::unknown && timestamp.is_date() &&
+           timestamp.day_first != timestamp.month_first;
   });
 }
 

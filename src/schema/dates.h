@@ -16,7 +16,7 @@ class Dates {
   // `known` holds what training froze, if anything.
   Dates(const RawColumn& raw, const ColumnSchema& known);
 
-  [[nodiscard]] bool order_is_settled() const { return !doubt_ && !conflict_; }
+  [[nodiscard]] bool order_is_settled() const { return !ambiguous_row_ && !conflicting_row_; }
   void require_order() const;
   // Returns false if two-digit years leave it open where one century ends and the next starts.
   bool freeze(ColumnSchema& column) const;
@@ -24,13 +24,14 @@ class Dates {
   std::vector<double> seconds;  // since 1970; NaN for a gap or a cell that is no date
   std::size_t count = 0;        // of cells that are dates in one order or the other
   DateOrder order;
-  SomeCells with_offset, without_offset;
+  CellCount with_offset, without_offset;
 
  private:
   const RawColumn& raw_;
-  std::optional<std::size_t> doubt_;     // a row that reads either way, with nothing to choose by
-  std::optional<std::size_t> conflict_;  // a row that only reads in the other order
-  std::set<int> short_years_;            // those that were written with two digits
+  std::optional<std::size_t>
+      ambiguous_row_;  // a row that reads either way, with nothing to choose by
+  std::optional<std::size_t> conflicting_row_;       // a row that only reads in the other order
+  std::set<int> short_years_;                        // those that were written with two digits
   double earliest_ = HUGE_VAL, latest_ = -HUGE_VAL;  // of the other dates, in seconds
 };
 

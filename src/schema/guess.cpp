@@ -8,9 +8,9 @@
 #include <span>
 #include <unordered_set>
 
-#include "schema/date_format.h"
 #include "schema/dates.h"
 #include "schema/numbers.h"
+#include "schema/rows.h"
 #include "table/unicode.h"
 
 namespace tabmlp {
@@ -41,23 +41,19 @@ std::size_t count_distinct(std::span<const double> values, std::size_t limit) {
   return seen.size();
 }
 
-std::size_t count_present(std::span<const double> values) {
-  return std::ranges::count_if(values, [](double x) { return !std::isnan(x); });
-}
-
 bool all_whole(std::span<const double> values) {
   return std::ranges::all_of(values, [](double x) { return std::isnan(x) || x == std::floor(x); });
 }
 
-// Whether the cells that failed to become `values` are few enough to be strays.
+// Whether the cells that failed to become `values` are few enough to be unparsed.
 bool fits(const RawColumn& raw, std::span<const double> values) {
-  std::size_t good = 0, strays = 0, kinds = 0;
+  std::size_t good = 0, unparsed = 0, kinds = 0;
   std::vector<signed char> placeholder(raw.words.size(), -1);
   for (std::size_t row = 0; row < raw.rows(); ++row) {
     if (!std::isnan(values[row])) {
       ++good;
     } else if (const Cell cell = raw[row]; !cell.is_word()) {
-      ++strays;
+      ++unparsed;
       ++kinds;
     } else if (cell.word() != 0) {
       signed char& known = placeholder[cell.word()];
@@ -65,13 +61,13 @@ bool fits(const RawColumn& raw, std::span<const double> values) {
         known = is_placeholder(raw.words[cell.word()]) ? 1 : 0;
         kinds += known == 0 ? 1 : 0;
       }
-      strays += known == 0 ? 1 : 0;
+      unparsed += known == 0 ? 1 : 0;
     }
   }
   if (good == 0) return false;
-  if (20 * strays <= good || (strays <= 3 && 4 * strays <= good)) return true;
+  if (20 * unparsed <= good || (unparsed <= 3 && 4 * unparsed <= good)) return true;
   // A word such as "refused" among many different numbers is a gap, however often it comes.
-  return kinds <= 3 && strays < good && count_distinct(values, 20) == 20;
+  return kinds <= 3 && unparsed < good && count_distinct(values, 20) == 20;
 }
 
 enum class IdName { no, index, suffix, exact };
@@ -98,7 +94,7 @@ bool holds_dates(const RawColumn& raw) {
   if (2 * raw.plain <= raw.filled()) {
     return 10 * dates.count >= 9 * raw.filled() || fits(raw, dates.seconds);
   }
-  if (DateFormat(raw.date_format).is_unix_time()) {
+  if (raw.date_format.is_unix_time()) {
     // Every number is some Unix time, but those that people record lie years away from 1970.
     const std::size_t far =
         std::ranges::count_if(dates.seconds, [](double x) { return std::abs(x) >= 1e8; });
@@ -189,7 +185,7 @@ TypeGuess guess_for_words(const RawColumn& raw, const Numbers& numbers) {
   if ((length >= 3.5 && varied) || (length >= 6 && distinct >= 20)) {
     return {ColumnType::text, "its cells read as sentences"};
   }
-  const bool numeric = 2 * numbers.figures > raw.filled();
+  const bool numeric = 2 * numbers.numeric_cells > raw.filled();
   const std::string why_not_numeric = raw.plain == raw.filled()
                                           ? "its numbers are stored as strings"
                                           : "its numbers are mixed with words or differ in unit";
@@ -249,7 +245,7 @@ TypeGuess guess_type(const RawColumn& raw) {
   const Numbers numbers(raw, {});
   // Another reader of CSV leaves strings where it met a "$5" or a "?". With none, they are meant.
   const bool codes = declared == Declared::strings && raw.words.size() == 1;
-  if (numbers.figures > 0 && !codes) {
+  if (numbers.numeric_cells > 0 && !codes) {
     const std::vector<double> values = numbers.values();
     if (fits(raw, values)) return guess_for_numbers(raw, numbers, values);
   }

@@ -6,11 +6,11 @@
 
 #include "base/machine.h"
 #include "base/thread_pool.h"
-#include "schema/date_format.h"
 #include "schema/dates.h"
 #include "schema/guess.h"
 #include "schema/levels.h"
 #include "schema/numbers.h"
+#include "schema/rows.h"
 #include "schema/schema.h"
 #include "table/origin.h"
 #include "table/unicode.h"
@@ -161,7 +161,7 @@ void choose_type(const RawColumn& raw, ColumnRequest& request, ColumnSchema& col
 
 void require_numbers(const RawColumn& raw, const Numbers& numbers, const ColumnRequest& request) {
   const std::vector<double> values = numbers.values();
-  const std::size_t good = std::ranges::count_if(values, [](double x) { return !std::isnan(x); });
+  const std::size_t good = count_present(values);
   // Of a feature, the user may want whatever numbers there are.
   if (request.role ? 2 * good >= raw.filled() : good > 0 || raw.filled() == 0) return;
   std::size_t row = 0;
@@ -277,11 +277,6 @@ void check_format_is_used(const Table& table, const Schema& schema,
   context.warn(text);
 }
 
-std::string some_of(std::vector<std::string> names) {
-  std::ranges::transform(names, names.begin(), quote);
-  return join_some(names);
-}
-
 void describe(const Table& table, const Schema& schema, const std::vector<ColumnRequest>& requests,
               const Context& context) {
   std::map<ColumnType, std::size_t> features;
@@ -302,8 +297,10 @@ void describe(const Table& table, const Schema& schema, const std::vector<Column
   }
   context.notice(fmt::format("{}: {}; features: {}", table.source(), counted(table.rows(), "row"),
                              counts.empty() ? "none" : join(counts, ", ")));
-  for (const auto& [remark, names] : remarks) context.notice(some_of(names) + ": " + remark);
-  for (const auto& [warning, names] : warnings) context.warn(some_of(names) + ": " + warning);
+  for (const auto& [remark, names] : remarks)
+    context.notice(join_some(quote_each(names)) + ": " + remark);
+  for (const auto& [warning, names] : warnings)
+    context.warn(join_some(quote_each(names)) + ": " + warning);
 }
 
 }  // namespace

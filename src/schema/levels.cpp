@@ -28,8 +28,8 @@ struct Key {
 // `decimal` matters only to a cell such as 1,234.
 Key key_by_value(const std::string& text, const ColumnSchema& column, char decimal) {
   if (column.type == ColumnType::text || column.type == ColumnType::id) return {.text = text};
-  if (const auto labels = parse_boolean(text); labels && column.booleans == Booleans::digits) {
-    return *labels ? Key{1, "1"} : Key{0, "0"};
+  if (const auto truth = parse_boolean(text); truth && column.booleans == Booleans::digits) {
+    return *truth ? Key{1, "1"} : Key{0, "0"};
   }
   if (const auto quantity = parse_quantity(text); quantity && quantity->unit.empty()) {
     const double value = quantity->value(quantity->ambiguous() ? decimal : quantity->decimal());

@@ -25,21 +25,22 @@ Quantities parse_words(const RawColumn& raw) {
   return quantities;
 }
 
-std::size_t count_figures(const RawColumn& raw, const Quantities& quantities) {
-  std::size_t figures = raw.plain;
-  for (std::size_t i = 1; i < quantities.size(); ++i) figures += quantities[i] ? raw.counts[i] : 0;
-  return figures;
+std::size_t count_numeric_cells(const RawColumn& raw, const Quantities& quantities) {
+  std::size_t numeric_cells = raw.plain;
+  for (std::size_t i = 1; i < quantities.size(); ++i)
+    numeric_cells += quantities[i] ? raw.counts[i] : 0;
+  return numeric_cells;
 }
 
 // Adds the column's cells to the counts of marks and of numbers without a unit. Returns the
 // ambiguous cells.
-SomeCells count_marks(const RawColumn& raw, const Quantities& quantities, NumberCounts& counts) {
-  SomeCells ambiguous;
+CellCount count_marks(const RawColumn& raw, const Quantities& quantities, NumberCounts& counts) {
+  CellCount ambiguous;
   MarkCounts marks = counts.marks;
-  const std::size_t figures = count_figures(raw, quantities);
-  marks.numbers += figures;
+  const std::size_t numeric_cells = count_numeric_cells(raw, quantities);
+  marks.numbers += numeric_cells;
   std::size_t nonzero = 0;
-  for (std::size_t row = 0, rows = figures > 0 ? raw.rows() : 0; row < rows; ++row) {
+  for (std::size_t row = 0, rows = numeric_cells > 0 ? raw.rows() : 0; row < rows; ++row) {
     const Cell cell = raw[row];
     const std::optional<Quantity>& quantity = quantities[cell.is_word() ? cell.word() : 0];
     const bool comma = (cell.style & Style::kComma) != 0;
@@ -88,7 +89,7 @@ Numbers::Numbers(const RawColumn& raw, const ColumnSchema& known, NumberCounts* 
   NumberCounts of_this_table;
   if (!trained) counts = &of_this_table;
 
-  figures = count_figures(raw, quantities_);
+  numeric_cells = count_numeric_cells(raw, quantities_);
   const bool fixed = counts->marks.marked() > 0;
   ambiguous = count_marks(raw, quantities_, *counts);
   marks_ = counts->marks;
@@ -104,7 +105,7 @@ Numbers::Numbers(const RawColumn& raw, const ColumnSchema& known, NumberCounts* 
       const double value = quantity->value(decimal.mark);
       if (fits && std::isfinite(value)) of_word_[i] = value;
     } else if (known.booleans == Booleans::digits) {
-      if (const auto labels = parse_boolean(raw.words[i])) of_word_[i] = *labels ? 1 : 0;
+      if (const auto truth = parse_boolean(raw.words[i])) of_word_[i] = *truth ? 1 : 0;
     }
   }
 }
@@ -172,12 +173,12 @@ std::vector<double> Numbers::values() const {
   return values;
 }
 
-Numbers::Misfit Numbers::misfit(Cell cell) const {
-  if (!std::isnan(value(cell))) return Misfit::none;
-  if (!cell.is_word()) return Misfit::mark;
+Numbers::Mismatch Numbers::mismatch(Cell cell) const {
+  if (!std::isnan(value(cell))) return Mismatch::none;
+  if (!cell.is_word()) return Mismatch::mark;
   const auto& quantity = quantities_[cell.word()];
-  if (!quantity || std::isinf(quantity->value(decimal.mark))) return Misfit::none;
-  return std::isnan(quantity->value(decimal.mark)) ? Misfit::mark : Misfit::unit;
+  if (!quantity || std::isinf(quantity->value(decimal.mark))) return Mismatch::none;
+  return std::isnan(quantity->value(decimal.mark)) ? Mismatch::mark : Mismatch::unit;
 }
 
 bool Numbers::has_unit(Cell cell) const {

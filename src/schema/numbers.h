@@ -29,7 +29,7 @@ struct NumberCounts {
 class Numbers {
  public:
   // Why a cell that is some number is not one of this column's.
-  enum class Misfit { none, mark, unit };
+  enum class Mismatch { none, mark, unit };
 
   // `known` holds what training froze, if anything. Once that is so, `counts` are those of the
   // file's earlier chunks, and this one is added to them.
@@ -43,7 +43,7 @@ class Numbers {
     return other_mark ? with_grouping(cell) : cell.value;
   }
   [[nodiscard]] std::vector<double> values() const;
-  [[nodiscard]] Misfit misfit(Cell cell) const;
+  [[nodiscard]] Mismatch mismatch(Cell cell) const;
   [[nodiscard]] bool has_unit(Cell cell) const;
   [[nodiscard]] bool has_units() const;
 
@@ -53,10 +53,10 @@ class Numbers {
   void freeze(ColumnSchema& column) const;
 
   DecimalMark decimal;
-  SomeCells ambiguous;  // such as 1,234
+  CellCount ambiguous;  // such as 1,234
   std::string unit;
-  std::string abbreviated;  // the first amount such as 850K, if any
-  std::size_t figures = 0;  // cells that are numbers under some mark and unit
+  std::string abbreviated;        // the first amount such as 850K, if any
+  std::size_t numeric_cells = 0;  // cells that are numbers under some mark and unit
 
  private:
   [[nodiscard]] static double with_grouping(Cell cell);

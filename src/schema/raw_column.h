@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "schema/schema.h"
+#include "schema/date_format.h"
 #include "table/cells.h"
 #include "tabmlp/table.h"
 
@@ -23,9 +23,9 @@ class RawColumn {
   Cell operator[](std::size_t row) const {
     Cell cell = cells_[row];
     if (binary_floats_ && !cell.is_word()) cell.value = static_cast<float>(cell.value);
-    const bool gap = cell.is_word() ? words[cell.word()].empty()
-                                    : !missing_numbers_.empty() && is_missing(cell.value);
-    return gap ? Cell{} : cell;
+    const bool missing = cell.is_word() ? words[cell.word()].empty()
+                                        : !missing_numbers_.empty() && is_missing(cell.value);
+    return missing ? Cell{} : cell;
   }
   [[nodiscard]] bool is_missing(std::size_t row) const {
     const Cell cell = (*this)[row];
@@ -46,7 +46,7 @@ class RawColumn {
   std::vector<std::string> words;
   std::vector<std::size_t> counts;  // of each word
   std::size_t plain = 0;            // the cells that are plain numbers
-  std::string date_format;
+  DateFormat date_format;
 
  private:
   [[nodiscard]] bool is_missing(double value) const {
@@ -62,7 +62,7 @@ class RawColumn {
 std::vector<double> missing_numbers(std::span<const std::string> na_values);
 
 // A count of cells of some kind, and the row of the first.
-struct SomeCells {
+struct CellCount {
   std::size_t count = 0, first_row = 0;
 
   void add(std::size_t row) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <span>
 #include <vector>
@@ -11,6 +12,11 @@ namespace tabmlp {
 
 inline bool is_missing(const Values& column, std::size_t row) {
   return column.codes.empty() ? std::isnan(column.numbers[row]) : column.codes[row] < 0;
+}
+
+// The number of values that are not NaN.
+inline std::size_t count_present(std::span<const double> numbers) {
+  return std::ranges::count_if(numbers, [](double x) { return !std::isnan(x); });
 }
 
 // The row's number or its level's code, and minus infinity for a gap, so that cells can be sorted.

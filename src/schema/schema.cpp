@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "table/cells.h"
+#include "table/name_index.h"
 #include "table/unicode.h"
 
 namespace tabmlp {
@@ -42,23 +43,21 @@ std::vector<std::pair<std::string, const Column*>> Schema::ids_in(const Table& t
 }
 
 const ColumnSchema& Schema::column(const std::string& name) const {
+  // Options may name thousands of columns, so the usual case does not build an index.
   const auto exact = std::ranges::find(columns, name, &ColumnSchema::name);
   if (exact != columns.end()) return *exact;
-  const std::string folded = fold(name);
-  const auto is_alike = [&](const ColumnSchema& column) { return fold(column.name) == folded; };
-  if (std::ranges::count_if(columns, is_alike) == 1)
-    return *std::ranges::find_if(columns, is_alike);
+  NameIndex index;
+  std::vector<std::string> names;
+  for (const ColumnSchema& column : columns) index.add(names.emplace_back(column.name));
+  if (const auto found = index.find(name)) return columns[*found];
 
-  std::vector<std::string> names(columns.size());
-  std::ranges::transform(columns, names.begin(), &ColumnSchema::name);
   if (const std::string closest = closest_word(name, names); !closest.empty()) {
     fail<UsageError>("there is no column {}; did you mean {}?", quote(name), quote(closest));
   }
   constexpr std::size_t kMostListed = 12;
   names.resize(std::min(names.size(), kMostListed));
-  std::ranges::transform(names, names.begin(), quote);
-  fail<UsageError>("there is no column {}; the columns are {}{}", quote(name), join(names, ", "),
-                   columns.size() > kMostListed ? ", ..." : "");
+  fail<UsageError>("there is no column {}; the columns are {}{}", quote(name),
+                   join(quote_each(names), ", "), columns.size() > kMostListed ? ", ..." : "");
 }
 
 void require_readable(const Table& table, const Column& column, std::string_view remedy) {

@@ -1,13 +1,13 @@
 #include "schema/values.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 
 #include "base/fail.h"
 #include "base/strings.h"
 #include "base/thread_pool.h"
-#include "schema/date_format.h"
 #include "schema/dates.h"
 #include "schema/guess.h"
 #include "schema/levels.h"
@@ -30,16 +30,15 @@ struct ColumnRecord {
     std::vector<std::string> examples{};  // the first few, with their places
   };
 
-  Entry& entry(const std::string& what, const std::string& remedy) {
-    const auto known = std::ranges::find(entries, what, &Entry::what);
-    return known != entries.end() ? *known : entries.emplace_back(Entry{what, remedy});
-  }
-  void warn(const RawColumn& raw, SomeCells some, const std::string& what,
+  void warn(const RawColumn& raw, CellCount some, const std::string& what,
             const std::string& remedy) {
     if (some.count == 0) return;
-    Entry& known = entry(what, remedy);
-    if (known.cells == 0) known.examples = {raw.example(some.first_row)};
-    known.cells += some.count;
+    const auto known = std::ranges::find(entries, what, &Entry::what);
+    if (known != entries.end()) {
+      known->cells += some.count;
+    } else {
+      entries.push_back({what, remedy, some.count, {raw.example(some.first_row)}});
+    }
   }
 
   std::string source, name;
@@ -48,22 +47,22 @@ struct ColumnRecord {
   DateOrder date_order = DateOrder::unknown;
 
   std::vector<Entry> entries{};  // each is a warning
-  Entry strays{};                // the filled cells that became gaps for no more particular reason
+  Entry unparsed{};              // the filled cells that became gaps for no more particular reason
   std::size_t filled = 0;
-  std::size_t lost = 0;  // those strays that do not plainly stand for a gap
+  std::size_t lost = 0;  // those unparsed that do not plainly stand for a gap
 };
 
 // `explained` tells of a cell whether another message covers it.
 template <class Explained>
-void note_strays(const RawColumn& raw, const ColumnSchema& column,
-                 const std::vector<double>& numbers, ColumnRecord& record,
-                 const Explained& explained) {
+void record_unparsed(const RawColumn& raw, const ColumnSchema& column,
+                     const std::vector<double>& numbers, ColumnRecord& record,
+                     const Explained& explained) {
   record.filled += raw.filled();
-  ColumnRecord::Entry& strays = record.strays;
+  ColumnRecord::Entry& unparsed = record.unparsed;
   std::map<std::uint32_t, std::size_t> words;
   for (std::size_t row = 0; row < numbers.size(); ++row) {
     if (!std::isnan(numbers[row]) || raw.is_missing(row) || explained(row)) continue;
-    if (++strays.cells <= kExamples) strays.examples.push_back(raw.example(row));
+    if (++unparsed.cells <= kExamples) unparsed.examples.push_back(raw.example(row));
     ++words[raw[row].is_word() ? raw[row].word() : 0];
   }
   if (words.empty()) return;
@@ -74,9 +73,9 @@ void note_strays(const RawColumn& raw, const ColumnSchema& column,
   const char* result = column.role == Role::target   ? ", leaving rows without a target"
                        : column.role == Role::weight ? ", leaving rows without a weight"
                                                      : "";
-  strays.what = fmt::format("read as missing for not being {}{}", kind, result);
-  strays.remedy = fmt::format("mend them, {}or list them in --na-values if they mean unknown",
-                              dates || column.time_of_day ? "pass --date-format, " : "");
+  unparsed.what = fmt::format("read as missing for not being {}{}", kind, result);
+  unparsed.remedy = fmt::format("mend them, {}or list them in --na-values if they mean unknown",
+                                dates || column.time_of_day ? "pass --date-format, " : "");
 }
 
 constexpr auto kNoneExplained = [](std::size_t /*row*/) { return false; };
@@ -89,12 +88,12 @@ std::vector<double> read_numbers(const RawColumn& raw, const ColumnSchema& colum
   if (numbers.decimal.basis == DecimalMark::Basis::assumed) {
     record.warn(raw, numbers.ambiguous, numbers.decimal.doubt(), "");
   }
-  SomeCells other_mark, other_unit, new_unit, bare;
-  note_strays(raw, column, values, record, [&](std::size_t row) {
-    const Numbers::Misfit misfit = numbers.misfit(raw[row]);
-    if (misfit != Numbers::Misfit::none)
-      (misfit == Numbers::Misfit::mark ? other_mark : other_unit).add(row);
-    return misfit != Numbers::Misfit::none;
+  CellCount other_mark, other_unit, new_unit, bare;
+  record_unparsed(raw, column, values, record, [&](std::size_t row) {
+    const Numbers::Mismatch mismatch = numbers.mismatch(raw[row]);
+    if (mismatch != Numbers::Mismatch::none)
+      (mismatch == Numbers::Mismatch::mark ? other_mark : other_unit).add(row);
+    return mismatch != Numbers::Mismatch::none;
   });
   record.warn(raw, other_mark,
               fmt::format("read as missing, because the column's decimal mark is '{}'",
@@ -130,7 +129,7 @@ std::vector<double> read_numbers(const RawColumn& raw, const ColumnSchema& colum
 std::vector<double> read_times(const RawColumn& raw, const ColumnSchema& column,
                                ColumnRecord& record) {
   std::vector<double> seconds = times_of_day(raw);
-  SomeCells bare;
+  CellCount bare;
   for (std::size_t row = 0; row < seconds.size(); ++row) {
     if (!std::isnan(seconds[row]) || raw[row].is_word()) continue;
     seconds[row] = raw[row].value;
@@ -140,7 +139,7 @@ std::vector<double> read_times(const RawColumn& raw, const ColumnSchema& column,
     record.warn(raw, bare, "read as seconds after midnight, in a column of times of day",
                 "write them as 08:30");
   }
-  note_strays(raw, column, seconds, record, kNoneExplained);
+  record_unparsed(raw, column, seconds, record, kNoneExplained);
   return seconds;
 }
 
@@ -159,7 +158,7 @@ std::vector<double> read_dates(const RawColumn& raw, ColumnSchema column, Column
                 "with an offset and so converted to UTC, where the training times have none",
                 "write them in the local time of the training rows, without an offset");
   }
-  note_strays(raw, column, dates.seconds, record, kNoneExplained);
+  record_unparsed(raw, column, dates.seconds, record, kNoneExplained);
   return std::move(dates.seconds);
 }
 
@@ -197,7 +196,6 @@ Column as_trained(const Column& found, const ColumnSchema& column, const Schema&
 
 std::vector<const Column*> find_columns(const Table& table, const Schema& schema,
                                         std::span<const ColumnSchema* const> columns) {
-  constexpr std::size_t kMostNamed = 5;
   std::vector<const Column*> found;
   std::vector<std::string> absent;
   for (const ColumnSchema* column : columns) {
@@ -215,14 +213,10 @@ std::vector<const Column*> find_columns(const Table& table, const Schema& schema
   std::vector<std::string> unknown = table.names();
   for (const ColumnSchema& column : schema.columns) std::erase(unknown, column.name);
   const std::string closest = closest_word(absent[0], unknown);
-  const std::size_t count = absent.size();
-  absent.resize(std::min(count, kMostNamed));
-  std::ranges::transform(absent, absent.begin(), quote);
-  fail("{} lacks the column{} {}{}, which the model needs; {}", table.source(),
-       count == 1 ? "" : "s", join(absent, ", "),
-       count > kMostNamed ? fmt::format(" and {} more", count - kMostNamed) : "",
+  fail("{} lacks the column{} {}, which the model needs; {}", table.source(),
+       absent.size() == 1 ? "" : "s", join_some(quote_each(absent)),
        closest.empty() ? "add what is missing, or check the header"
-                       : fmt::format("is {} meant for {}?", quote(closest), absent[0]));
+                       : fmt::format("is {} meant for {}?", quote(closest), quote(absent[0])));
 }
 
 }  // namespace
@@ -245,7 +239,7 @@ void ValueNotices::report(const Context& context) const {
       context.warn(entry.remedy.empty() ? text : text + "; " + entry.remedy);
     };
     // A few typing errors are usual. More than one cell in twenty suggests a misreading.
-    if (record.strays.cells > 0) tell(record.strays, 20 * record.lost > record.filled);
+    if (record.unparsed.cells > 0) tell(record.unparsed, 20 * record.lost > record.filled);
     for (const ColumnRecord::Entry& entry : record.entries) tell(entry, true);
   }
 }
@@ -278,6 +272,10 @@ std::vector<Values> read_values(const Table& table, const Schema& schema,
   std::vector<Values> values = read_values(table, schema, columns, threads, notices);
   notices.report(context);
   return values;
+}
+
+Values read_silently(const Table& table, const Schema& schema, const ColumnSchema& column) {
+  return std::move(read_values(table, schema, std::array{&column}, 1, Context{})[0]);
 }
 
 }  // namespace tabmlp

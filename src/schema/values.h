@@ -63,6 +63,9 @@ std::vector<Values> read_values(const Table& table, const Schema& schema,
                                 std::span<const ColumnSchema* const> columns, int threads,
                                 ValueNotices& notices);
 
+// Reads one column without notices, for a caller that knows they are given elsewhere.
+Values read_silently(const Table& table, const Schema& schema, const ColumnSchema& column);
+
 // The key of a level as a user typed it, in an option or a rule.
 std::string level_key(const ColumnSchema& column, std::string_view typed);
 

@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <chrono>
 #include <cmath>
 #include <cstring>
 #include <functional>
 #include <numeric>
 #include <utility>
 
+#include "base/display.h"
 #include "base/fail.h"
 #include "base/strings.h"
 #include "table/pandas.h"
@@ -19,8 +19,6 @@
 
 namespace tabmlp {
 namespace {
-
-constexpr std::int64_t kSecondsInDay = 86'400;
 
 // Adds the valid value at an index of an array's buffers to the cells.
 using Push = std::function<void(const ArrowArray&, std::int64_t, Cells&)>;
@@ -48,19 +46,14 @@ bool bit(const void* buffer, std::int64_t index) {
 
 void push_row(const Push& push, const ArrowArray& array, std::int64_t row, Cells& cells) {
   const std::int64_t index = array.offset + row;
-  const bool gap = !push || (array.null_count != 0 && array.n_buffers > 0 &&
-                             array.buffers[0] != nullptr && !bit(array.buffers[0], index));
-  gap ? cells.push({}) : push(array, index, cells);
+  const bool missing = !push || (array.null_count != 0 && array.n_buffers > 0 &&
+                                 array.buffers[0] != nullptr && !bit(array.buffers[0], index));
+  missing ? cells.push({}) : push(array, index, cells);
 }
 
 void push_real(double value, Cells& cells) {
   if (std::isfinite(value)) return cells.push({value, Style::kBinary});
   cells.push_word(std::isnan(value) ? "" : value > 0 ? "inf" : "-inf");
-}
-
-void push_text(std::string_view text, Cells& cells) {
-  const Cell number = plain_number(text);
-  number.is_word() ? cells.push_word(text) : cells.push(number);
 }
 
 // Calls `make` with a zero of the integer type that a format names.
@@ -84,7 +77,7 @@ void push_integer(const ArrowArray& array, std::int64_t index, Cells& cells) {
   const T whole = load<T>(array.buffers[1], index);
   const auto value = static_cast<double>(whole);
   // A long id has more digits than a double.
-  std::abs(value) < 1e15 ? cells.push({value, 0}) : push_text(std::to_string(whole), cells);
+  std::abs(value) < 1e15 ? cells.push({value, 0}) : cells.push_text(std::to_string(whole));
 }
 
 template <class T>
@@ -121,9 +114,8 @@ void push_boolean(const ArrowArray& array, std::int64_t index, Cells& cells) {
 template <class Offset>
 void push_string(const ArrowArray& array, std::int64_t index, Cells& cells) {
   const char* text = static_cast<const char*>(array.buffers[2]);
-  push_text({text + load<Offset>(array.buffers[1], index),
-             text + load<Offset>(array.buffers[1], index + 1)},
-            cells);
+  cells.push_text({text + load<Offset>(array.buffers[1], index),
+                   text + load<Offset>(array.buffers[1], index + 1)});
 }
 
 // A view is a length and either 12 bytes of text, or a prefix, a buffer's number and an offset.
@@ -135,17 +127,14 @@ void push_string_view(const ArrowArray& array, std::int64_t index, Cells& cells)
     text = static_cast<const char*>(array.buffers[2 + load<std::int32_t>(view, 2)]) +
            load<std::int32_t>(view, 3);
   }
-  push_text({text, length}, cells);
+  cells.push_text({text, length});
 }
 
 // Ticks since 1970, as ISO 8601 in UTC.
-void push_moment(std::int64_t ticks, std::int64_t per_day, Cells& cells) {
+void push_timestamp(std::int64_t ticks, std::int64_t per_day, Cells& cells) {
   const std::int64_t of_day = (ticks % per_day + per_day) % per_day;
-  const std::chrono::days days(ticks / per_day - (ticks % per_day < 0 ? 1 : 0));
-  const std::chrono::year_month_day date{std::chrono::sys_days(days)};
-  std::string text =
-      fmt::format("{:04}-{:02}-{:02}", static_cast<int>(date.year()),
-                  static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()));
+  const std::int64_t days = ticks / per_day - (ticks % per_day < 0 ? 1 : 0);
+  std::string text = date_text(static_cast<double>(days) * kSecondsInDay);
   if (of_day != 0) {
     const std::int64_t per_second = per_day / kSecondsInDay;
     const std::int64_t second = of_day / per_second;
@@ -157,9 +146,9 @@ void push_moment(std::int64_t ticks, std::int64_t per_day, Cells& cells) {
 }
 
 template <class T>
-Push moments(std::int64_t per_day) {
+Push timestamps(std::int64_t per_day) {
   return [=](const ArrowArray& array, std::int64_t index, Cells& cells) {
-    push_moment(load<T>(array.buffers[1], index), per_day, cells);
+    push_timestamp(load<T>(array.buffers[1], index), per_day, cells);
   };
 }
 
@@ -171,7 +160,7 @@ Push periods(const std::string& frequency) {
     const auto ordinal = load<std::int64_t>(array.buffers[1], index);
     cells.period_ordinals.resize(cells.size(), kNoValue);
     cells.period_ordinals.push_back(static_cast<double>(ordinal));
-    push_moment(start.ticks(ordinal), start.per_day, cells);
+    push_timestamp(start.ticks(ordinal), start.per_day, cells);
   };
 }
 
@@ -179,8 +168,8 @@ Push periods(const std::string& frequency) {
 Push temporal(char kind, char unit) {
   const std::int64_t per_second = unit == 'n' ? 1e9 : unit == 'u' ? 1e6 : unit == 'm' ? 1e3 : 1;
   const auto divisor = static_cast<double>(per_second);
-  if (kind == 'd' && unit == 'D') return moments<std::int32_t>(1);
-  if (kind == 'd' || kind == 's') return moments<std::int64_t>(per_second * kSecondsInDay);
+  if (kind == 'd' && unit == 'D') return timestamps<std::int32_t>(1);
+  if (kind == 'd' || kind == 's') return timestamps<std::int64_t>(per_second * kSecondsInDay);
   if (kind == 't' && per_second <= 1000) return quantities<std::int32_t>(divisor);
   return kind == 't' || kind == 'D' ? quantities<std::int64_t>(divisor) : Push();
 }
@@ -191,11 +180,11 @@ void push_decimal(__int128_t digits, int scale, double divisor, Cells& cells) {
   if (std::abs(value) < 1e15 || !std::isfinite(value)) return push_real(value, cells);
   // A long id has more digits than a double.
   std::string text = fmt::format("{}", digits);
-  if (scale <= 0) return push_text(text.append(-scale, '0'), cells);
+  if (scale <= 0) return cells.push_text(text.append(-scale, '0'));
   text.insert(text.end() - scale, '.');
   text.erase(text.find_last_not_of('0') + 1);
   if (text.ends_with('.')) text.pop_back();
-  push_text(text, cells);
+  cells.push_text(text);
 }
 
 // `sizes` is "precision,scale" with an optional ",bits".

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "base/strings.h"
-#include "table/header.h"
 #include "table/notes.h"
 #include "table/totals.h"
 #include "table/unicode.h"
@@ -49,10 +48,11 @@ bool TextBlock::is_totals(const Record& record, const FileLayout& layout) const 
   std::size_t label = 0;
   while (record.fields[label].empty()) ++label;
   if (is_digit(record.fields[label][0]) || !is_total_label(record.fields[label])) return false;
-  bool out_of_place = layout.habits[label].figures && layout.habits[label].digits;
+  bool out_of_place =
+      layout.patterns[label].all_have_digits && layout.patterns[label].any_has_digits;
   for (std::size_t i = 0; i < grid.width; ++i) {
     if (i >= record.extent || record.fields[i].empty()) {
-      out_of_place |= !layout.habits[i].missing_count;
+      out_of_place |= !layout.patterns[i].has_empty_cells;
     } else if (i != label && !has_digit(record.fields[i])) {
       return false;
     }
@@ -61,8 +61,8 @@ bool TextBlock::is_totals(const Record& record, const FileLayout& layout) const 
   return out_of_place || (layout.totals_seen <= 1 && !scanner_.ahead().next_filled(next));
 }
 
-std::optional<TextBlock::BadRow> TextBlock::fault_of(const Record& record, const FileLayout& layout,
-                                                     bool apart) const {
+std::optional<TextBlock::BadRow> TextBlock::check_row(const Record& record,
+                                                      const FileLayout& layout, bool apart) const {
   if (record.unclosed) return BadRow{record.line, "a quote is never closed", true};
   if (record.extent <= grid.width && is_totals(record, layout)) {
     return BadRow{record.line, std::string(kHoldsTotals), false};
@@ -88,7 +88,7 @@ void TextBlock::type_sheet_cells(const Record& record, std::string_view text,
     if (style == Style::kWord) {
       // A time of day is a moment of day zero. Models of release 0.1 learned it as that date.
       std::string_view& word = grid.words[static_cast<std::size_t>(grid.values[first + i])];
-      if (word.starts_with(kDayZero) && !layout.habits[i].known_as_dates) {
+      if (word.starts_with(kDayZero) && !layout.patterns[i].known_as_dates) {
         word.remove_prefix(kDayZero.size());
       }
     } else if (style != 0) {
@@ -122,7 +122,7 @@ void TextBlock::parse(std::string_view text, std::size_t size, const FileLayout&
       bad_rows.push_back({record.line, "the row holds units or a second header, not data", false});
     } else if (is_header(record, layout) || is_title(record, layout)) {
       repeated_headers.push_back(record.line);
-    } else if (std::optional<BadRow> fault = fault_of(record, layout, apart)) {
+    } else if (std::optional<BadRow> fault = check_row(record, layout, apart)) {
       bad_rows.push_back(std::move(*fault));
     } else {
       lines.push_back(record.line);

@@ -41,8 +41,8 @@ class TextBlock {
  private:
   [[nodiscard]] bool is_title(const Record& record, const FileLayout& layout) const;
   [[nodiscard]] bool is_totals(const Record& record, const FileLayout& layout) const;
-  [[nodiscard]] std::optional<BadRow> fault_of(const Record& record, const FileLayout& layout,
-                                               bool apart) const;
+  [[nodiscard]] std::optional<BadRow> check_row(const Record& record, const FileLayout& layout,
+                                                bool apart) const;
   void type_sheet_cells(const Record& record, std::string_view text, const FileLayout& layout);
 
   Scanner scanner_{{}, ','};

@@ -140,6 +140,11 @@ void Cells::reserve(std::size_t rows) {
   styles_.reserve(rows);
 }
 
+void Cells::push_text(std::string_view text) {
+  const Cell number = plain_number(text);
+  number.is_word() ? push_word(text) : push(number);
+}
+
 void Cells::append(const Grid& grid, std::size_t column) {
   const std::size_t start = size(), rows = grid.rows, width = grid.width;
   values_.resize(start + rows);

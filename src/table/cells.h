@@ -102,6 +102,7 @@ class Cells {
     styles_.push_back(number.style);
   }
   void push_word(std::string_view word) { push({static_cast<double>(words_.add(word))}); }
+  void push_text(std::string_view text);  // as a plain number if it is one, and else as a word
   void append(const Grid& grid, std::size_t column);
   void pop();
 

@@ -159,8 +159,8 @@ void refuse_text_formats(std::string_view text, const std::string& name) {
            fmt::format("convert it to CSV, as pandas.read_json(FILE{}).to_csv(...) does",
                        by_lines ? ", lines=True" : ""));
   }
-  std::string start(first_line(text, '%').substr(0, 16));
-  for (char& c : start) c = is_ascii_letter(c) ? static_cast<char>(c | 0x20) : c == '\t' ? ' ' : c;
+  std::string start = ascii_lower(first_line(text, '%').substr(0, 16));
+  std::ranges::replace(start, '\t', ' ');
   if (start.starts_with("@relation ")) {
     refuse(name, "an ARFF file",
            "convert it to CSV: the lines after @data, under a header of the @attribute names");

@@ -14,21 +14,15 @@ constexpr std::size_t kMostTitles = 30;
 constexpr std::size_t kRowsCompared = 20;
 
 // Starts with a digit, but for a sign or a currency: a number, an amount, a date or a time.
-bool is_figure(std::string_view cell) {
+bool looks_numeric(std::string_view cell) {
   return !cell.empty() && (is_digit(cell[0]) || (has_digit(cell) && parse_quantity(tidy(cell))));
-}
-
-bool is_bare_number(std::string_view cell) {
-  if (!plain_number(cell).is_word()) return true;
-  const auto quantity = parse_quantity(cell);
-  return quantity && quantity->unit.empty();
 }
 
 // How a record compares with those below it, in numbers of columns.
 struct Votes {
-  std::size_t figure_columns = 0;
-  std::size_t words_over_figures = 0;
-  std::size_t figures_over_figures = 0;
+  std::size_t numeric_columns = 0;
+  std::size_t words_over_numbers = 0;
+  std::size_t numbers_over_numbers = 0;
   std::size_t fractions = 0;  // of those figures; no name would be one
   std::size_t repeated_words = 0;
 };
@@ -47,7 +41,7 @@ Votes compare_with_rest(const Sample& sample, std::size_t row) {
       const bool again = fields[0].starts_with(kByteOrderMark) || fields == record.fields;
       if (again && !has_digit(cell)) continue;  // a repeated header
       ++filled;
-      figures += is_figure(fields[column]) ? 1 : 0;
+      figures += looks_numeric(fields[column]) ? 1 : 0;
       numbers += is_bare_number(fields[column]) ? 1 : 0;
       repeated |= fields[column] == cell;
     }
@@ -55,16 +49,16 @@ Votes compare_with_rest(const Sample& sample, std::size_t row) {
       votes.repeated_words += repeated ? 1 : 0;
       continue;
     }
-    ++votes.figure_columns;
+    ++votes.numeric_columns;
     if (means_missing(cell)) continue;
     // 1stFlrSF is a name above bare numbers, where 76kg above 80kg is not.
-    if (is_figure(cell) && (2 * numbers <= filled || is_bare_number(cell) || repeated)) {
-      ++votes.figures_over_figures;
+    if (looks_numeric(cell) && (2 * numbers <= filled || is_bare_number(cell) || repeated)) {
+      ++votes.numbers_over_numbers;
       votes.fractions += cell.find_first_of(".,-") != std::string_view::npos ? 1 : 0;
     } else if (repeated) {
       ++votes.repeated_words;
     } else if (!has_digit(cell) || 2 * numbers > filled || is_ascii_letter(cell[0])) {
-      ++votes.words_over_figures;
+      ++votes.words_over_numbers;
     }
   }
   return votes;
@@ -89,9 +83,9 @@ bool looks_like_header(const Sample& sample, std::size_t row, bool presume_heade
     return presume_header && std::ranges::none_of(record.fields, is_bare_number);
   }
   const Votes votes = compare_with_rest(sample, row);
-  const std::size_t against = presume_header ? votes.fractions : votes.figures_over_figures;
-  if (votes.words_over_figures > against + votes.repeated_words) return true;
-  if (votes.figures_over_figures > 0 || 2 * votes.repeated_words > record.filled) return false;
+  const std::size_t against = presume_header ? votes.fractions : votes.numbers_over_numbers;
+  if (votes.words_over_numbers > against + votes.repeated_words) return true;
+  if (votes.numbers_over_numbers > 0 || 2 * votes.repeated_words > record.filled) return false;
   return presume_header;
 }
 
@@ -125,13 +119,13 @@ std::size_t past_wide_titles(const Sample& sample, std::size_t first) {
   std::size_t fullest = 0;
   for (std::size_t row = first + 1; row + 1 < records.size() && row <= first + 5; ++row) {
     fullest = std::max(fullest, names_in(records[row - 1]));
-    const std::size_t gap = records[row].line - records[row - 1].line;
-    const bool apart = gap > records[row + 1].line - records[row].line;
+    const std::size_t lines_above = records[row].line - records[row - 1].line;
+    const bool apart = lines_above > records[row + 1].line - records[row].line;
     if (records[row].fields == records[first].fields) break;
     if (records[row].filled < fullest + (apart ? 0 : 1)) continue;
     if (records[row].extent > sample.width) continue;
     const Votes votes = compare_with_rest(sample, row);
-    if (votes.figure_columns > 0 && votes.words_over_figures == votes.figure_columns &&
+    if (votes.numeric_columns > 0 && votes.words_over_numbers == votes.numeric_columns &&
         votes.repeated_words == 0) {
       return row;
     }
@@ -140,8 +134,6 @@ std::size_t past_wide_titles(const Sample& sample, std::size_t first) {
 }
 
 }  // namespace
-
-bool has_digit(std::string_view text) { return std::ranges::any_of(text, is_digit); }
 
 Match match_names(const Sample& sample, const std::vector<std::string>& names) {
   std::unordered_set<std::string> wanted;
@@ -169,8 +161,8 @@ Start find_start(const Sample& sample, bool presume_header) {
   // header of the wrong width; none may vanish.
   const auto is_title = [&](const Record& record) {
     if (record.fields[0].starts_with('#')) return true;
-    return record.filled == 1 && !is_figure(record.fields[record.extent - 1]) &&
-           (record.fields.size() == 1 || compare_with_rest(sample, row - 1).words_over_figures > 0);
+    return record.filled == 1 && !looks_numeric(record.fields[record.extent - 1]) &&
+           (record.fields.size() == 1 || compare_with_rest(sample, row - 1).words_over_numbers > 0);
   };
   const std::size_t full = row;
   while (row > 0 && !is_title(sample.records[row - 1])) --row;
@@ -180,10 +172,10 @@ Start find_start(const Sample& sample, bool presume_header) {
 bool is_units_row(const Sample& sample, std::size_t row) {
   if (row + 2 >= sample.records.size()) return false;
   const Votes votes = compare_with_rest(sample, row);
-  if (votes.figures_over_figures > 0 || votes.repeated_words > 0) return false;
+  if (votes.numbers_over_numbers > 0 || votes.repeated_words > 0) return false;
   // One word beside other filled cells is more likely a stray in a row of data.
-  return votes.words_over_figures >= 2 ||
-         (votes.words_over_figures == 1 && sample.records[row].filled == 1 && sample.width > 1);
+  return votes.words_over_numbers >= 2 ||
+         (votes.words_over_numbers == 1 && sample.records[row].filled == 1 && sample.width > 1);
 }
 
 }  // namespace tabmlp

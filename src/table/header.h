@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "table/sample.h"
@@ -27,7 +26,5 @@ Start find_start(const Sample& sample, bool presume_header);
 
 // Whether a record has words, such as kg, above columns of figures, and nothing that is like data.
 bool is_units_row(const Sample& sample, std::size_t row);
-
-bool has_digit(std::string_view text);
 
 }  // namespace tabmlp

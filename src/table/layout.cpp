@@ -49,7 +49,7 @@ bool are_positions(const std::vector<std::string>& names) {
 }
 
 // The names by which the header can be told from data.
-std::vector<std::string> telling_names(const Options& options, const Expected& expected) {
+std::vector<std::string> known_names(const Options& options, const Expected& expected) {
   if (are_positions(expected.names)) return {};
   if (!expected.names.empty()) return expected.names;
   std::vector<std::string> names = options.target;
@@ -61,7 +61,7 @@ char choose_delimiter(std::string_view text, const std::vector<std::string>& nam
   char best = detect_delimiter(text);
   if (names.empty()) return best;
   std::size_t most = match_names(Sample(text, best), names).names;
-  for (const char delimiter : {'\t', ';', '|', ',', ' '}) {
+  for (const char delimiter : kDelimiters) {
     if (2 * most > names.size()) break;
     const std::size_t found = match_names(Sample(text, delimiter), names).names;
     // A title may well mention one name among its words.
@@ -76,7 +76,7 @@ char choose_delimiter(std::string_view text, const std::vector<std::string>& nam
 Start choose_start(const Sample& sample, const Options& options, const Expected& expected) {
   Start start = find_start(sample, !are_positions(expected.names));
   if (options.no_header == true) return {start.row, false};
-  const Match match = match_names(sample, telling_names(options, expected));
+  const Match match = match_names(sample, known_names(options, expected));
   // One name alone may be a word in a title or a cell, unless its row is all words and outdoes the
   // header that was guessed.
   const Record& named = sample.records[match.row];
@@ -157,9 +157,9 @@ std::vector<std::string> positional_names(const Sample& sample, std::span<const 
       source, counted(sample.width, "column"), expected.names.size(), features.size());
 }
 
-void learn_habits(std::span<const Record> rows, FileLayout& layout) {
+void learn_patterns(std::span<const Record> rows, FileLayout& layout) {
   const std::size_t width = layout.names.size();
-  layout.habits.resize(width);
+  layout.patterns.resize(width);
   std::size_t padded = 0;
   for (const Record& row : rows) {
     if (row.fields.size() < width || row.extent > width || row.filled == 0) continue;
@@ -167,17 +167,17 @@ void learn_habits(std::span<const Record> rows, FileLayout& layout) {
       ++layout.totals_seen;
       continue;
     }
-    learn_wording(row, layout);
+    learn_text_pattern(row, layout);
     padded += row.fields.size() > width ? 1 : 0;
     for (std::size_t i = 0; i < width; ++i) {
       const std::string_view cell = row.fields[i];
-      layout.habits[i].missing_count |= cell.empty();
-      layout.habits[i].digits |= has_digit(cell);
-      layout.habits[i].figures &= has_digit(cell) || means_missing(cell);
+      layout.patterns[i].has_empty_cells |= cell.empty();
+      layout.patterns[i].any_has_digits |= has_digit(cell);
+      layout.patterns[i].all_have_digits &= has_digit(cell) || means_missing(cell);
     }
   }
   // Where the last cell may be empty, one field too many could be a row that has shifted.
-  layout.trailing_separators = 2 * padded > rows.size() || !layout.habits.back().missing_count;
+  layout.trailing_separators = 2 * padded > rows.size() || !layout.patterns.back().has_empty_cells;
 }
 
 }  // namespace
@@ -189,7 +189,7 @@ FileLayout find_layout(std::string_view text, const std::string& source, const O
   layout.delimiter = take_sep_line(text);
   if (options.delimiter) layout.delimiter = named_delimiter(*options.delimiter);
   if (layout.delimiter == 0)
-    layout.delimiter = choose_delimiter(text, telling_names(options, expected));
+    layout.delimiter = choose_delimiter(text, known_names(options, expected));
 
   const Sample sample(text, layout.delimiter);
   if (sample.records.empty()) fail("{} is empty", source);
@@ -237,9 +237,9 @@ FileLayout find_layout(std::string_view text, const std::string& source, const O
     layout.starts_with_units = true;
     rows = rows.subspan(1);
   }
-  learn_habits(rows, layout);
+  learn_patterns(rows, layout);
   for (std::size_t i = 0; i < layout.names.size() && !expected.dates.empty(); ++i) {
-    layout.habits[i].known_as_dates = std::ranges::count(expected.dates, layout.names[i]) > 0;
+    layout.patterns[i].known_as_dates = std::ranges::count(expected.dates, layout.names[i]) > 0;
   }
   layout.decimal_seen = detect_decimal(sample, first);
   return layout;

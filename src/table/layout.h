@@ -14,10 +14,10 @@ inline constexpr std::size_t kMostColumns = 100'000;
 // How a file's records become a table's rows, as its first lines show.
 struct FileLayout {
   // What the first rows hold in one column.
-  struct Habit {
-    bool figures = true;  // every filled cell has a digit
-    bool digits = false;  // some cell has one
-    bool missing_count = false;
+  struct ColumnPattern {
+    bool all_have_digits = true;  // every filled cell has a digit
+    bool any_has_digits = false;  // some cell has one
+    bool has_empty_cells = false;
     bool known_as_dates = false;  // to the model that the rows are for
 
     // How its cells are worded, for telling notes from them.
@@ -34,7 +34,7 @@ struct FileLayout {
   bool is_sheet = false;  // so cells without quotes are a workbook's numbers, not typed text
   std::vector<std::string> names;
   std::vector<std::string> header;  // as typed, to know it again; empty if it could pass for data
-  std::vector<Habit> habits;
+  std::vector<ColumnPattern> patterns;
   bool has_titles = false;
   bool trailing_separators = false;  // empty fields past the last column are harmless
   std::size_t totals_seen = 0;       // first rows that have a label such as "Total"

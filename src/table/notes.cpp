@@ -2,10 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <string>
 
 #include "table/cells.h"
-#include "table/header.h"
 #include "table/spelling.h"
 #include "table/unicode.h"
 
@@ -75,7 +73,7 @@ bool is_split_sentence(const Record& record, const FileLayout& layout) {
     const std::string_view cell = record.fields[i];
     if (means_missing(cell)) continue;
     const bool is_number = !plain_number(cell).is_word();
-    const bool among_numbers = i < layout.habits.size() && layout.habits[i].holds_numbers();
+    const bool among_numbers = i < layout.patterns.size() && layout.patterns[i].holds_numbers();
     if (is_number && among_numbers) return false;
     words += count_words(cell);
     misplaced += among_numbers && !is_digit(cell[0]) && count_words(cell) > 1 ? 1 : 0;
@@ -85,23 +83,23 @@ bool is_split_sentence(const Record& record, const FileLayout& layout) {
 
 }  // namespace
 
-void learn_wording(const Record& row, FileLayout& layout) {
+void learn_text_pattern(const Record& row, FileLayout& layout) {
   // A lone cell, or a label with its text in the next cell, may itself be a note.
   if (row.filled < 2 || row.fields[0].ends_with(':')) return;
-  for (std::size_t i = 0; i < layout.habits.size(); ++i) {
+  for (std::size_t i = 0; i < layout.patterns.size(); ++i) {
     const std::string_view cell = row.fields[i];
     if (means_missing(cell)) continue;
-    FileLayout::Habit& habit = layout.habits[i];
-    habit.most_words = std::max(habit.most_words, count_words(cell));
+    FileLayout::ColumnPattern& pattern = layout.patterns[i];
+    pattern.most_words = std::max(pattern.most_words, count_words(cell));
     if (!plain_number(cell).is_word()) continue;
-    habit.starts_with_digits &= is_digit(cell[0]);
-    habit.colons |= find_colon(cell) != std::string_view::npos;
-    habit.note_signs |= has_note_sign(cell);
+    pattern.starts_with_digits &= is_digit(cell[0]);
+    pattern.colons |= find_colon(cell) != std::string_view::npos;
+    pattern.note_signs |= has_note_sign(cell);
   }
 }
 
 bool is_note(const Record& record, const FileLayout& layout, bool apart) {
-  const std::size_t width = layout.habits.size();
+  const std::size_t width = layout.patterns.size();
   // Spreadsheets pad a note to the table's width, which makes it look like a sparse row.
   const bool padded = record.fields.size() >= width && record.extent <= width;
   if (width < 2 || record.filled == 0 || (padded && record.filled > 2)) return false;
@@ -109,30 +107,30 @@ bool is_note(const Record& record, const FileLayout& layout, bool apart) {
   while (record.fields[column].empty()) ++column;
   if (column >= width) return false;
   const std::string_view cell = record.fields[column];
-  const FileLayout::Habit& habit = layout.habits[column];
+  const FileLayout::ColumnPattern& pattern = layout.patterns[column];
   const std::size_t words = count_words(cell);
-  const bool free_text = habit.most_words == 0 || habit.most_words >= kFreeTextWords;
+  const bool free_text = pattern.most_words == 0 || pattern.most_words >= kFreeTextWords;
 
-  const bool marked = (has_note_label(cell) && !habit.colons) ||
-                      (has_note_sign(cell) && !habit.note_signs && (words > 1 || !padded));
+  const bool marked = (has_note_label(cell) && !pattern.colons) ||
+                      (has_note_sign(cell) && !pattern.note_signs && (words > 1 || !padded));
   if (record.filled > 1) {
     if (padded) return marked && cell.ends_with(':');
     return marked || (!free_text && is_split_sentence(record, layout));
   }
   if (!padded && is_row_count(cell)) return true;
   // Directly below the data, a padded row may hold just a name, however long or odd that is.
-  if (padded && !apart && !habit.holds_numbers())
+  if (padded && !apart && !pattern.holds_numbers())
     return marked && has_note_label(cell) && !free_text;
   if (marked) return !padded || !free_text || apart;
   if (free_text) return !padded && apart && is_sentence(cell);
 
-  const bool longer = words > habit.most_words;
+  const bool longer = words > pattern.most_words;
   const bool prose = (longer && is_sentence(cell)) ||
-                     (find_colon(cell) != std::string_view::npos && !habit.colons);
-  const bool out_of_place = habit.holds_numbers() && !is_digit(cell[0]) && !means_missing(cell);
+                     (find_colon(cell) != std::string_view::npos && !pattern.colons);
+  const bool out_of_place = pattern.holds_numbers() && !is_digit(cell[0]) && !means_missing(cell);
   if (!padded) return prose || (apart && longer) || (out_of_place && !has_digit(cell));
   if (apart || (out_of_place && column == 0)) return prose || (out_of_place && longer && words > 2);
-  return column == 0 && width > 2 && words >= kSentenceWords && words > 2 * habit.most_words;
+  return column == 0 && width > 2 && words >= kSentenceWords && words > 2 * pattern.most_words;
 }
 
 TrailingNotes find_trailing_notes(std::string_view text, const FileLayout& layout) {
@@ -145,7 +143,8 @@ TrailingNotes find_trailing_notes(std::string_view text, const FileLayout& layou
     if (record.blank()) {
       apart = true;
     } else if (!record.unclosed && is_note(record, layout, apart)) {
-      if (notes.count++ == 0) notes.offset = record.offset;
+      if (notes.count == 0) notes = {record.offset, 0, std::string(record.first_filled())};
+      ++notes.count;
       apart = true;
     } else {
       notes = {text.size()};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 #include <string_view>
 
 #include "table/layout.h"
@@ -12,7 +13,7 @@
 namespace tabmlp {
 
 // Adds what a row of data shows about the wording of each column's cells.
-void learn_wording(const Record& row, FileLayout& layout);
+void learn_text_pattern(const Record& row, FileLayout& layout);
 
 // `apart` says that a blank row or another note lies just above it.
 bool is_note(const Record& record, const FileLayout& layout, bool apart);
@@ -20,6 +21,7 @@ bool is_note(const Record& record, const FileLayout& layout, bool apart);
 struct TrailingNotes {
   std::size_t offset = 0;  // of the first; the length of the text if there is none
   std::size_t count = 0;
+  std::string first_cell{};  // of the first note, for the notice
 };
 
 // The notes that end `text`, which is whole records up to the end of a file.

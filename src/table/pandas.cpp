@@ -8,8 +8,6 @@
 namespace tabmlp {
 namespace {
 
-constexpr std::int64_t kSecondsInDay = 86'400;
-
 // Metadata is a count of pairs, and then each key and each value after its length.
 std::string_view metadata(const ArrowSchema& schema, std::string_view key) {
   const char* at = schema.metadata;

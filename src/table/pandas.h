@@ -12,6 +12,8 @@
 // What pandas records in the metadata of an Arrow schema.
 namespace tabmlp {
 
+inline constexpr std::int64_t kSecondsInDay = 86'400;
+
 // The names of the columns that hold a frame's index.
 std::vector<std::string> index_columns(const ArrowSchema& table);
 

@@ -8,7 +8,6 @@
 #include "base/buffer.h"
 #include "base/fail.h"
 #include "base/machine.h"
-#include "base/strings.h"
 #include "base/thread_pool.h"
 #include "table/block.h"
 #include "table/foreign.h"
@@ -40,21 +39,23 @@ Origin origin_of(std::string source, const Options& options) {
           .na_values = options.na_values};
 }
 
+void remove_last_row(std::vector<Column>& columns) {
+  for (Column& column : columns) {
+    Cells shorter = column.cells();
+    shorter.pop();
+    column = Column(column.name(), std::move(shorter));
+  }
+}
+
 // A table that the host has read has names and types already, but may still end in totals.
 Table adopt_table(const Table& table, const std::string& source, const Options& options,
                   const Expected& expected, const Context& context) {
   std::vector<Column> columns = table.columns();
-  std::vector<const Cells*> cells(columns.size());
-  std::ranges::transform(columns, cells.begin(), [](const Column& c) { return &c.cells(); });
-  if (ends_in_total_label(cells) || ColumnSums().match_last_row(cells)) {
+  if (ends_in_total_label(columns) || ColumnSums().match_last_row(columns)) {
     SkippedRows skipped(source, "row", options, expected.every_row);
     skipped.reject(table.rows(), std::string(kHoldsTotals), false);
     skipped.report(context, table.rows());
-    for (Column& column : columns) {
-      Cells shorter = column.cells();
-      shorter.pop();
-      column = Column(column.name(), std::move(shorter));
-    }
+    remove_last_row(columns);
   }
   return {std::move(columns), std::make_shared<Origin>(origin_of(source, options))};
 }
@@ -97,13 +98,13 @@ class TableReader::State {
       input_.consume(size);
       done += size;
     }
-    look_for_sums(cells);
-    if (at_end() && !std::exchange(finished_, true)) skipped_.report(context_, last_line_);
     std::vector<Column> columns;
     columns.reserve(cells.size());
     for (std::size_t i = 0; i < cells.size(); ++i) {
       columns.emplace_back(layout_.names[i], std::move(cells[i]));
     }
+    look_for_sums(columns);
+    if (at_end() && !std::exchange(finished_, true)) skipped_.report(context_, last_line_);
     return {std::move(columns), std::move(origin)};
   }
 
@@ -160,10 +161,8 @@ class TableReader::State {
     std::string_view text = input_.text();
     if (input_.at_end() && covered == text.size() && covered > 0) {
       const std::size_t last = starts[blocks_.size() - 1];
-      const TrailingNotes notes = find_trailing_notes(text.substr(last), layout_);
-      starts.back() = last + notes.offset;
-      notes_ = notes.count;
-      if (notes_ > 0) first_note_ = first_cell(text.substr(starts.back()));
+      notes_ = find_trailing_notes(text.substr(last), layout_);
+      starts.back() = last + notes_.offset;
       text = text.substr(0, starts.back());
     }
     pool.run(blocks_.size(), [&](std::size_t i, int /*thread*/) {
@@ -174,20 +173,11 @@ class TableReader::State {
     return covered;
   }
 
-  [[nodiscard]] std::string first_cell(std::string_view text) const {
-    Scanner scanner(text, layout_.delimiter);
-    Record record;
-    scanner.next(record);
-    return std::string(record.first_filled());
-  }
-
-  void look_for_sums(std::vector<Cells>& cells) {
-    std::vector<const Cells*> chunk(cells.size());
-    std::ranges::transform(cells, chunk.begin(), [](const Cells& column) { return &column; });
+  void look_for_sums(std::vector<Column>& chunk) {
     if (!at_end()) return sums_.add(chunk);
     if (!sums_.match_last_row(chunk)) return;
     skipped_.reject(last_line_, std::string(kHoldsTotals), false);
-    for (Cells& column : cells) column.pop();
+    remove_last_row(chunk);
   }
 
   // Numbers the blocks' lines and reports their faults, in the file's order. Returns the rows.
@@ -204,7 +194,7 @@ class TableReader::State {
       if (!block.lines.empty()) last_line_ = line_ + block.lines.back();
       line_ += block.line_ends();
     }
-    if (notes_ > 0) skipped_.add_notes(line_, notes_, first_note_);
+    if (notes_.count > 0) skipped_.add_notes(line_, notes_.count, notes_.first_cell);
     return rows;
   }
 
@@ -234,17 +224,17 @@ class TableReader::State {
 
   void append_blocks(ThreadPool& pool, std::vector<Cells>& cells, std::size_t room) {
     // Neighbouring columns share the blocks' cache lines, so they go to one thread.
-    const auto share = std::min<std::size_t>(8, ceil_div<std::size_t>(cells.size(), threads_));
+    const auto per_task = std::min<std::size_t>(8, ceil_div<std::size_t>(cells.size(), threads_));
     const auto append = [&](std::size_t task, int /*thread*/) {
-      const std::size_t end = std::min(cells.size(), (task + 1) * share);
+      const std::size_t end = std::min(cells.size(), (task + 1) * per_task);
       for (const TextBlock& block : blocks_) {
-        for (std::size_t column = task * share; column < end; ++column) {
+        for (std::size_t column = task * per_task; column < end; ++column) {
           cells[column].reserve(room);
           cells[column].append(block.grid, column);
         }
       }
     };
-    const std::size_t tasks = ceil_div(cells.size(), share);
+    const std::size_t tasks = ceil_div(cells.size(), per_task);
     if (blocks_.size() > 1) return pool.run(tasks, append);
     for (std::size_t task = 0; task < tasks; ++task) append(task, 0);
   }
@@ -261,8 +251,7 @@ class TableReader::State {
   std::size_t last_line_ = 0;
   double memory_ = 0;
   bool started_ = false, finished_ = false;
-  std::size_t notes_ = 0;  // at the end of the file
-  std::string first_note_;
+  TrailingNotes notes_;
 };
 
 TableReader::TableReader(const std::string& path, const Options& options, const Context& context,

@@ -12,14 +12,10 @@ namespace {
 
 // Sentences have spaces too, and so has "1, 2": ask for numbers, and for no other delimiter.
 bool is_spaced_row(const Record& record) {
-  const auto is_number = [](std::string_view field) {
-    const auto quantity = parse_quantity(field);
-    return quantity && quantity->unit.empty();
-  };
   const auto has_delimiter = [](std::string_view field) {
     return field.ends_with(',') || field.find_first_of(";|") != std::string_view::npos;
   };
-  return std::ranges::any_of(record.fields, is_number) &&
+  return std::ranges::any_of(record.fields, is_bare_number) &&
          (record.quoted || std::ranges::none_of(record.fields, has_delimiter));
 }
 
@@ -62,12 +58,11 @@ char detect_delimiter(std::string_view text) {
   char best = 0;
   double highest = 0.5;
   char in_first_line = ',';
-  // A tie goes to the earlier, since commas and spaces are the likelier inside a field.
-  for (const char delimiter : {'\t', ';', '|', ',', ' '}) {
+  for (const char delimiter : kDelimiters) {
     if (highest == 1 || text.find(delimiter) == std::string_view::npos) continue;
     const Sample sample(text, delimiter);
-    if (const double share = regularity(sample); share > highest) {
-      highest = share;
+    if (const double fraction = regularity(sample); fraction > highest) {
+      highest = fraction;
       best = delimiter;
     }
     if (delimiter != ' ' && !sample.records.empty() && sample.records[0].fields.size() > 1) {

@@ -8,6 +8,10 @@
 
 namespace tabmlp {
 
+// The delimiters to try. A tie goes to the earlier one, because commas and spaces are more likely
+// to occur inside a field.
+inline constexpr std::string_view kDelimiters = "\t;|, ";
+
 // The first records of a file that are not blank, as one delimiter splits them.
 struct Sample {
   static constexpr std::size_t kMostRecords = 100;

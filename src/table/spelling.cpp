@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "base/strings.h"
+#include "table/cells.h"
 #include "table/unicode.h"
 #include "tabmlp/context.h"
 
@@ -57,15 +58,7 @@ constexpr auto kMultipliers = std::to_array<Multiplier>({
     {"億", 8},
 });
 
-bool take(std::string_view& text, std::string_view prefix) {
-  if (!text.starts_with(prefix)) return false;
-  text.remove_prefix(prefix.size());
-  return true;
-}
-
-bool take_minus(std::string_view& text) {
-  return take(text, "-") || take(text, "−") || take(text, "–");
-}
+bool take_minus(std::string_view& text) { return take_prefix(text, {"-", "−", "–"}); }
 
 // Takes the digits and marks from the front. Spaces and apostrophes between digits become '_'.
 std::string take_digits(std::string_view& text) {
@@ -75,8 +68,7 @@ std::string take_digits(std::string_view& text) {
     if (is_digit(text[0]) || text[0] == '.' || text[0] == ',') {
       digits += text[0];
       rest.remove_prefix(1);
-    } else if ((take(rest, " ") || take(rest, "'") || take(rest, "’")) && !rest.empty() &&
-               is_digit(rest[0])) {
+    } else if (take_prefix(rest, {" ", "'", "’"}) && !rest.empty() && is_digit(rest[0])) {
       digits += '_';
     } else {
       break;
@@ -88,8 +80,8 @@ std::string take_digits(std::string_view& text) {
 
 int take_exponent(std::string_view& text) {
   std::string_view rest = text;
-  if (!take(rest, "e") && !take(rest, "E")) return 0;
-  const int sign = !take(rest, "+") && take_minus(rest) ? -1 : 1;
+  if (!take_prefix(rest, {"e", "E"})) return 0;
+  const int sign = !take_prefix(rest, {"+"}) && take_minus(rest) ? -1 : 1;
   int exponent = 0;
   while (!rest.empty() && is_digit(rest[0])) {
     exponent = std::min((10 * exponent) + (rest[0] - '0'), 9999);
@@ -129,8 +121,7 @@ double value_of(std::string_view digits, char decimal, int exponent) {
 
 bool is_unit(std::string_view suffix) {
   if (suffix.ends_with("m2") || suffix.ends_with("m3")) suffix.remove_suffix(1);
-  return suffix.size() <= kLongestUnit && std::ranges::none_of(suffix, is_digit) &&
-         !suffix.starts_with('-');
+  return suffix.size() <= kLongestUnit && !has_digit(suffix) && !suffix.starts_with('-');
 }
 
 // A quantity taken apart.
@@ -155,10 +146,10 @@ std::optional<Parts> split_quantity(std::string_view text) {
       return split_quantity(narrow);
     }
   }
-  if (text.size() > kLongestQuantity || std::ranges::none_of(text, is_digit)) return std::nullopt;
+  if (text.size() > kLongestQuantity || !has_digit(text)) return std::nullopt;
   bool negative = text.starts_with('(') && text.ends_with(')');  // as accountants write it
   if (negative) text = text.substr(1, text.size() - 2);
-  if (!negative && !take(text, "+")) negative = take_minus(text);
+  if (!negative && !take_prefix(text, {"+"})) negative = take_minus(text);
 
   std::size_t start = std::min(text.find_first_of("0123456789"), text.size());
   if (start > 0 && (text[start - 1] == '.' || text[start - 1] == ',') &&
@@ -215,6 +206,12 @@ std::optional<Quantity> parse_quantity(std::string_view text) {
   return parts ? parts->quantity() : std::nullopt;
 }
 
+bool is_bare_number(std::string_view text) {
+  if (!plain_number(text).is_word()) return true;
+  const auto quantity = parse_quantity(text);
+  return quantity && quantity->unit.empty();
+}
+
 std::optional<Amount> parse_amount(std::string_view text) {
   std::optional<Parts> parts = split_quantity(text);
   if (!parts) return std::nullopt;
@@ -240,11 +237,8 @@ std::optional<Amount> parse_amount(std::string_view text) {
 }
 
 std::optional<bool> parse_boolean(std::string_view text) {
-  const auto spells = [&](std::string_view word) {
-    return std::ranges::equal(text, word, [](char c, char lower) { return (c | 0x20) == lower; });
-  };
-  if (spells("true")) return true;
-  return spells("false") ? std::optional(false) : std::nullopt;
+  if (equals_ignoring_case(text, "true")) return true;
+  return equals_ignoring_case(text, "false") ? std::optional(false) : std::nullopt;
 }
 
 }  // namespace tabmlp

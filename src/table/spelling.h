@@ -27,6 +27,9 @@ struct Quantity {
 // `text` is tidy. Too large a number is infinite.
 std::optional<Quantity> parse_quantity(std::string_view text);
 
+// Whether the text is a number without a unit.
+bool is_bare_number(std::string_view text);
+
 // An amount whose size is abbreviated, as in 850K, $18.50M or 335万.
 struct Amount {
   Quantity quantity;  // at its full size, and with a unit that lacks the multiplier

@@ -1,12 +1,12 @@
 #include "tabmlp/table.h"
 
 #include <algorithm>
-#include <unordered_map>
 #include <utility>
 
 #include "base/fail.h"
 #include "base/strings.h"
 #include "table/cells.h"
+#include "table/name_index.h"
 #include "table/origin.h"
 #include "table/unicode.h"
 
@@ -17,13 +17,9 @@ Cells cells_of(const std::string& name, const std::vector<std::string>& texts) {
   Cells cells;
   cells.reserve(texts.size());
   for (const std::string& text : texts) {
-    if (const Cell cell = plain_number(text); !cell.is_word()) {
-      cells.push(cell);
-    } else if (find_invalid_byte(text) == std::string_view::npos) {
-      cells.push_word(text);
-    } else {
+    if (find_invalid_byte(text) != std::string_view::npos)
       fail("row {} of column {} is not UTF-8 text; decode it first", cells.size() + 1, quote(name));
-    }
+    cells.push_text(text);
   }
   return cells;
 }
@@ -46,10 +42,7 @@ std::string Column::text(std::size_t row) const {
   return cells_->text((*cells_)[row]);
 }
 
-struct Table::Index {
-  static constexpr std::size_t kSeveral = -1;
-  std::unordered_map<std::string, std::size_t> exact, folded;
-};
+struct Table::Index : NameIndex {};
 
 Table::Table(std::vector<Column> columns, std::string source)
     : Table(std::move(columns), std::make_shared<Origin>(Origin{.source = std::move(source)})) {}
@@ -57,20 +50,16 @@ Table::Table(std::vector<Column> columns, std::string source)
 Table::Table(std::vector<Column> columns, std::shared_ptr<const Origin> origin)
     : columns_(std::move(columns)), origin_(std::move(origin)) {
   auto index = std::make_shared<Index>();
-  for (std::size_t i = 0; i < columns_.size(); ++i) {
-    const std::string& name = columns_[i].name();
+  for (const Column& column : columns_) {
+    const std::string& name = column.name();
     if (find_invalid_byte(name) != std::string_view::npos) {
       fail("{}: the column name {} is not UTF-8 text; decode it first", source(), quote(name));
     }
-    if (columns_[i].rows() != rows()) {
+    if (column.rows() != rows()) {
       fail("{}: column {} has {}, but {} has {}", source(), quote(name),
-           counted(columns_[i].rows(), "row"), quote(columns_[0].name()), rows());
+           counted(column.rows(), "row"), quote(columns_[0].name()), rows());
     }
-    if (!index->exact.emplace(tidy(name), i).second) {
-      fail("{} has two columns named {}; rename one", source(), quote(name));
-    }
-    const auto [entry, fresh] = index->folded.emplace(fold(name), i);
-    if (!fresh) entry->second = Index::kSeveral;
+    if (!index->add(name)) fail("{} has two columns named {}; rename one", source(), quote(name));
   }
   index_ = std::move(index);
 }
@@ -82,12 +71,8 @@ std::vector<std::string> Table::names() const {
 }
 
 const Column* Table::find(std::string_view name) const {
-  if (const auto found = index_->exact.find(tidy(name)); found != index_->exact.end()) {
-    return &columns_[found->second];
-  }
-  const auto found = index_->folded.find(fold(name));
-  if (found == index_->folded.end() || found->second == Index::kSeveral) return nullptr;
-  return &columns_[found->second];
+  const std::optional<std::size_t> found = index_->find(name);
+  return found ? &columns_[*found] : nullptr;
 }
 
 const std::string& Table::source() const { return origin_->source; }

@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "table/header.h"
+#include "base/strings.h"
 #include "table/unicode.h"
 
 namespace tabmlp {
@@ -20,10 +20,8 @@ constexpr std::size_t kFewestTerms = 4;
 
 bool is_total_label(std::string_view cell) {
   if (cell.ends_with(':')) cell.remove_suffix(1);
-  const auto lower = [](char c) { return is_ascii_letter(c) ? c | 0x20 : c; };
-  return std::ranges::any_of(kTotalLabels, [&](std::string_view label) {
-    return std::ranges::equal(cell, label, {}, lower);
-  });
+  return std::ranges::any_of(kTotalLabels,
+                             [&](auto label) { return equals_ignoring_case(cell, label); });
 }
 
 void ColumnSums::Sum::add(const Cells& cells, std::size_t rows) {
@@ -38,22 +36,22 @@ void ColumnSums::Sum::add(const Cells& cells, std::size_t rows) {
   terms += count;
 }
 
-void ColumnSums::add(const std::vector<const Cells*>& chunk) {
+void ColumnSums::add(const std::vector<Column>& chunk) {
   sums_.resize(chunk.size());
-  for (std::size_t i = 0; i < chunk.size(); ++i) sums_[i].add(*chunk[i], chunk[i]->size());
+  for (std::size_t i = 0; i < chunk.size(); ++i) sums_[i].add(chunk[i].cells(), chunk[i].rows());
 }
 
-bool ColumnSums::match_last_row(const std::vector<const Cells*>& last_chunk) const {
-  if (last_chunk.empty() || last_chunk[0]->size() == 0) return false;
-  const std::size_t row = last_chunk[0]->size() - 1;
-  const Cell corner = (*last_chunk[0])[row];
+bool ColumnSums::match_last_row(const std::vector<Column>& last_chunk) const {
+  if (last_chunk.empty() || last_chunk[0].rows() == 0) return false;
+  const std::size_t row = last_chunk[0].rows() - 1;
+  const Cell corner = last_chunk[0].cells()[row];
   if (!corner.is_word()) return false;
   std::size_t matches = 0;
   for (std::size_t i = 0; i < last_chunk.size(); ++i) {
-    const Cell last = (*last_chunk[i])[row];
+    const Cell last = last_chunk[i].cells()[row];
     if (last.is_word()) continue;
     Sum sum = sums_.empty() ? Sum() : sums_[i];
-    sum.add(*last_chunk[i], row);
+    sum.add(last_chunk[i].cells(), row);
     if (sum.terms < kFewestTerms || sum.value == 0 ||
         std::abs(sum.value - last.value) > 1e-6 * std::abs(sum.value)) {
       return false;
@@ -63,18 +61,18 @@ bool ColumnSums::match_last_row(const std::vector<const Cells*>& last_chunk) con
   return matches >= (corner.word() == 0 ? 1 : 2);
 }
 
-bool ends_in_total_label(const std::vector<const Cells*>& columns) {
-  if (columns.empty() || columns[0]->size() < 2) return false;
-  const std::size_t last = columns[0]->size() - 1;
+bool ends_in_total_label(const std::vector<Column>& columns) {
+  if (columns.empty() || columns[0].rows() < 2) return false;
+  const std::size_t last = columns[0].rows() - 1;
   std::size_t labels = 0, figures = 0;
-  for (const Cells* cells : columns) {
-    const Cell cell = (*cells)[last];
-    const std::string text = cells->text(cell);
+  for (const Column& column : columns) {
+    const Cells& cells = column.cells();
+    const std::string text = column.text(last);
     if (has_digit(text)) ++figures;
     if (text.empty() || has_digit(text)) continue;
     if (!is_total_label(text)) return false;
     for (std::size_t row = 0; row < last; ++row) {
-      if ((*cells)[row].is_word() && (*cells)[row].word() == cell.word()) return false;
+      if (cells[row].is_word() && cells[row].word() == cells[last].word()) return false;
     }
     ++labels;
   }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "table/cells.h"
+#include "tabmlp/table.h"
 
 // Rows of totals, which are known by their label or by their values.
 namespace tabmlp {
@@ -16,9 +17,9 @@ bool is_total_label(std::string_view cell);
 // Follows the chunks of a table, to tell whether its last row holds the sums of the others.
 class ColumnSums {
  public:
-  void add(const std::vector<const Cells*>& chunk);
+  void add(const std::vector<Column>& chunk);
   // Whether the row has a word or a gap, and only numbers that are the sums of their columns.
-  [[nodiscard]] bool match_last_row(const std::vector<const Cells*>& last_chunk) const;
+  [[nodiscard]] bool match_last_row(const std::vector<Column>& last_chunk) const;
 
  private:
   struct Sum {
@@ -32,6 +33,6 @@ class ColumnSums {
 };
 
 // Whether the last row has a label such as "Total" that no other row has, and otherwise figures.
-bool ends_in_total_label(const std::vector<const Cells*>& columns);
+bool ends_in_total_label(const std::vector<Column>& columns);
 
 }  // namespace tabmlp

@@ -119,4 +119,9 @@ std::string quote(std::string_view text) {
   return fmt::format("'{}{}'", printable(text), rest.empty() ? "" : "...");
 }
 
+std::vector<std::string> quote_each(std::vector<std::string> texts) {
+  std::ranges::transform(texts, texts.begin(), quote);
+  return texts;
+}
+
 }  // namespace tabmlp

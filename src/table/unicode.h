@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace tabmlp {
 
@@ -11,6 +13,7 @@ inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_ascii_letter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
 constexpr bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
+inline bool has_digit(std::string_view text) { return std::ranges::any_of(text, is_digit); }
 
 // The offset of the first byte that is NUL or not UTF-8, or npos.
 std::size_t find_invalid_byte(std::string_view text);
@@ -29,5 +32,6 @@ std::string fold(std::string_view text);
 std::string printable(std::string_view text);
 // A cell or name for a message: printable, in quotes, and cut short if long.
 std::string quote(std::string_view text);
+std::vector<std::string> quote_each(std::vector<std::string> texts);
 
 }  // namespace tabmlp

@@ -50,11 +50,7 @@ void TableWriter::start_cell() {
 }
 
 void TableWriter::text(std::string_view cell) {
-  if (columnar_) {
-    const Cell number = plain_number(cell);
-    Cells& cells = cells_[column_++];
-    return number.is_word() ? cells.push_word(cell) : cells.push(number);
-  }
+  if (columnar_) return cells_[column_++].push_text(cell);
   start_cell();
   const std::string escaped = on_terminal_ ? printable(cell) : std::string();
   if (on_terminal_) cell = escaped;

@@ -112,13 +112,12 @@ Findings DataChecks::check_feature(const ColumnSchema& schema, const Values& col
   if (schema.type == ColumnType::sparse) return {};
   Findings findings{.outlier = describe_outlier(schema, column)};
   // A category's gaps are a level like any other, but a number's are filled with a guess.
-  const auto missing_count = static_cast<std::size_t>(
-      std::ranges::count_if(column.numbers, [](double x) { return std::isnan(x); }));
+  const std::size_t missing_count = column.numbers.size() - count_present(column.numbers);
   if (2 * missing_count > column.rows())
     findings.mostly_missing = fmt::format("{} is missing in {} of {} rows", quote(schema.name),
                                           missing_count, column.rows());
   for (std::size_t j = 0; j < detectors_.size() && findings.leak.empty(); ++j)
-    findings.leak = detectors_[j].check(schema, column).value_or("");
+    findings.leak = detectors_[j].check(schema, column);
   return findings;
 }
 

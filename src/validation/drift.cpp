@@ -14,9 +14,9 @@ namespace tabmlp {
 namespace {
 
 constexpr std::size_t kRowsForRange = 5000;
-constexpr double kTrimmedShare = 0.005;  // at each end, so that one outlier hides no drift
+constexpr double kTrimmedFraction = 0.005;  // at each end, so that one outlier hides no drift
 constexpr std::size_t kFewestRowsForDrift = 20;
-constexpr double kDriftingShare = 0.25;
+constexpr double kDriftingFraction = 0.25;
 
 // Counters are whole numbers, or timestamps, which are large and may have fractions of a second.
 bool may_be_count(double value) { return value == std::floor(value) || value > 1e8; }
@@ -32,7 +32,7 @@ void profile_numbers(ColumnProfile& profile, const Values& column, RowSpan sampl
       is_time || std::ranges::is_sorted(values) || std::ranges::all_of(values, may_be_count);
   std::ranges::sort(values);
   const auto trimmed =
-      static_cast<std::ptrdiff_t>(kTrimmedShare * static_cast<double>(values.size()));
+      static_cast<std::ptrdiff_t>(kTrimmedFraction * static_cast<double>(values.size()));
   profile.low = values[trimmed];
   profile.high = values.end()[-1 - trimmed];
   if (!may_be_counter) return;
@@ -42,7 +42,7 @@ void profile_numbers(ColumnProfile& profile, const Values& column, RowSpan sampl
 }
 
 // A level that two rows hold at most stands for those that new rows will bring (Good and Turing).
-double unknown_share(const ColumnSchema& schema, const Values& column, RowSpan rows) {
+double unknown_fraction(const ColumnSchema& schema, const Values& column, RowSpan rows) {
   auto unknown = static_cast<std::size_t>(
       std::ranges::count_if(rows, [&](auto row) { return is_missing(column, row); }));
   if (schema.type == ColumnType::categorical) {
@@ -55,10 +55,10 @@ double unknown_share(const ColumnSchema& schema, const Values& column, RowSpan r
 
 // Whether so many of the rows are unknown that neither chance nor a slow change explains it.
 bool is_mostly_unknown(const ColumnProfile& profile, std::size_t unknown, std::size_t rows) {
-  const double share = static_cast<double>(unknown) / static_cast<double>(rows);
-  const double usual = profile.unknown_share;
+  const double fraction = static_cast<double>(unknown) / static_cast<double>(rows);
+  const double usual = profile.unknown_fraction;
   if (unknown == rows) return std::pow(usual, rows) < 0.001;
-  return rows >= kFewestRowsForDrift && share - usual > 0.5;
+  return rows >= kFewestRowsForDrift && fraction - usual > 0.5;
 }
 
 // Whether `rows` new values from `least` to `greatest` continue a counter. They must start where
@@ -99,7 +99,7 @@ std::vector<ColumnProfile> profile_columns(const Schema& schema, const Encoder& 
   std::vector<ColumnProfile> profiles(features.size());
   pool.run(features.size(), [&](std::size_t column, int /*thread*/) {
     if (!used[column]) return;
-    profiles[column].unknown_share = unknown_share(*columns[column], features[column], rows);
+    profiles[column].unknown_fraction = unknown_fraction(*columns[column], features[column], rows);
     if (columns[column]->type == ColumnType::numeric)
       profile_numbers(profiles[column], features[column], sample, rows.size(),
                       columns[column] == time);
@@ -114,12 +114,13 @@ std::vector<ColumnProfile> approximate_profiles(const Encoder& encoder, const Sc
   const auto columns = schema.with_role(Role::feature);
   std::vector<ColumnProfile> profiles(columns.size());
   for (const CategoryEncoder& code : encoder.categories) {
-    profiles[code.source].unknown_share = code.level_of("") >= 0 ? kWithMissing : kWithoutMissing;
+    profiles[code.source].unknown_fraction =
+        code.level_of("") >= 0 ? kWithMissing : kWithoutMissing;
   }
   for (const NumericEncoder& code : encoder.numerics) {
     if (code.date_part != DatePart::value) continue;
     ColumnProfile& profile = profiles[code.source];
-    profile.unknown_share = code.flags_missing ? kWithMissing : kWithoutMissing;
+    profile.unknown_fraction = code.flags_missing ? kWithMissing : kWithoutMissing;
     if (code.quantiles.empty() || columns[code.source]->type != ColumnType::numeric) continue;
     profile.low = code.quantiles.front();
     profile.high = code.quantiles.back();
@@ -161,7 +162,7 @@ void DriftMonitor::report(const Schema& schema, std::span<const EncodingCounts> 
     }
     const std::size_t numbers = rows_ - counts.missing_count;
     if (numbers >= kFewestRowsForDrift &&
-        static_cast<double>(counts.far) >= kDriftingShare * static_cast<double>(numbers) &&
+        static_cast<double>(counts.far) >= kDriftingFraction * static_cast<double>(numbers) &&
         !continues_counter(profile, counts.least, counts.greatest, numbers)) {
       far.push_back(fmt::format("{} ({} to {}, where training had {} to {})",
                                 quote(columns[column]->name), number_text(counts.least),
@@ -184,7 +185,7 @@ void DriftMonitor::report(const Schema& schema, std::span<const EncodingCounts> 
 }
 
 void fields(Archive& archive, ColumnProfile& profile) {
-  archive("unknown_share", profile.unknown_share);
+  archive("unknown_share", profile.unknown_fraction);
   archive("low", profile.low);
   archive("high", profile.high);
   archive("counter", profile.counter_step);

@@ -13,7 +13,7 @@ namespace tabmlp {
 
 // What one feature column was like in training.
 struct ColumnProfile {
-  double unknown_share = 1;  // of the rows, that had a gap or a level too rare to expect again
+  double unknown_fraction = 1;  // of the rows, that had a gap or a level too rare to expect again
   // The range of a numeric column, less its outermost values. NaN for other columns.
   double low = kNoValue;
   double high = kNoValue;

@@ -20,7 +20,7 @@ using Sample = LeakDetector::Sample;
 constexpr std::size_t kSmallSample = 1000;
 constexpr std::size_t kLargeSample = 20'000;
 constexpr std::size_t kFewestPairs = 19;
-constexpr double kLeakingShare = 0.02;  // of the target's variation, left unexplained
+constexpr double kLeakingFraction = 0.02;  // of the target's variation, left unexplained
 constexpr std::size_t kFewestGroups = 20;
 constexpr std::size_t kFewestTextsWithTerm = 4;
 
@@ -71,7 +71,7 @@ struct Pairs {
 
   [[nodiscard]] bool determine_target(const Sample& sample) const {
     return count >= std::max(kFewestPairs, sample.rows.size() / 2) &&
-           differing >= kFewestPairs * 3 / 4 && alike < kLeakingShare * random;
+           differing >= kFewestPairs * 3 / 4 && alike < kLeakingFraction * random;
   }
 };
 
@@ -158,7 +158,7 @@ Leak leak_by_words(const Values& column, const Sample& sample) {
   }
   const std::size_t by_chance = others_than_commonest(all);
   const auto errors = static_cast<double>(wrong + others_than_commonest(unmarked));
-  return by_chance >= kFewestPairs / 2 && errors < kLeakingShare * static_cast<double>(by_chance)
+  return by_chance >= kFewestPairs / 2 && errors < kLeakingFraction * static_cast<double>(by_chance)
              ? Leak::target
              : Leak::none;
 }
@@ -187,18 +187,16 @@ LeakDetector::LeakDetector(const Values& target)
       small_(sample_of(target, kSmallSample)),
       large_(sample_of(target, kLargeSample)) {}
 
-std::optional<std::string> LeakDetector::check(const ColumnSchema& schema,
-                                               const Values& column) const {
+std::string LeakDetector::check(const ColumnSchema& schema, const Values& column) const {
   const bool many_levels = 5 * column.keys.size() > small_.rows.size();
   Leak leak = is_copy(column, *target_) ? Leak::target
                                         : leak_by_value(column, many_levels ? large_ : small_);
   if (leak == Leak::none && schema.type == ColumnType::text) leak = leak_by_words(column, small_);
-  if (leak == Leak::none) return std::nullopt;
-  const std::string name = quote(schema.name);
+  if (leak == Leak::none) return "";
   return fmt::format(
       "{} alone almost gives the target away. {}If it is not known before the target is, that is a "
       "leak: name it in --ignore",
-      name,
+      quote(schema.name),
       leak == Leak::group
           ? "If new rows will have new values of it, the score is too good: name it in --group. "
           : "");

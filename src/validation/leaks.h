@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -16,8 +14,7 @@ class LeakDetector {
   explicit LeakDetector(const Values& target);
 
   // A warning with its remedy, if this feature is one of those.
-  [[nodiscard]] std::optional<std::string> check(const ColumnSchema& schema,
-                                                 const Values& column) const;
+  [[nodiscard]] std::string check(const ColumnSchema& schema, const Values& column) const;
 
   // Some rows in random order, with their class indices or the ranks of their targets.
   struct Sample {

@@ -3,9 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <unordered_map>
-#include <utility>
 
 #include "base/strings.h"
 #include "table/unicode.h"
@@ -17,7 +15,7 @@ namespace {
 Values read_as_levels(const Table& table, const Schema& schema, const std::string& name) {
   ColumnSchema column = schema.column(name);
   if (column.type != ColumnType::categorical) column.type = ColumnType::id;
-  return std::move(read_values(table, schema, std::array{&std::as_const(column)}, 1, Context{})[0]);
+  return read_silently(table, schema, column);
 }
 
 Values combine(const Values& first, const Values& second) {
@@ -43,16 +41,13 @@ std::optional<RepeatedIds> find_repeated_ids(const Table& table, const Schema& s
                                              const Options& options) {
   if (options.group || options.time || options.fold_column || options.valid) return std::nullopt;
   RepeatedIds ids;
-  std::vector<std::string> quoted;
-  for (const ColumnSchema* column : schema.with_role(Role::id)) {
-    ids.columns.push_back(column->name);
-    quoted.push_back(quote(column->name));
-  }
+  for (const ColumnSchema* column : schema.with_role(Role::id)) ids.columns.push_back(column->name);
   if (ids.columns.empty()) return std::nullopt;
   const Values groups = read_groups(table, schema, ids.columns);
   const std::size_t repeats =
       table.rows() - std::ranges::count(groups.codes, -1) - groups.keys.size();
   if (repeats == 0 || groups.keys.size() < 2) return std::nullopt;
+  const std::string name = join(quote_each(ids.columns), " with ");
   std::vector<std::size_t> sizes(groups.keys.size());
   for (const std::int32_t code : groups.codes) {
     if (code >= 0) ++sizes[code];
@@ -64,12 +59,12 @@ std::optional<RepeatedIds> find_repeated_ids(const Table& table, const Schema& s
         fmt::format("{} repeats, but one id holds {} of the {} rows, which is too many for fair "
                     "folds, so rows with one id may fall on both sides of a split. To score on new "
                     "ids, name it in --group; if its rows are unrelated, name it in --ignore",
-                    join(quoted, " with "), largest, table.rows())};
+                    name, largest, table.rows())};
   }
   ids.message = fmt::format(
       "{} repeats in {}, so rows with one id stay on one side of every split, as under --group. If "
       "they are unrelated, name it in --ignore",
-      join(quoted, " with "), counted(repeats, "row"));
+      name, counted(repeats, "row"));
   return ids;
 }
 

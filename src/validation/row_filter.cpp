@@ -3,13 +3,12 @@
 #include <fast_float/fast_float.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "base/fail.h"
 #include "base/statistics.h"
 #include "base/strings.h"
-#include "schema/values.h"
+#include "schema/rows.h"
 #include "table/unicode.h"
 #include "validation/rule.h"
 
@@ -25,11 +24,6 @@ enum class Ternary : std::uint8_t { no, unknown, yes };
 using Ternaries = std::vector<Ternary>;
 
 Ternary ternary_of(bool holds) { return holds ? Ternary::yes : Ternary::no; }
-
-// Without notices, which training gives when it reads the same column.
-Values values_of(const Table& table, const Schema& schema, const ColumnSchema& column) {
-  return std::move(read_values(table, schema, std::array{&column}, 1, {}).front());
-}
 
 bool holds(double a, Comparison comparison, double b) {
   switch (comparison) {
@@ -47,7 +41,7 @@ double number_in(const RuleStep& step, const Schema& schema, const ColumnSchema&
   double number = kNoValue;
   if (column.type == ColumnType::date) {
     const Table cell({Column(column.name, std::vector{step.value})}, "--drop-rows");
-    number = values_of(cell, schema, column).numbers.front();
+    number = read_silently(cell, schema, column).numbers.front();
   } else if (const char* end = step.value.data() + step.value.size();
              fast_float::from_chars(step.value.data(), end, number).ptr != end) {
     number = kNoValue;
@@ -77,14 +71,13 @@ double level_in(const RuleStep& step, const ColumnSchema& column, const Values& 
 
 Ternaries compare(const RuleStep& step, const Table& table, const Schema& schema) {
   const ColumnSchema& column = schema.column(step.column);
-  const Values values = values_of(table, schema, column);
+  const Values values = read_silently(table, schema, column);
   const bool levels = !values.codes.empty();
   const double other = levels ? level_in(step, column, values) : number_in(step, schema, column);
   Ternaries results(table.rows(), Ternary::unknown);
   for (std::size_t row = 0; row < results.size(); ++row) {
-    if (levels ? values.codes[row] < 0 : std::isnan(values.numbers[row])) continue;
-    const double value = levels ? values.codes[row] : values.numbers[row];
-    results[row] = ternary_of(holds(value, step.comparison, other));
+    if (!is_missing(values, row))
+      results[row] = ternary_of(holds(sort_key(values, row), step.comparison, other));
   }
   return results;
 }
@@ -121,7 +114,7 @@ Ternaries find_outliers(const Table& table, const Schema& schema, const Rows& ca
     const bool learned = column.role == Role::feature || column.role == Role::target;
     if (!learned || column.type != ColumnType::numeric) continue;
     context.throw_if_cancelled();
-    const std::vector<double> numbers = values_of(table, schema, column).numbers;
+    const std::vector<double> numbers = read_silently(table, schema, column).numbers;
     std::vector<double> sample;
     for (const std::uint32_t row : candidates) {
       if (!std::isnan(numbers[row])) sample.push_back(numbers[row]);

@@ -9,7 +9,7 @@ namespace {
 
 using testing::HasSubstr;
 
-TEST(Statistics, OfNumbersLeaveOutGapsAndSurviveALargeOffset) {
+TEST(Statistics, OfNumbersLeaveOutMissingValuesAndSurviveALargeOffset) {
   const Values values{{1e9 + 4, NAN, 1e9 + 1, 1e9 + 1, 1e9 + 2}, {}, {}, {}};
   const ColumnStatistics s = statistics_of(values);
   EXPECT_EQ(s.missing, 1);

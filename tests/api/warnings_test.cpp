@@ -182,7 +182,7 @@ TEST(PredictionWarnings, NameAColumnThatIsMissingUnreadableUnseenOrInOtherUnits)
   }
 }
 
-TEST(PredictionWarnings, LaterDatesRisingCountersAndUsualGapsAreNoDrift) {
+TEST(PredictionWarnings, LaterDatesRisingCountersAndUsualMissingValuesAreNoDrift) {
   const auto period = [](int first) {
     Table table = sample_table(200, 0, first + 1);
     table = with_column(table, column_of("order", 200, [&](int r) { return 3.5 * (first + r); }));

@@ -21,7 +21,7 @@ def run_json(*arguments):
 
 
 def mixed_frame(rows, seed=0):
-    """Every kind of feature but text, with gaps; y depends most on size, and not on noise."""
+    """Every kind of feature but text, with missing values; y depends most on size, not on noise."""
     random = np.random.default_rng(seed)
     frame = pd.DataFrame(
         {

@@ -133,7 +133,7 @@ def test_bad_options_are_named_as_in_python(arguments, message, shop):
         tabmlp.Regressor(**arguments).fit(*shop)
 
 
-def test_unseen_levels_and_gaps_are_counted_in_the_log(shop, caplog):
+def test_unseen_levels_and_missing_values_are_counted_in_the_log(shop, caplog):
     frame, price = shop
     model = tabmlp.Regressor(**QUICK).fit(frame, price)
     with caplog.at_level(logging.INFO, "tabmlp"):

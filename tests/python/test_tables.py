@@ -174,7 +174,7 @@ def test_a_column_of_lists_is_refused_unless_ignored(shop):
     assert tabmlp.Regressor(ignore="tags", **QUICK).fit(frame, price).n_features_in_ == 8
 
 
-def test_labels_are_never_gaps_or_misspellings():
+def test_labels_are_never_missing_or_misspellings():
     y = np.array(["NA", "None", "yes", "Yes"] * 30)
     x = np.arange(120).reshape(-1, 1) % 4
     assert tabmlp.Classifier(preset="fast").fit(x, y).predict(x).tolist() == y.tolist()

@@ -32,7 +32,7 @@ def test_layer_outputs_follow_from_the_exported_weights():
     assert model.embed(X[:40], tsne=True).shape == (40, 2)
 
 
-def test_onnx_agrees_on_gaps_and_unseen_levels(shop):
+def test_onnx_agrees_on_missing_values_and_unseen_levels(shop):
     frame, price = shop
     model = tabmlp.Classifier(preset="fast").fit(frame[["size", "colour"]], price > 300)
     model.to_onnx("model.onnx")

@@ -50,7 +50,7 @@ TEST_F(Reading, AmbiguousMarksAreNeverSilent) {
   EXPECT_THAT(warned(), ElementsAre(HasSubstr("--decimal ,")));
 }
 
-TEST_F(Reading, GapsAndStrays) {
+TEST_F(Reading, MissingAndUnparsedCells) {
   for (const char* gap :
        {"", " ", "NA", "NaN", "n/a", "?", "null", "#DIV/0!", "inf", "1e999", "oops"}) {
     EXPECT_THAT(learn({"1", "2", gap, "3", "4"}).numbers, ElementsAre(1, 2, IsNan(), 3, 4)) << gap;

@@ -56,7 +56,7 @@ TEST_F(RowFilter, NotBindsTighterThanAndThanOr) {
   EXPECT_THAT(matching("not zone == A and price < 4"), ElementsAre(1));
 }
 
-TEST_F(RowFilter, AGapMatchesNeitherAComparisonNorItsOpposite) {
+TEST_F(RowFilter, AMissingValueMatchesNeitherAComparisonNorItsOpposite) {
   EXPECT_THAT(matching("not \"lot area\" > 11"), ElementsAre(0, 2));
   EXPECT_THAT(matching("zone != A"), ElementsAre(1, 3, 4));
 }
