@@ -8,20 +8,23 @@
 
 #include "tabmlp/context.h"
 
+// Calls the core from Python, so that a long call releases the GIL, reports progress and stops on
+// Ctrl-C.
 namespace tabmlp::python {
 
-// Python functions that follow a call. If one raises, the call stops and the exception goes on.
+// Python callbacks for one call. If one raises, the call stops and the exception propagates.
 struct Listener {
   std::function<void(const std::string&)> on_notice;
   std::function<void(const Progress&)> on_point;  // once for each point of the curves
   std::function<void(const std::string&)> on_warning;
 };
 
-// The core's words with Python's names of options: batch_size for --batch-size.
+// Rewrites a message of the core with Python's names of options, such as `batch_size` for
+// --batch-size.
 std::string in_python_terms(std::string message);
 
 // Runs a function on the calling thread, with the GIL, and waits for it. If it throws, the call
-// stops and the exception goes on.
+// stops and the exception propagates.
 using OnCaller = std::function<void(const std::function<void()>&)>;
 
 // Python runs its signal handlers only on the main thread, and only between bytecodes. So `work`

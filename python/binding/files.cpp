@@ -17,8 +17,8 @@ namespace {
 
 using namespace nb::literals;
 
-// Calls a function of tabmlp._files. A library's complaint becomes an Error that starts with
-// `action`, but Ctrl-C stays what it is.
+// Calls a function of tabmlp._files. A Python exception becomes an Error whose message starts with
+// `action`, but KeyboardInterrupt passes through unchanged.
 template <class Result, class Call>
 Result ask_python(const OnCaller& on_caller, const std::string& action, const Call& ask) {
   Result result;
@@ -41,7 +41,8 @@ std::string string_of(const nb::object& object) {
   return {bytes.c_str(), bytes.size()};
 }
 
-// The type that a reader of the same table as CSV would find, if it loses nothing of any cell.
+// The Arrow type to write a column as. It is the one that a CSV reader would infer, provided that
+// no cell changes, so 007 stays a string.
 const char* arrow_type(const Cells& cells) {
   if (cells.declared == Declared::strings) return "string";
   bool reals = true, integers = true, booleans = true;
@@ -59,7 +60,8 @@ const char* arrow_type(const Cells& cells) {
   return reals ? "float64" : integers ? "int64" : booleans ? "bool" : "string";
 }
 
-// Each column's name, Arrow type and values, which are texts to cast unless they are reals.
+// Each column as (name, Arrow type, values). The values are a float64 array, or strings for Python
+// to cast.
 nb::list columns_of(const Table& table) {
   nb::list columns;
   for (const Column& column : table.columns()) {

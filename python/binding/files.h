@@ -3,6 +3,7 @@
 #include "call.h"
 #include "tabmlp/context.h"
 
+// Lets the core use the file formats that only Python has libraries for.
 namespace tabmlp::python {
 
 // Gives the core the readers and writers of tabmlp._files. `on_caller` must outlive their use.

@@ -17,7 +17,7 @@ bool convert_list(nb::handle value, std::vector<T>& items) {
   return true;
 }
 
-// Whether the value is of the option's kind.
+// Stores a Python value in an option, and returns false if it has the wrong type.
 template <class T>
 bool convert(nb::handle value, std::optional<T>& field) {
   return nb::try_cast(value, field.emplace());

@@ -24,7 +24,7 @@ Table from_arrow(nb::handle data, const std::string& source, Declared declared) 
       {}, [&](const Context& context) { return read_arrow(*stream, source, declared, context); });
 }
 
-// The right table's columns take the place of any of the same name.
+// Puts two tables side by side. The right one's columns replace any of the same name.
 Table joined(const Table& left, const Table& right) {
   std::vector<Column> columns = left.columns();
   for (const Column& added : right.columns()) {

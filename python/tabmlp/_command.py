@@ -1,4 +1,4 @@
-"""The C++ command. From here it also has the file formats of `_files`."""
+"""The `tabmlp` command: the C++ one, with the extra file formats of `_files`."""
 
 import os
 import sys

@@ -1,4 +1,4 @@
-"""What the replacements for scikit-learn's classes fraction: its checks, and its arrays."""
+"""Input checks and array conversions for the drop-in replacements of scikit-learn's classes."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
@@ -123,11 +123,13 @@ def stream_classes(estimator: Any, classes: ArrayLike | None) -> NDArray[Any]:
 
 
 def pack(coefs: Sequence[Floats], intercepts: Sequence[Floats]) -> NDArray[np.float32]:
+    """Flattens the layers into one vector: each (inputs, outputs) matrix, then its bias."""
     parts = [np.ravel(part) for layer in zip(coefs, intercepts, strict=True) for part in layer]
     return np.concatenate(parts, dtype=np.float32)
 
 
 def unpack(packed: NDArray[Any], units: Sequence[int]) -> tuple[list[Floats], list[Floats]]:
+    """The inverse of `pack`, where `units` has the width of every layer from the input on."""
     ends = np.cumsum(np.multiply(np.add(units[:-1], 1), units[1:]))
     parts = np.split(packed.astype(np.float64), ends[:-1])
     layers = [part.reshape(-1, width) for part, width in zip(parts, units[1:], strict=True)]

@@ -34,7 +34,7 @@ def _docstring(estimator: type, *options: type) -> str:
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class Regressor(RegressorMixin, Viewable, Tunable):
-    """Predicts numbers from a table of numbers, categories, dates and text, gaps and all.
+    """Predicts numbers from a table of numbers, categories, dates and text, even with NaNs.
 
     After fit, `oof_prediction_` has each training row's out-of-fold prediction, or NaN if it was
     never validated, and `notices_` what the command would have said. Neither is saved or pickled.
@@ -47,7 +47,7 @@ class Regressor(RegressorMixin, Viewable, Tunable):
         return self._shaped(self._predict(X).values())
 
     def predict_interval(self, X: Data, coverage: float = 0.9) -> tuple[Floats, Floats]:
-        """Low and high bounds that should hold this share of new rows' targets."""
+        """Low and high bounds that should hold this fraction of new rows' targets."""
         predictions = self._predict(X, coverage)
         return self._shaped(predictions.low()), self._shaped(predictions.high())
 
@@ -91,7 +91,7 @@ class Regressor(RegressorMixin, Viewable, Tunable):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class Classifier(ClassifierMixin, Viewable, Tunable, ClassOptions):
-    """Predicts classes from a table of numbers, categories, dates and text, gaps and all.
+    """Predicts classes from a table of numbers, categories, dates and text, even with NaNs.
 
     After fit, `oof_proba_` has each training row's out-of-fold probabilities, or NaN if it was
     never validated, and `notices_` what the command would have said. Neither is saved or pickled.
@@ -128,7 +128,7 @@ class Classifier(ClassifierMixin, Viewable, Tunable, ClassOptions):
         self.oof_proba_ = self._in_class_order(out_of_fold)
 
     def _set_classes(self, classes: NDArray[Any]) -> None:
-        """The core has labels as text, in an order of its own."""
+        """Sets `classes_`, and the position of each among the core's classes, which are text."""
         table = _tables.from_columns({self._model.targets[0]: classes}, _core.Declared.labels)
         places = self._model.class_indices(table)
         known = places[places != len(self._model.classes)]
@@ -139,7 +139,7 @@ class Classifier(ClassifierMixin, Viewable, Tunable, ClassOptions):
         self._places = places.astype(np.intp)
 
     def _in_class_order(self, values: Floats) -> Floats:
-        # A class whose rows all had no weight is not among the core's, and comes after them.
+        # The core does not know a class whose rows all had weight 0. It gets a column of zeros.
         never = 0 * values[:, :1]
         return np.take(np.hstack([values, never]), self._places, axis=1)
 

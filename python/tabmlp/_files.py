@@ -102,7 +102,7 @@ def _read_parquet_folder(folder: Path) -> Any:
                 f"only one of {parts[0].name} and {part.name} has the column {min(differing)!r}; "
                 "name a folder that holds the parts of one table"
             )
-    # A part in which a column is wholly missing, or happens to be whole, gives it a narrower type.
+    # A column has a narrower type in a part where it is all missing or all whole numbers.
     schema = pa.unify_schemas([dataset.schema, *schemas], promote_options="permissive")
     return opened(schema).to_table()
 

@@ -1,4 +1,4 @@
-"""Arguments that all the estimators take, in the forms that the core does."""
+"""Checks and converts the arguments that all the estimators take."""
 
 import os
 from typing import Any, TypeAlias
@@ -16,7 +16,7 @@ FilePath: TypeAlias = str | os.PathLike[str]
 
 
 def default_threads() -> int:
-    """joblib and Dask tell a worker its share of the cores through OpenMP's variable."""
+    """The available cores, capped by OMP_NUM_THREADS, which joblib and Dask set for workers."""
     limit = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0]
     cores = _core.available_threads()
     return min(cores, int(limit) or cores) if limit.isdecimal() else cores

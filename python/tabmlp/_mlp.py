@@ -26,7 +26,7 @@ class MLPClassifier(ClassifierMixin, Network):
     class_weight : dict or "balanced", optional
         Multiplies `sample_weight` in the training loss, but not in validation scores.
     dropout : float, default 0
-        The share of hidden units dropped in training.
+        The fraction of hidden units dropped in training.
     n_jobs : int, optional
         The most threads to use; by default, all cores. It changes no result.
     """
@@ -104,7 +104,7 @@ class MLPClassifier(ClassifierMixin, Network):
 
 @dataclass(eq=False, repr=False)
 class _LossFirst:
-    """A dataclass has the fields of its last base first, which is where scikit-learn has this."""
+    """Makes `loss` the first argument, as in scikit-learn: the last base's fields come first."""
 
     loss: Literal["squared_error", "poisson"] = "squared_error"
 
@@ -116,7 +116,7 @@ class MLPRegressor(RegressorMixin, Network, _LossFirst):
     Parameters
     ----------
     dropout : float, default 0
-        The share of hidden units dropped in training.
+        The fraction of hidden units dropped in training.
     n_jobs : int, optional
         The most threads to use; by default, all cores. It changes no result.
     """

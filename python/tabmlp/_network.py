@@ -68,7 +68,7 @@ class Network(DropIn):
     dropout: float = 0.0
     n_jobs: int | None = None
 
-    # Its own, so that the same values are refused in the same words.
+    # Using scikit-learn's own constraints refuses the same values with the same messages.
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **sklearn.neural_network.MLPClassifier._parameter_constraints,
         "dropout": [Interval(Real, 0, 1, closed="left")],

@@ -26,7 +26,8 @@ from tabmlp._drop_in import (
 from tabmlp._inputs import Data, Floats, has_validation
 from tabmlp._monitor import Monitor
 
-# As in scikit-learn: whole steps of the intercept would drown a sparse matrix's small weights.
+# As in scikit-learn, the intercept learns more slowly on sparse input, because it is updated on
+# every mistake while each weight is updated only rarely.
 _SPARSE_INTERCEPT_RATE = 0.01
 
 
@@ -141,7 +142,7 @@ class Perceptron(ClassifierMixin, DropIn):
         self.t_ = 1.0
 
     def _descend(self, rows: Rows, epochs: int) -> bool:
-        """Sets each class against the rest, and returns whether all of them converged."""
+        """Trains one-vs-rest, and returns whether every class converged."""
         codes = class_codes(self.classes_, rows.y)
         weights = class_weights(self.class_weight, self.classes_, codes[rows.train])
         random = check_random_state(self.random_state)

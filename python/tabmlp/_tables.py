@@ -1,4 +1,4 @@
-"""Frames, arrays and sparse matrices as the core's tables. Arrow carries all but the last."""
+"""Converts frames and arrays (through Arrow) and sparse matrices into the core's tables."""
 
 import sys
 from collections.abc import Mapping, Sequence
@@ -26,7 +26,7 @@ def is_numbered(X: Data) -> bool:
 
 
 def is_renumbered(X: Data) -> bool:
-    """Whether X has those labels in another order."""
+    """Whether X is a frame with the column labels 0 to n-1 in another order."""
     return _is_pandas(X) and set(X.columns) == set(range(X.shape[1])) and not is_numbered(X)
 
 
@@ -46,13 +46,13 @@ def goes_by_name(X: Data, names: Sequence[str]) -> bool:
         return is_named(X)
     if is_numbered(X):
         return set(map(str, X.columns)) == set(names)
-    # A model file does not tell an array's columns from those of a table with the same names.
+    # A model trained on an array has the names x0, x1, ..., and so may one trained on a frame.
     is_array = list(names) == array_names(len(names))
     return not is_array or any(isinstance(label, str) for label in X.columns)
 
 
 def check_row_order(monitor: Monitor, **arguments: Data) -> None:
-    """Rows are paired by place, which is a mistake if pandas would have paired them otherwise."""
+    """Warns if pandas indexes differ only in order, since rows are paired by position."""
     pandas = sys.modules.get("pandas")
     kinds = (pandas.DataFrame, pandas.Series) if pandas else ()
     indexes = [(name, data.index) for name, data in arguments.items() if isinstance(data, kinds)]
@@ -82,7 +82,7 @@ def _arrow_column(values: Any) -> Any:
     try:
         return pa.array(values, from_pandas=True)
     except (pa.ArrowInvalid, pa.ArrowTypeError, pa.ArrowNotImplementedError, OverflowError):
-        # Cells of mixed types are spelled out, and then read as those of a file would be.
+        # Cells of mixed types become text, which is then parsed as in a CSV file.
         return pa.array([None if cell is None else str(cell) for cell in values])
 
 
@@ -100,7 +100,7 @@ def from_frame(X: Data, source: str) -> _core.Table:
 
 
 def checked_array(X: Data, least_rows: int = 1) -> Data:
-    """A matrix, dense or CSR, or a frame without names, whose dtypes still count."""
+    """X as a dense or CSR matrix. A pandas frame stays as it is, to keep its dtypes."""
     if _is_pandas(X):
         return X
     return check_array(

@@ -1,4 +1,4 @@
-"""What Regressor and Classifier share: from fit's arguments to a table, and the fitted model."""
+"""The base of Regressor and Classifier, which turns fit's arguments into the core's tables."""
 
 import os
 from abc import ABC, abstractmethod
@@ -48,7 +48,7 @@ class Rows(NamedTuple):
 
 @dataclass(frozen=True)
 class Job:
-    """Those arguments as the core takes them."""
+    """The arguments of fit, converted to what the core takes."""
 
     table: _core.Table
     options: _core.Options
@@ -123,7 +123,7 @@ class Tabular(Options, BaseEstimator, ABC):
         groups : array of shape (rows,), optional
             Rows with equal values stay on one side of every split.
         callback : callable, optional
-            Gets a `Progress` for each check of training. If it raises, so does fit.
+            Gets a `Progress` for each evaluation during training. If it raises, so does fit.
         """
         monitor = self._start(callback)
         self._fit(Rows(X, y, sample_weight, groups), Rows(X_val, y_val, sample_weight_val), monitor)
@@ -164,7 +164,7 @@ class Tabular(Options, BaseEstimator, ABC):
         return tags
 
     def __getstate__(self) -> dict[str, Any]:
-        # Both tell of the training rows, of which a model holds none.
+        # These reveal training rows, which a saved model must not do.
         private = ("oof_", "notices_")
         return {k: v for k, v in super().__getstate__().items() if not k.startswith(private)}
 
@@ -229,7 +229,7 @@ class Tabular(Options, BaseEstimator, ABC):
         return self.threads or default_threads()
 
     def _option_values(self, columns: Sequence[str] = ()) -> dict[str, Any]:
-        """Places become names of `columns`; until those are known, they are left out."""
+        """The options that are set. Positions become names of `columns`, or are dropped."""
         given = {k: plain(v) for k, v in self.get_params(deep=False).items() if v is not None}
         given = {name: value for name, value in given.items() if name not in self._not_options}
         if "random_state" in given:
@@ -259,7 +259,7 @@ class Tabular(Options, BaseEstimator, ABC):
         return table
 
     def _table(self, X: Data, monitor: Monitor, source: str = "X") -> _core.Table:
-        """Columns go by name if they have names and had them in training, and else by place."""
+        """Matches columns by name if both X and training had names, and else by position."""
         names = getattr(self, "feature_names_in_", None)
         if isinstance(X, str | os.PathLike):
             options = _core.Options(self._option_values())

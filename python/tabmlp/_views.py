@@ -1,4 +1,4 @@
-"""Ways to look into a fitted Regressor or Classifier, or to take it elsewhere."""
+"""Importances, layer outputs, reports and exports of a fitted Regressor or Classifier."""
 
 import html
 import os
@@ -44,7 +44,7 @@ class Viewable(Tabular):
     ) -> NDArray[np.float32]:
         """Each row's outputs of one layer, counted from 1, or else of the last hidden one.
 
-        They are those of the member with the largest share. `tsne` maps them to two dimensions.
+        They come from the ensemble member of most weight. `tsne` maps them to two dimensions.
         """
         model = self._fitted()
         monitor = Monitor(self.verbose)

@@ -15,7 +15,7 @@ import pyarrow as pa
 
 Cell: TypeAlias = str | int | float
 
-# A spreadsheet keeps a time of day as a moment of its day zero, and a duration as a later one.
+# A spreadsheet stores a time of day as a timestamp on 1899-12-31, and a duration as one soon after.
 _EARLY_MOMENT = re.compile(r"(1899|190\d)-\d\d-\d\d \d\d:\d\d:\d\d")
 _MIDNIGHT = re.compile(r"(?!1899-12-31)\d{4}-\d\d-\d\d 00:00:00")
 

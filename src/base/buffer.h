@@ -4,10 +4,12 @@
 #include <new>
 #include <vector>
 
+// Float buffers that start on a cache line, and the rounding that padding them needs.
 namespace tabmlp {
 
 inline constexpr std::size_t kCacheLine = 64;
 
+// An allocator whose alignment keeps SIMD loads from straddling cache lines.
 template <class T>
 struct CacheAligned {
   using value_type = T;

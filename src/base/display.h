@@ -2,13 +2,13 @@
 
 #include <string>
 
-// Values as people read them. NaN is "-".
+// Formats numbers and dates for people to read. NaN is shown as "-".
 namespace tabmlp {
 
-// To some significant digits, but every digit of a whole part.
+// Rounds to `digits` significant digits, but keeps every digit before the decimal point.
 std::string number_text(double value, int digits = 4);
 
-// Seconds since 1970 as 2024-02-29.
+// Formats seconds since 1970 as a date, such as 2024-02-29.
 std::string date_text(double seconds);
 
 }  // namespace tabmlp

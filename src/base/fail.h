@@ -6,6 +6,7 @@
 
 #include "tabmlp/error.h"
 
+// Throws an error with a formatted message, as in fail<UsageError>("no column {}", name).
 namespace tabmlp {
 
 template <class Exception = Error, class... Args>

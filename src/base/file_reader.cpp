@@ -79,8 +79,8 @@ std::size_t FileReader::copy(char* into, std::size_t bytes) {
   return buffered + read_raw(into + buffered, bytes - buffered);
 }
 
-// A gzip file is a series of members, which zeros may pad. zlib's own gzread() drops whatever else
-// follows them without a word, and with it any rows that were appended as plain text.
+// A gzip file is a series of members, which zeros may pad. zlib's own gzread() silently drops
+// anything else that follows them, such as rows that were appended as plain text.
 bool FileReader::start_member() {
   while (buffer_at_least(1) && buffer_[used_] == '\0') ++used_;
   if (used_ == buffer_.size()) return false;

@@ -6,9 +6,10 @@
 
 struct z_stream_s;
 
+// Reads files and pipes sequentially.
 namespace tabmlp {
 
-// The bytes of a file or pipe in order, unzipped if they are gzip.
+// Gzip data is recognised by its first bytes, and unzipped on the way.
 class FileReader {
  public:
   // Takes over `descriptor`, which is negative if opening failed. `name` is for messages.
@@ -20,7 +21,7 @@ class FileReader {
   // Appends `bytes` more to `into`, or returns false if the file ends first.
   bool read(std::string& into, std::size_t bytes);
 
-  // The length of a plain regular file, and else 0.
+  // The length of an uncompressed regular file, or 0 if the length is unknown.
   [[nodiscard]] std::size_t size() const;
 
  private:
@@ -32,7 +33,7 @@ class FileReader {
 
   int descriptor_;
   std::string name_;
-  std::string buffer_;  // bytes of the file, of which those from `used_` on are still to be taken
+  std::string buffer_;  // read from the file; the bytes from `used_` on are still unused
   std::size_t used_ = 0;
   bool started_ = false, exhausted_ = false, in_member_ = false;
   std::unique_ptr<z_stream_s> stream_;  // null for a plain file

@@ -102,7 +102,7 @@ OutputFile::OutputFile(std::string path)
 void OutputFile::open_temporary() {
   temporary_ = fs::path(destination_)
                    .replace_filename(fmt::format(".tabmlp-{:08x}.part", std::random_device()()));
-  // It is listed before it exists, so that no signal can come between the two.
+  // The file is listed before it is created, so that a signal at any moment finds it to remove.
   for (auto& listing : temporary_files) {
     if (const char* free = nullptr; listing.compare_exchange_strong(free, temporary_.c_str())) {
       listing_ = &listing;

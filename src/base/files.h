@@ -9,20 +9,21 @@
 
 struct gzFile_s;
 
+// Reads whole files, and writes outputs so that a failed or interrupted run leaves no partial file.
 namespace tabmlp {
 
-// Unzipped, if the file is gzip.
+// Returns a file's contents, unzipped if it is gzip.
 std::string read_file(const std::string& path);
 
-// The reader of a pipe has gone, as `head` does once it has its lines.
+// Thrown when the reader of a pipe has closed it, as `head` does once it has its lines.
 class BrokenPipe : public Error {
  public:
   using Error::Error;
 };
 
-// A file that appears under its name, whole, on commit(), or else not at all. A name that ends in
-// .gz is compressed. "-" is standard output; it, /dev/fd/N, pipes and devices are written as the
-// bytes come, after whatever they already hold.
+// Writes to a temporary file, which commit() renames to the given path. A name that ends in .gz is
+// compressed. Standard output ("-"), /dev/fd/N, pipes and devices cannot be replaced, so they are
+// appended to directly.
 class OutputFile {
  public:
   explicit OutputFile(std::string path);
@@ -52,7 +53,7 @@ void write_file(const std::string& path, std::string_view bytes);
 // Throws the error that writing to `path` would, and leaves nothing behind.
 void check_writable(const std::string& path);
 
-// Where the links from `path` lead, even if no file is there yet.
+// The path that the symbolic links from `path` lead to, even if no file is there yet.
 std::string follow_links(const std::string& path);
 
 // The open descriptor that an output's path stands for, as "-", /dev/stdout and /dev/fd/3 do.

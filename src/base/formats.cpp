@@ -42,10 +42,11 @@ std::string named_extension(std::string_view path) {
   return take_extension(path);
 }
 
+// How an error describes one kind of output, and the extensions that it suggests.
 struct Contents {
   const char* noun;
   const char* extensions;
-  Format format;  // apart from those of tables
+  Format format;  // the format that it accepts, besides any formats of tables
 };
 
 Contents contents_of(Output output) {

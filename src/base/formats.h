@@ -6,10 +6,10 @@
 #include "base/named.h"
 #include "tabmlp/context.h"
 
-// What the name of an output promises about its contents.
+// Maps the extension of an output's name to a file format, and refuses names that would mislead.
 namespace tabmlp {
 
-// `none` is a name that promises nothing, and `other` a format that tabmlp never writes.
+// `none` is for a name with no known extension, and `other` for a format that tabmlp never writes.
 enum class Format { none, csv, tsv, parquet, arrow, arrows, npz, onnx, html, toml, model, other };
 TABMLP_ENUM_NAMES(Format, {none, "none"}, {csv, "csv"}, {tsv, "tsv"}, {parquet, "parquet"},
                   {arrow, "arrow"}, {arrows, "arrows"}, {npz, "npz"}, {onnx, "onnx"},
@@ -24,7 +24,7 @@ bool is_columnar(Format format);
 
 enum class Output { table, history, model, checkpoint, report, recipe, onnx, npz };
 
-// Throws UsageError if the name promises a format that this output cannot take.
+// Throws UsageError if the extension names a format in which this output cannot be written.
 void check_output_name(const std::string& path, Output output, const Context& context = {});
 
 }  // namespace tabmlp

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <optional>
 
+// Finds how many cores and how much memory this process may use, also inside a container.
 namespace tabmlp {
 
 // Where Linux mounts the cgroups, and the file that lists those of this process.
@@ -11,7 +12,7 @@ struct Cgroups {
   std::filesystem::path membership = "/proc/self/cgroup";
 };
 
-// What this process may use, given its affinity and every cgroup (v1 or v2) that encloses it.
+// These respect the process's own limits and those of every cgroup (v1 or v2) that encloses it.
 int available_threads(const Cgroups& cgroups = {});
 double available_bytes(const Cgroups& cgroups = {});
 

@@ -6,6 +6,7 @@
 #include <span>
 #include <utility>
 
+// A small seeded random number generator, which gives the same draws on every platform.
 namespace tabmlp {
 
 // The finaliser of SplitMix64 (Steele, Lea and Flood, 2014).
@@ -22,7 +23,8 @@ constexpr std::uint64_t derive_seed(std::uint64_t seed, std::uint64_t stream) {
   return scramble(scramble(seed + kGoldenRatio) + stream);
 }
 
-// The distributions of <random> differ between standard libraries; these do not.
+// SplitMix64 with its own distributions, because those of <random> differ between standard
+// libraries.
 class Random {
  public:
   explicit Random(std::uint64_t seed) : state_(scramble(seed)) {}

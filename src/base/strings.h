@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+// Small helpers for strings and for the wording of messages.
 namespace tabmlp {
 
 std::vector<std::string> split(std::string_view text, char separator);
@@ -24,10 +25,10 @@ bool equals_ignoring_case(std::string_view a, std::string_view b);  // of ASCII 
 // Removes the first of `prefixes` that `text` starts with, and returns whether there was one.
 bool take_prefix(std::string_view& text, std::initializer_list<std::string_view> prefixes);
 
-// "1 row", "2 rows".
+// A count with its noun, as in "1 row" and "2 rows".
 std::string counted(std::size_t count, std::string_view noun);
 
-// The candidate that `word` is most likely a slip for, or an empty string.
+// The candidate that `word` is most likely a misspelling of, or an empty string if none is close.
 std::string closest_word(std::string_view word, std::span<const std::string> candidates);
 
 }  // namespace tabmlp

@@ -7,7 +7,8 @@
 namespace tabmlp {
 namespace {
 
-// Waking a sleeping thread takes about as long as a small step, so poll for a while first.
+// Waking a sleeping thread takes about as long as a small training step, so this spins for a while
+// before it sleeps.
 void wait_for_change(const std::atomic<std::int32_t>& value, std::int32_t old) {
   const auto give_up = Clock::now() + std::chrono::microseconds(200);
   while (value.load() == old) {
@@ -52,7 +53,8 @@ void ThreadPool::serve(int thread) {
 }
 
 void ThreadPool::take_tasks(int thread) {
-  // A claim keeps its round open, so the task's description is read only after one succeeds.
+  // A round is one call of run(), and cannot end while a claimed task is unfinished. So count_,
+  // call_ and task_ are safe to read only after a claim has succeeded.
   for (std::int64_t left = unclaimed_--; left > 0; left = unclaimed_--) {
     const std::int64_t index = count_ - left;
     try {

@@ -8,10 +8,11 @@
 #include <thread>
 #include <vector>
 
+// A thread pool for parallel loops, with little enough latency to split a single training step.
 namespace tabmlp {
 
-// Threads that share out numbered tasks, quickly enough to split one training step.
-// A team lives for one call of the library, so that nothing is left running across a fork.
+// The calling thread takes tasks too. A pool lives for one call of the library, so that no thread
+// is left running when the host process forks.
 class ThreadPool {
  public:
   explicit ThreadPool(int threads) : size_(threads > 1 ? threads : 1) {}

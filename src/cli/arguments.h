@@ -6,9 +6,10 @@
 
 #include "cli/commands.h"
 
+// Parses the command line. arguments.cpp declares each command with its flags and help.
 namespace tabmlp::cli {
 
-// Gives nothing after printing help or the version. Throws UsageError.
+// Returns nothing if it printed help or the version. Throws UsageError for bad arguments.
 std::optional<Request> parse_arguments(const std::vector<std::string>& arguments);
 
 }  // namespace tabmlp::cli

@@ -70,7 +70,7 @@ struct TestRows {
   bool labelled;
 };
 
-// Whatever would stop the test rows from being predicted is found now, not after training.
+// Reads and checks the test rows before training, so that a bad file does not waste the run.
 TestRows read_test(const Request& request, const Schema& schema, const Context& context) {
   const Context silent{.cancel = context.cancel};
   const Options& options = request.options;
@@ -100,7 +100,8 @@ std::string report_on(const Request& request, const Training& training, const Ta
                          valid ? &*valid : nullptr);
 }
 
-// A reader that leaves one output early, as `head` does, must not cost the run its other files.
+// Writes the output files. If a reader such as `head` closes one of them early, the error is held
+// back until the others are written.
 struct Outputs {
   std::vector<WrittenFile> files;
   std::exception_ptr broken_pipe;
@@ -145,7 +146,7 @@ void train_or_tune(const Request& request, Console& console, bool tuning) {
   console.erase_bar();
   const Model& model = training.model;
 
-  // Nothing is replaced until all that can fail, short of writing, is done.
+  // All results are computed before any file is written, so that a failure replaces no old output.
   Predictions predictions;
   if (test) {
     predictions = model.predict(test->table, {request.extras.interval, options.threads}, context);

@@ -7,6 +7,7 @@
 #include "export/predictions_csv.h"
 #include "tabmlp/options.h"
 
+// The commands of the `tabmlp` program, and the parsed request that each takes.
 namespace tabmlp::cli {
 
 class Console;
@@ -16,7 +17,7 @@ struct Request {
   void (*run)(const Request&, Console&) = nullptr;
   std::vector<std::string> models;
   std::string data;
-  Options options;  // the flags, over the recipe
+  Options options;  // the recipe's options, overridden by the flags
   std::optional<std::string> recipe, output, test, predictions, report, best_recipe;
   std::vector<std::string> sweeps;
   std::optional<int> layer;

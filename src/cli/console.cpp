@@ -17,7 +17,7 @@ namespace {
 constexpr double kSecondsBetweenBars = 0.1;
 constexpr double kSecondsBetweenLines = 5;
 
-// A failure here must not cost the run, and could not be reported anyway.
+// Errors are ignored: they must not stop the run, and there is nowhere left to report them.
 void write_error_stream(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
 
 std::size_t terminal_width() {
@@ -71,7 +71,8 @@ void Console::show(const Progress& progress) {
     erase_bar();
     print_to_stderr(view_.point());
   }
-  // Plain lines grow rarer, so that a long run does not flood a log.
+  // Without a terminal, progress lines become rarer over time, so that a long run does not flood a
+  // log.
   const double pause =
       on_terminal_ ? kSecondsBetweenBars : std::max(kSecondsBetweenLines, now / 10);
   if (quiet_ || now < shown_at_ + pause) return;

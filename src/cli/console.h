@@ -10,12 +10,14 @@
 #include "cli/progress.h"
 #include "tabmlp/context.h"
 
+// The command's output to the terminal. Results go to standard output, and notices, warnings and
+// progress to standard error.
 namespace tabmlp::cli {
 
 // Writes a line to standard error, with control characters escaped.
 void print_to_stderr(std::string_view line);
 
-// Keeps a command's notices and progress on standard error clear of each other and of its result.
+// Provides the Context for a command, and erases the progress bar before any other line is printed.
 class Console {
  public:
   Console(const Request& request, Clock::time_point started, Context host);
@@ -28,7 +30,7 @@ class Console {
 
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }  // so far
 
-  // Writes to standard output, or to standard error if a file has taken that.
+  // Writes to standard output, or to standard error if an output file is going to standard output.
   void print_result(std::string_view text, bool output_is_taken = false);
   void erase_bar();
 

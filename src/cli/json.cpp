@@ -9,7 +9,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;  // it writes NaN as null
 
-// As ASCII, which is safe on any terminal. A path need not be UTF-8, hence `replace`.
+// Prints ASCII only, which is safe on any terminal. Invalid UTF-8, as a path may hold, is replaced.
 std::string printed(const Json& json) {
   return json.dump(-1, ' ', true, Json::error_handler_t::replace) + '\n';
 }

@@ -1,4 +1,4 @@
-// The commands that look into saved models, or convert them.
+// The commands that examine or convert a saved model: evaluate, explain, embed, show and export.
 
 #include "base/fail.h"
 #include "base/files.h"

@@ -9,7 +9,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Whether they are, or would be, one regular file. Devices such as /dev/null can be shared.
+// Whether two paths name the same regular file, which need not exist yet. Devices such as /dev/null
+// never count, since they can be used twice.
 bool same_file(const fs::path& a, const fs::path& b) {
   std::error_code ignored;
   if (fs::exists(a, ignored))
@@ -19,7 +20,8 @@ bool same_file(const fs::path& a, const fs::path& b) {
          fs::equivalent(end_a.parent_path(), end_b.parent_path(), ignored);
 }
 
-// The shell may have connected a standard stream to a file that is also named.
+// Resolves "-" to its stream's path, since the shell may have redirected that to a file that is
+// also named.
 fs::path file_of(const NamedPath& named, const char* stream) {
   return named.path == "-" ? stream : *named.path;
 }

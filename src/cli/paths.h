@@ -8,12 +8,13 @@
 #include "base/formats.h"
 #include "cli/commands.h"
 
+// Checks the paths on a command line before any work is done.
 namespace tabmlp::cli {
 
 struct NamedPath {
   std::string argument;  // such as "--oof"
   std::optional<std::string> path;
-  std::optional<Output> contents{};  // of an output
+  std::optional<Output> contents{};  // what an output will hold, for checking its extension
 };
 
 inline NamedPath json_output(const Request& request) {
@@ -28,8 +29,8 @@ inline bool report_takes_standard_output(const Request& request) {
   return request.report && is_standard_output(*request.report);
 }
 
-// Throws, before any work is done, if an output cannot be written, has a name that promises another
-// format, or would replace an input or another output. Paths that are not given are skipped.
+// Throws if an output cannot be written, has the extension of another format, or would replace an
+// input or another output. Paths that are not given are skipped.
 void check_paths(std::vector<NamedPath> inputs, std::vector<NamedPath> outputs,
                  const Context& context);
 

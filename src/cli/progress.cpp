@@ -15,7 +15,8 @@ constexpr std::size_t kPictureWidth = 10;
 
 std::string sparkline(const std::vector<double>& curve) {
   constexpr std::array kBlocks = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
-  // The last point of each stretch, so that the first few, which are huge, do not flatten the rest.
+  // Cuts the curve into equal parts and shows the last point of each. That skips the first few
+  // points, which are often so large that they would flatten the rest.
   std::vector<double> shown(std::min(curve.size(), kPictureWidth));
   if (shown.size() < 2) return "";
   for (std::size_t i = 0; i < shown.size(); ++i) {

@@ -7,18 +7,19 @@
 
 #include "tabmlp/context.h"
 
+// Formats the progress of a training run as text.
 namespace tabmlp::cli {
 
-// The words and pictures for a run under way.
+// Keeps the history of losses and scores, for sparklines and for estimating the time left.
 class ProgressView {
  public:
   void update(const Progress& progress, double seconds);
 
-  // Everything that the latest point of the curves measured.
+  // All losses and scores of the latest evaluation, as --log-every prints them.
   [[nodiscard]] std::string point() const;
-  // The share done, the score and the time left.
+  // The percentage done, the time left, the loss and the score.
   [[nodiscard]] std::string line() const;
-  // The same with a bar and small curves, as many of them as fit in `width` columns.
+  // The same with a progress bar and sparklines, as far as they fit in `width` columns.
   [[nodiscard]] std::string bar(std::size_t width) const;
 
  private:

@@ -11,7 +11,8 @@
 #include "tabmlp/report.h"
 #include "tabmlp/tune.h"
 
-// What each command found, and its two forms: for people (summaries.cpp), and JSON (json.cpp).
+// The result of each command, and its two printed forms: a summary for people (summaries.cpp) and
+// JSON (json.cpp).
 namespace tabmlp::cli {
 
 struct WrittenFile {

@@ -13,7 +13,7 @@ int run(const std::vector<std::string>& arguments, const Context& host) {
   const Clock::time_point started = Clock::now();
   const Signals signals;
   const auto stop = [](int status, std::string_view why) {
-    // A call that the signal broke off may have failed in its own words.
+    // Ctrl-C can make a system call fail with an unrelated message, so that message is dropped.
     const bool interrupted = Signals::interrupted();
     print_to_stderr(interrupted ? "interrupted" : "error: " + std::string(why));
     return interrupted ? kInterruptedStatus : status;

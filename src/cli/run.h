@@ -5,6 +5,7 @@
 
 #include "tabmlp/context.h"
 
+// The entry point that the standalone program and the Python package's command both call.
 namespace tabmlp::cli {
 
 // Runs the `tabmlp` command on the arguments after its name, and returns its exit status.

@@ -28,7 +28,7 @@ void on_alarm(int /*signal*/) {
   _exit(kInterruptedStatus);
 }
 
-// The process still dies of the signal, so that its parent can tell.
+// After cleaning up, this raises the signal again, so that the parent sees the true cause of death.
 void on_termination(int number) {
   remove_temporary_files();
   std::signal(number, SIG_DFL);
@@ -55,7 +55,7 @@ Signals::Signals() {
   for (std::size_t i = 0; i < kHandlers.size(); ++i) {
     const auto [number, handler] = kHandlers[i];
     sigaction(number, nullptr, &previous_[i]);
-    // nohup has a run outlive its terminal by ignoring SIGHUP.
+    // A signal that was ignored stays ignored, since that is how nohup protects a run from SIGHUP.
     if (handler == on_termination && previous_[i].sa_handler == SIG_IGN) continue;
     struct sigaction action {};  // without SA_RESTART, so that a blocked read returns
     action.sa_handler = handler;

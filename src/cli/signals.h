@@ -4,15 +4,16 @@
 #include <atomic>
 #include <csignal>
 
+// Signal handling for the command.
 namespace tabmlp::cli {
 
-// What a shell reports for a process that the signal has ended.
+// The exit statuses that a shell reports for a process ended by these signals.
 inline constexpr int kInterruptedStatus = 128 + SIGINT;
 inline constexpr int kBrokenPipeStatus = 128 + SIGPIPE;
 
-// While this lives, Ctrl-C raises a flag so that work can stop tidily, and a closed pipe or a file
-// size limit is an ordinary write error. Work that cannot see the flag in time, such as a wait on
-// a pipe, is ended with the process. A signal to terminate first removes half-written files.
+// Installs handlers for its lifetime. Ctrl-C sets a flag, so that work can stop cleanly; if it does
+// not stop soon, as when blocked on a pipe, the process exits. A closed pipe or a file size limit
+// becomes an ordinary write error. A signal to terminate first removes half-written files.
 class Signals {
  public:
   Signals();

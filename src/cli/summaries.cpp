@@ -11,7 +11,8 @@
 namespace tabmlp::cli {
 namespace {
 
-// Past these, a table no longer fits a screen, and is left to --json.
+// With more classes than these, the table of scores or the confusion matrix would not fit on a
+// screen, so only --json gives it.
 constexpr std::size_t kMostClassesListed = 30;
 constexpr std::size_t kMostClassesCrossed = 10;
 

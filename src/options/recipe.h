@@ -4,6 +4,7 @@
 
 #include "tabmlp/options.h"
 
+// Reads recipes, which are TOML files of options.
 namespace tabmlp {
 
 // Parses TOML whose keys are option names. `source` names it in errors.

@@ -155,7 +155,7 @@ const OptionInfo& find_option(std::string_view name) {
 }
 
 Options merge(Options base, const Options& overrides) {
-  // A choice of validation replaces the base's, whichever kind that was.
+  // The ways to validate exclude each other, so choosing one clears whichever the base had.
   if (overrides.folds || overrides.holdout || overrides.valid || overrides.fold_column) {
     base.folds = {};
     base.holdout = {};

@@ -9,6 +9,8 @@
 #include "base/named.h"
 #include "tabmlp/options.h"
 
+// The table of all options, built from options.def. Flags, recipes, help and Python's arguments all
+// derive from it.
 namespace tabmlp {
 
 enum class OptionGroup {
@@ -26,7 +28,7 @@ TABMLP_ENUM_NAMES(OptionGroup, {reading, "reading"}, {columns, "columns"}, {goal
                   {preparation, "preparation"}, {text, "text"}, {network, "network"},
                   {training, "training"}, {validation, "validation"}, {run, "run"})
 
-// Presets that share their defaults.
+// A family is a group of presets with the same defaults. Tuned covers fast, default and best.
 enum class Family { tuned, plain, perceptron };
 TABMLP_ENUM_NAMES(Family, {tuned, "tuned"}, {plain, "plain"}, {perceptron, "perceptron"})
 
@@ -38,7 +40,8 @@ struct OptionInfo {
                option::Names Options::*>
       field;
   OptionGroup group;
-  std::array<std::string_view, 3> defaults;  // by Family
+  std::array<std::string_view, 3> defaults;  // indexed by Family; "-" if the option does not apply
+  // An interval such as "[0,1)" for a number, or choices such as "l1|l2" for a text.
   std::string_view allowed;
   std::string_view help;
 
@@ -66,7 +69,7 @@ struct OptionInfo {
     return std::visit(unwrap, field);
   }
   void copy(const Options& from, Options& to) const;
-  // Sets the option from text as typed after its flag; a list grows.
+  // Sets the option from the text that follows its flag. For a list of names or texts, it appends.
   void parse(std::string_view text, Options& options) const;
   // Throws UsageError if the option holds a value that is not allowed.
   void check(const Options& options) const;

@@ -22,7 +22,7 @@ constexpr auto kMonths =
 constexpr auto kWeekdays = std::to_array<std::string_view>(
     {"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"});
 
-// A number of so many digits, or a month's name, which has none.
+// One component of a date. For a month's name, `value` is the month's number and `digits` is 0.
 struct Part {
   int value = 0;
   std::size_t digits = 0;
@@ -37,7 +37,8 @@ Part take_number(std::string_view& text, std::size_t most_digits) {
   return part;
 }
 
-// The place, from 1, of the name that the next word is or abbreviates; else 0.
+// Removes the next word if it is one of `names` or an abbreviation of one. Returns that name's
+// position, counted from 1, or 0 for no match.
 template <class Names>
 int take_name(std::string_view& text, const Names& names) {
   const std::string_view word(text.begin(), std::ranges::find_if_not(text, is_ascii_letter));
@@ -55,7 +56,7 @@ struct Time {
   bool has_offset = false;
 };
 
-// NaN seconds unless all of `text` is a time.
+// The seconds are NaN unless all of `text` is a time. An empty text is midnight.
 Time time_of_day(std::string_view text) {
   if (text.empty()) return {0};
   take_prefix(text, {"t", ", ", " at ", " "});
@@ -99,6 +100,8 @@ double midnight(Part year, Part month, Part day) {
 
 Timestamp certain(double seconds) { return {seconds, seconds}; }
 
+// Decides which of the first `count` parts are the year, month and day. `dotted` says that points
+// separated them, as they also do in decimals and version numbers.
 Timestamp arrange(const std::array<Part, 3>& parts, std::size_t count, bool dotted,
                   int first_year) {
   const auto [a, b, c] = parts;
@@ -116,7 +119,7 @@ Timestamp arrange(const std::array<Part, 3>& parts, std::size_t count, bool dott
   const bool short_year = c.digits == 2;
   const bool named = a.digits == 0 || b.digits == 0;
   if (!named && dotted && short_year && a.digits + b.digits < 4)
-    return certain(kNoValue);  // a version
+    return certain(kNoValue);  // a version number, such as 1.2.10
   const Part year = short_year ? Part{full_year(c.value, first_year), 4} : c;
   return {a.digits == 0 ? midnight(year, a, b) : midnight(year, b, a),
           b.digits == 0 ? midnight(year, b, a) : midnight(year, a, b), short_year};
@@ -179,7 +182,7 @@ std::optional<Timestamp> parse_date(std::string_view typed, int first_year) {
 std::optional<double> parse_time_of_day(std::string_view typed) {
   if (typed.empty() || typed.size() > kLongestDate || !is_digit(typed[0])) return std::nullopt;
   const Time time = time_of_day(ascii_lower(typed));
-  // With an offset it could as well be a span, such as 09:00-17:00.
+  // What looks like an offset could be the end of a range, as in 09:00-17:00.
   if (std::isnan(time.seconds) || time.has_offset) return std::nullopt;
   return time.seconds;
 }

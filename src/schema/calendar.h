@@ -5,21 +5,23 @@
 #include <optional>
 #include <string_view>
 
+// Parses dates and times of day in the common notations, when no --date-format is given.
 namespace tabmlp {
 
 inline constexpr std::size_t kLongestDate = 64;  // bytes
 
-// Seconds since 1970, UTC, if 01/02/2024 starts with the day, and if it starts with the month.
-// They are equal where the order is plain, and NaN where it is impossible.
+// A parsed date in seconds since 1970, UTC, under both readings of a text such as 01/02/2024. The
+// two are equal if the text is unambiguous, and an impossible reading is NaN.
 struct Timestamp {
   double day_first, month_first;
-  bool short_year = false;  // it was written with two digits
-  bool has_offset = false;  // from UTC
+  bool short_year = false;  // the year was written with two digits
+  bool has_offset = false;  // an offset from UTC was written
 
   [[nodiscard]] bool is_date() const { return !std::isnan(day_first) || !std::isnan(month_first); }
 };
 
-// Of the hundred years from `first_year` on, the one that ends in the same two digits as `year`.
+// The year that ends in the same two digits as `year`, among the hundred years from `first_year`
+// on.
 constexpr int full_year(int year, int first_year) {
   return first_year + ((((year - first_year) % 100) + 100) % 100);
 }

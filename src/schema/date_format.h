@@ -7,9 +7,10 @@
 #include "schema/calendar.h"
 #include "schema/schema.h"
 
+// Parses dates and times of day with the format that the user gave in --date-format.
 namespace tabmlp {
 
-// The value of --date-format, in the notation of strptime. An empty one matches nothing.
+// The notation is that of strptime. An empty format matches nothing.
 class DateFormat {
  public:
   explicit DateFormat(std::string format);
@@ -20,10 +21,11 @@ class DateFormat {
   [[nodiscard]] bool empty() const { return format_.empty(); }
   [[nodiscard]] bool is_unix_time() const { return format_ == "%s" || format_ == "%s.%f"; }
   [[nodiscard]] bool is_year() const { return format_ == "%Y"; }
-  // The order that a format such as %d/%m/%Y also gives to cells that differ from it in detail.
+  // The order of day and month in a format such as %d/%m/%Y. It also applies to cells that do not
+  // match the format exactly.
   [[nodiscard]] DateOrder order() const;
 
-  // A format without a day or a month means the first one.
+  // A format without a day or a month gives the first day or month.
   [[nodiscard]] std::optional<Timestamp> date(const std::string& text, int first_year) const;
   // Seconds after midnight, if the format has no date in it.
   [[nodiscard]] std::optional<double> time_of_day(const std::string& text) const;

@@ -11,8 +11,8 @@
 namespace tabmlp {
 namespace {
 
-// Of two centuries that give the same span, the one nearer to this year is taken. It is fixed, so
-// that a model does not depend on the day of its training.
+// If two choices of century give the same span of years, the one nearer to kUsualYear wins. It is a
+// constant, so that a model does not depend on the day of its training.
 constexpr int kUsualYear = 1990;
 constexpr int kLongestClearSpan = 90;  // years
 
@@ -58,7 +58,7 @@ Dates::Dates(const RawColumn& raw, const ColumnSchema& known)
   const Spellings spellings(raw);
   std::vector<Timestamp> timestamps;
   timestamps.reserve(spellings.cells.size());
-  std::ptrdiff_t lead = 0;  // of day-first cells over month-first ones
+  std::ptrdiff_t lead = 0;  // day-first cells minus month-first cells
   bool any_shows_order = false;
   for (const Cell cell : spellings.cells) {
     const Timestamp timestamp = timestamps.emplace_back(timestamp_of(raw, cell, known.first_year));
@@ -109,7 +109,8 @@ bool Dates::freeze(ColumnSchema& column) const {
     }
     return std::pair(low, high);
   };
-  // The shortest span wins. Its window is centred on it, to leave room for earlier and later rows.
+  // The shortest span wins. The hundred years are then centred on that span, to leave room for
+  // earlier and later rows at prediction.
   const auto cost = [&](int first_year) {
     const auto [low, high] = span_from(first_year);
     const int middle = std::max((low + high) / 2, high - 49);

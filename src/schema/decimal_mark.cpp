@@ -16,7 +16,8 @@ bool was_seen(char character, const ColumnSchema& known) {
   return !known.decimal.empty() && (known.decimal[0] == character || known.grouped);
 }
 
-// How cells such as 1,234 are read if the column's other cells say nothing.
+// Chooses the mark from training, the other columns and the delimiter, for when the column's own
+// cells do not decide. `character` is the mark in its ambiguous cells.
 DecimalMark by_context(char character, const Origin& origin, const ColumnSchema& known) {
   const bool usual_csv = origin.delimiter == ',' && character == '.';
   const bool trained = was_seen(character, known);
@@ -58,10 +59,11 @@ DecimalMark choose_decimal(const MarkCounts& counts, const Origin& origin,
   const DecimalMark context = by_context(character, origin, known);
   if (tie) return context;
 
-  // A rare slip such as 1,5 must not divide a column by a thousand.
+  // A rare typing error such as 1,5 must not divide a column by a thousand.
   const bool rare = showing < ambiguous && (showing == 1 || 20 * showing < ambiguous);
   if (was_seen(character, known)) {
-    // On less evidence than this, the context either keeps the training mark or warns.
+    // Only strong evidence overrides the training mark silently. Otherwise the context decides,
+    // which either keeps that mark or warns.
     const bool whole_file = showing > ambiguous || (showing > 1 && !rare && suits_delimiter);
     return shown == known.decimal[0] || whole_file ? DecimalMark{shown} : context;
   }

@@ -6,14 +6,16 @@
 #include "schema/schema.h"
 #include "table/origin.h"
 
+// Chooses whether a column's decimal mark is a point or a comma. It matters for ambiguous cells
+// such as 1,234, where the same character could separate thousands.
 namespace tabmlp {
 
-// How many of a column's cells tell of each decimal mark.
+// How many of a column's cells give evidence for each decimal mark.
 struct MarkCounts {
-  std::size_t numbers = 0;             // with a mark or without
-  std::size_t points = 0, commas = 0;  // those that can only have this decimal mark
-  std::size_t ambiguous_points = 0;    // as 1.234 is
-  std::size_t ambiguous_commas = 0;    // as 1,234 is
+  std::size_t numbers = 0;             // all numeric cells, with a mark or without
+  std::size_t points = 0, commas = 0;  // cells that are valid only with this decimal mark
+  std::size_t ambiguous_points = 0;    // cells such as 1.234
+  std::size_t ambiguous_commas = 0;    // cells such as 1,234
 
   [[nodiscard]] std::size_t ambiguous() const { return ambiguous_points + ambiguous_commas; }
   [[nodiscard]] std::size_t marked() const { return points + commas + ambiguous(); }
@@ -23,22 +25,22 @@ struct MarkCounts {
 };
 
 struct DecimalMark {
-  // How the mark was chosen for cells such as 1,234 that could have either.
+  // How good the evidence is for reading the ambiguous cells with this mark.
   enum class Basis {
-    sure,  // there are no such cells, or the user, training or the column's other cells settle it
-    assumed,  // by custom, by other columns or by a rare cell, which is worth a warning
-    unknown,  // by nothing, which is an error
+    sure,     // none is ambiguous, or the user, training or the other cells decide
+    assumed,  // convention, other columns or a rare cell decide, so the user is warned
+    unknown,  // there is no evidence, which is an error
   };
 
   char mark = '.';
   Basis basis = Basis::sure;
 
   [[nodiscard]] char other() const { return mark == '.' ? ',' : '.'; }
-  // What to say of an assumed mark, with the remedy.
+  // The warning about an assumed mark, with its remedy.
   [[nodiscard]] std::string doubt() const;
 };
 
-// `known` holds what training froze, if anything.
+// `known` holds what training recorded about the column, and is empty during training.
 DecimalMark choose_decimal(const MarkCounts& counts, const Origin& origin,
                            const ColumnSchema& known);
 

@@ -32,7 +32,7 @@ std::vector<std::string> words_of(std::string_view name) {
   return split(fold(spaced), ' ');
 }
 
-// Counts no further than `limit`.
+// Counts the distinct values other than NaN, and stops at `limit`.
 std::size_t count_distinct(std::span<const double> values, std::size_t limit) {
   std::unordered_set<double> seen;
   for (const double value : values) {
@@ -45,7 +45,8 @@ bool all_whole(std::span<const double> values) {
   return std::ranges::all_of(values, [](double x) { return std::isnan(x) || x == std::floor(x); });
 }
 
-// Whether the cells that failed to become `values` are few enough to be unparsed.
+// Whether the column has the type that gave `values`, where NaN marks a cell that did not parse. It
+// does if those cells are few enough to be typing errors.
 bool fits(const RawColumn& raw, std::span<const double> values) {
   std::size_t good = 0, unparsed = 0, kinds = 0;
   std::vector<signed char> placeholder(raw.words.size(), -1);
@@ -66,10 +67,12 @@ bool fits(const RawColumn& raw, std::span<const double> values) {
   }
   if (good == 0) return false;
   if (20 * unparsed <= good || (unparsed <= 3 && 4 * unparsed <= good)) return true;
-  // A word such as "refused" among many different numbers is a gap, however often it comes.
+  // Among many different numbers, a word such as "refused" is a missing value even if it is common.
   return kinds <= 3 && unparsed < good && count_distinct(values, 20) == 20;
 }
 
+// How strongly a name suggests an id: "row" is an index, "customer_id" has the suffix, and "id" is
+// exact.
 enum class IdName { no, index, suffix, exact };
 
 IdName id_name(const std::string& name) {
@@ -95,7 +98,7 @@ bool holds_dates(const RawColumn& raw) {
     return 10 * dates.count >= 9 * raw.filled() || fits(raw, dates.seconds);
   }
   if (raw.date_format.is_unix_time()) {
-    // Every number is some Unix time, but those that people record lie years away from 1970.
+    // Any number is a valid Unix time, but real timestamps lie years away from 1970.
     const std::size_t far =
         std::ranges::count_if(dates.seconds, [](double x) { return std::abs(x) >= 1e8; });
     return 2 * far > raw.filled() && id_name(raw.column.name()) == IdName::no;
@@ -109,7 +112,7 @@ bool counts_up(std::span<const double> values) {
          values.end();
 }
 
-// Whole numbers that are written as no quantity is, such as 007 or 00501.
+// Whether some whole number has leading zeros, as codes such as 007 or 00501 do.
 bool has_code_spelling(const RawColumn& raw) {
   return std::ranges::any_of(raw.words, [](const std::string& word) {
     return word.size() >= 3 && word[0] == '0' && std::ranges::all_of(word, is_digit);
@@ -119,7 +122,7 @@ bool has_code_spelling(const RawColumn& raw) {
 TypeGuess guess_for_numbers(const RawColumn& raw, const Numbers& numbers,
                             std::span<const double> values) {
   if (count_distinct(values, 2) == 1 && count_present(values) == raw.filled()) {
-    // With gaps, whether the value is there at all may tell something.
+    // If some rows are missing, whether the value is present may still predict the target.
     return {raw.filled() == raw.rows() ? ColumnType::constant : ColumnType::categorical};
   }
   if (!numbers.abbreviated.empty()) {
@@ -136,7 +139,8 @@ TypeGuess guess_for_numbers(const RawColumn& raw, const Numbers& numbers,
   const IdName named = id_name(name);
   const bool coded = has_code_spelling(raw);
   if (named == IdName::no && !coded) {
-    // Only with its name does a count mean an id: x = 1, 2, 3 is a measurement.
+    // Consecutive numbers are an id only if the name suggests one, since x = 1, 2, 3 may be a
+    // measurement.
     if (fold(name).ends_with("id") && raw.rows() >= 10 && counts_up(values)) {
       return {ColumnType::id, "it numbers the rows", true};
     }
@@ -243,7 +247,8 @@ TypeGuess guess_type(const RawColumn& raw) {
     return {ColumnType::numeric, "it holds times of day, taken as seconds after midnight"};
   }
   const Numbers numbers(raw, {});
-  // Another reader of CSV leaves strings where it met a "$5" or a "?". With none, they are meant.
+  // A string column with cells such as "$5" or "?" was probably left unparsed by another CSV
+  // reader. If all its cells are plain numbers, they were made strings on purpose, as codes.
   const bool codes = declared == Declared::strings && raw.words.size() == 1;
   if (numbers.numeric_cells > 0 && !codes) {
     const std::vector<double> values = numbers.values();

@@ -1,4 +1,6 @@
-// infer_schema: the user's options first, then guesses for the rest, then a word on what was done.
+// Infers the schema of a training table. It applies the user's options, guesses the rest, and then
+// reports what it decided. To "freeze" a column is to record how its cells are written, so that
+// later files are read in the same way.
 
 #include <algorithm>
 #include <cmath>
@@ -21,7 +23,7 @@ namespace {
 constexpr std::size_t kMostLevels = 1'000'000;
 constexpr std::size_t kMostClasses = 10'000;
 
-// What the options ask of one column, and by which flags; then what was made of it.
+// What the options ask of one column and through which flags, followed by what inference found.
 struct ColumnRequest {
   std::optional<Role> role;
   std::optional<ColumnType> type;
@@ -162,7 +164,7 @@ void choose_type(const RawColumn& raw, ColumnRequest& request, ColumnSchema& col
 void require_numbers(const RawColumn& raw, const Numbers& numbers, const ColumnRequest& request) {
   const std::vector<double> values = numbers.values();
   const std::size_t good = count_present(values);
-  // Of a feature, the user may want whatever numbers there are.
+  // A target or weight must be mostly numbers. For a feature under --numeric, one number is enough.
   if (request.role ? 2 * good >= raw.filled() : good > 0 || raw.filled() == 0) return;
   std::size_t row = 0;
   while (!std::isnan(values[row]) || raw.text(raw[row]).empty()) ++row;
@@ -201,7 +203,7 @@ void freeze_levels(const RawColumn& raw, ColumnRequest& request, ColumnSchema& c
 
 void freeze_numbers(const RawColumn& raw, ColumnRequest& request, ColumnSchema& column,
                     bool needed) {
-  // A target or weight of plain numbers keeps its scale, even if they fit a format such as %H.
+  // A target or weight of plain numbers stays as it is, even if they fit a time format such as %H.
   column.time_of_day = (!request.type || 2 * raw.plain <= raw.filled()) && holds_times(raw);
   if (column.time_of_day) return;
   if (holds_only_booleans(raw)) column.booleans = Booleans::digits;
@@ -237,8 +239,8 @@ void freeze(const RawColumn& raw, ColumnRequest& request, ColumnSchema& column) 
   }
 }
 
-// Of the columns that look like ids, one goes into the predictions: a named one before others.
-// An index of several levels goes there whole.
+// Unless --id was given, chooses the id column to copy into the predictions, preferring one whose
+// name says that it is an id. All levels of a pandas MultiIndex are copied together.
 void choose_id(const Table& table, Schema& schema, const std::vector<ColumnRequest>& requests) {
   const auto is_index = [&](std::size_t i) {
     return table.columns()[i].cells().declared == Declared::index;
@@ -262,7 +264,7 @@ void choose_id(const Table& table, Schema& schema, const std::vector<ColumnReque
   }
 }
 
-// A format that fits nothing would leave its column as levels, without a word.
+// A format that matches nothing would silently leave the intended column categorical.
 void check_format_is_used(const Table& table, const Schema& schema,
                           const std::vector<ColumnRequest>& requests, const Context& context) {
   if (schema.date_format.empty() || std::ranges::any_of(requests, &ColumnRequest::uses_date_format))

@@ -48,18 +48,19 @@ Key key_by_value(const std::string& text, const ColumnSchema& column, char decim
   return {.text = column.match_case ? text : fold(text)};
 }
 
-// `text` is tidy, and `spelling` is the same cell as a label would show it.
+// The key of a class label. `text` is tidy, and `spelling` is the same cell as outputs would show
+// it.
 Key key_of(const std::string& text, const std::string& spelling, const ColumnSchema& column,
            char decimal) {
   Key key = key_by_value(text, column, decimal);
-  // Tidy text has no line break, so this is the key of nothing else.
+  // Tidy text has no line break, so this key cannot collide with another.
   if (std::ranges::binary_search(column.exact_labels, spelling)) key.text += '\n' + spelling;
   return key;
 }
 
 char decimal_of(const ColumnSchema& column) { return column.decimal == "," ? ',' : '.'; }
 
-// A program's class labels keep even their spaces.
+// Class labels that a program passed in are kept exactly, even their spaces.
 std::string spelling_of(const RawColumn& raw, Cell cell) {
   const Cells& cells = raw.column.cells();
   return cells.declared == Declared::labels ? cells.text(cell) : raw.text(cell);
@@ -82,7 +83,7 @@ auto preference(const std::string& spelling) {
   return std::tuple(spelling.size(), !title, !lower, !upper, std::string_view(spelling));
 }
 
-// 1 for 1.0 or 1,00.
+// Turns 1.0 or 1,00 into 1.
 std::string without_zero_fraction(const std::string& number) {
   const std::size_t last = number.find_last_not_of('0');
   const bool zeros = last != std::string::npos && (number[last] == '.' || number[last] == ',');
@@ -121,7 +122,8 @@ Values read_levels(const RawColumn& raw, const ColumnSchema& column, char decima
     for (std::size_t i = 0; i < texts.size(); ++i) totals[texts[i]] += spellings.counts[i];
     for (std::size_t i = 0; i < texts.size(); ++i) spellings.counts[i] = totals[texts[i]];
   }
-  // The first of a key's spellings becomes its label. For a feature, that is the commonest.
+  // The first of a key's spellings in this order becomes its label. For a feature, that is the most
+  // common one.
   std::vector<std::size_t> order(keys.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, [&](std::size_t a, std::size_t b) {
@@ -152,7 +154,7 @@ std::optional<Clash> find_case_clash(const RawColumn& raw) {
     const auto& [folded, first] = *seen.emplace(fold(raw.words[i]), &raw.words[i]).first;
     if (*first == raw.words[i]) continue;
     const bool is_word = folded.size() > 2 || folded == "no" || folded == "ok";
-    // One clash of words shows that the column was typed carelessly.
+    // One pair of words that differ in case shows that the whole column was typed carelessly.
     if (is_word) return Clash{*first, raw.words[i], false};
     if (!clash) clash = {*first, raw.words[i], true};
   }
@@ -183,7 +185,8 @@ std::optional<Clash> freeze_classes(const RawColumn& raw, ColumnSchema& column) 
   column.label_type = label_type_of(cells.stored);
   const bool strings = cells.stored == Stored::string;
 
-  // A form is a spelling, except that in a file 1.0 has the form of 1.
+  // A form is one way to write a value, and may become a class. Unless the labels are strings, 1.0
+  // and 1 are the same form.
   struct Form {
     std::size_t rows = 0;
     std::vector<std::string> spellings;
@@ -206,7 +209,8 @@ std::optional<Clash> freeze_classes(const RawColumn& raw, ColumnSchema& column) 
   for (const auto& [key, forms] : forms_by_key) {
     if (forms.size() < 2) continue;
     if (!clash) clash = {forms.begin()->first, std::next(forms.begin())->first, false};
-    const std::string* first = nullptr;  // of the forms that are classes; it keeps the plain key
+    // The first form that is a class keeps the ordinary key.
+    const std::string* first = nullptr;
     for (const auto& [name, form] : forms) {
       if (!strings && form.rows < 2) continue;
       if (first == nullptr) {

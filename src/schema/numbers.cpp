@@ -13,7 +13,8 @@ namespace {
 
 using Quantities = std::vector<std::optional<Quantity>>;
 
-// As 1.234 and 12,500 are, but not 0.123 or 1234.567.
+// Whether the mark in a plain number could separate thousands. It could in 1.234 and 12,500, but
+// not in 0.123 or 1234.567.
 bool could_be_grouped(Cell cell) {
   if ((cell.style & ~Style::kComma) != 3) return false;
   return std::abs(cell.value) >= 1 && std::abs(cell.value) < 1000;
@@ -46,7 +47,8 @@ CellCount count_marks(const RawColumn& raw, const Quantities& quantities, Number
     const bool comma = (cell.style & Style::kComma) != 0;
     if (quantity ? quantity->ambiguous() : could_be_grouped(cell)) {
       ambiguous.add(row);
-      // Read as the decimal mark, a character gives the smaller number.
+      // A character gives the smaller number when it is read as the decimal mark, which shows which
+      // of the two the cell has.
       const bool with_comma =
           quantity ? std::abs(quantity->with_comma) < std::abs(quantity->with_point) : comma;
       with_comma ? ++marks.ambiguous_commas : ++marks.ambiguous_points;
@@ -63,7 +65,8 @@ CellCount count_marks(const RawColumn& raw, const Quantities& quantities, Number
   return ambiguous;
 }
 
-// Earlier chunks are gone by the time a later one shows that they were misread.
+// When a later chunk shows that earlier ones were misread, their results are already written, so
+// the run must stop.
 [[noreturn]] void refuse_change(const RawColumn& raw, const std::string& change,
                                 std::string_view remedy) {
   fail("{}: the cells from here on {}, which changes the meaning of earlier ones; {}", raw.place(0),
@@ -99,7 +102,8 @@ Numbers::Numbers(const RawColumn& raw, const ColumnSchema& known, NumberCounts* 
 
   for (std::size_t i = 1; i < quantities_.size(); ++i) {
     if (const auto& quantity = quantities_[i]) {
-      // For a model that knows no unit, a currency or a percent sign cannot be a typing error.
+      // If training saw no unit, a currency or percent sign is still accepted, since it is no
+      // typing error.
       const bool fits = quantity->unit.empty() || quantity->unit == unit ||
                         (trained && known.unit.empty() && is_money_or_percent(quantity->unit));
       const double value = quantity->value(decimal.mark);

@@ -10,32 +10,35 @@
 #include "schema/raw_column.h"
 #include "table/spelling.h"
 
+// Reads a whole column as numbers, which may have a decimal comma, separators of thousands, a unit
+// or a multiplier such as K.
 namespace tabmlp {
 
-// What the cells of a column say about how to read it, summed over the chunks of a file, and how
-// they have been read so far.
+// The evidence on how to read a column, summed over the chunks of a file so far, and the choices
+// that were made from it.
 struct NumberCounts {
   MarkCounts marks;
   char decimal = '.';
 
   bool multipliers = false;
-  std::size_t uncertain_amounts = 0;  // such as 5M
+  std::size_t uncertain_amounts = 0;  // cells such as 5M, whose letter may be a unit
 
-  std::map<std::string, std::size_t> units;  // a 0 needs none, and is not counted as lacking one
+  // The number of cells with each unit. "" counts those without one, except zeros, which need none.
+  std::map<std::string, std::size_t> units;
   std::string unit;
 };
 
 // A column read as numbers, with one decimal mark and one unit throughout.
 class Numbers {
  public:
-  // Why a cell that is some number is not one of this column's.
+  // Why a cell that holds a number is read as missing: it has another decimal mark or another unit.
   enum class Mismatch { none, mark, unit };
 
-  // `known` holds what training froze, if anything. Once that is so, `counts` are those of the
-  // file's earlier chunks, and this one is added to them.
+  // During inference, `known` is still empty and `counts` is null. Afterwards, `known` holds what
+  // training recorded, and `counts` has the file's earlier chunks, to which this one is added.
   Numbers(const RawColumn& raw, const ColumnSchema& known, NumberCounts* counts = nullptr);
 
-  // Finite, or NaN for a gap or for a cell that is no such number.
+  // A finite number, or NaN if the cell is missing or cannot be read in this column.
   [[nodiscard]] double value(Cell cell) const {
     if (cell.is_word()) return of_word_[cell.word()];
     const bool other_mark = (cell.style & Style::kDecimals) != 0 &&
@@ -47,16 +50,16 @@ class Numbers {
   [[nodiscard]] bool has_unit(Cell cell) const;
   [[nodiscard]] bool has_units() const;
 
-  // Throws if the basis of the mark is unknown.
+  // Throws if the decimal mark matters and there is no evidence for either one.
   void require_decimal() const;
   void freeze_decimal(ColumnSchema& column) const;
   void freeze(ColumnSchema& column) const;
 
   DecimalMark decimal;
-  CellCount ambiguous;  // such as 1,234
+  CellCount ambiguous;  // cells such as 1,234
   std::string unit;
   std::string abbreviated;        // the first amount such as 850K, if any
-  std::size_t numeric_cells = 0;  // cells that are numbers under some mark and unit
+  std::size_t numeric_cells = 0;  // cells that are numbers under any mark and unit
 
  private:
   [[nodiscard]] static double with_grouping(Cell cell);

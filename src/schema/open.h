@@ -6,14 +6,14 @@
 #include "schema/schema.h"
 #include "table/reader.h"
 
+// Opens files of new rows for a trained model, whose column names help to find the header.
 namespace tabmlp {
 
-// Damaged rows may be skipped on request if they are to be scored, but never if to be predicted.
+// Under --skip-bad-rows, damaged rows are skipped when scoring, but never when predicting.
 enum class Purpose { predict, score };
 
-// Opens a file of new rows for a trained model, whose column names help to find the header.
 // `options` are this run's own, not those saved in the model. Call next() on the result to stream
-// the file, or rest() to have all of it.
+// the file, or rest() to read all of it.
 TableReader open_table(const std::string& path, const Schema& schema, Purpose purpose,
                        const Options& options, const Context& context);
 

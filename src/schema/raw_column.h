@@ -11,15 +11,16 @@
 #include "table/cells.h"
 #include "tabmlp/table.h"
 
+// The view of a column that type inference and the readers of numbers, dates and levels start from.
 namespace tabmlp {
 
-// A table's column with its gaps recognised and its words tidied, before it has a type.
-// Whatever is costly is then done once for each distinct word, not for each row.
+// A column that has no type yet, with its missing values recognised and its words tidied. Costly
+// work such as parsing can then be done once for each distinct word, instead of for each row.
 class RawColumn {
  public:
   RawColumn(const Table& table, const Column& column, const Schema& schema);
 
-  // Every gap is word 0.
+  // Every missing value is returned as word 0.
   Cell operator[](std::size_t row) const {
     Cell cell = cells_[row];
     if (binary_floats_ && !cell.is_word()) cell.value = static_cast<float>(cell.value);
@@ -36,16 +37,16 @@ class RawColumn {
   [[nodiscard]] std::string text(Cell cell) const {
     return cell.is_word() ? words[cell.word()] : cells_.text(cell);
   }
-  // "line 12: 'abc'"
+  // A cell for a message, as "line 12: 'abc'".
   [[nodiscard]] std::string example(std::size_t row) const;
-  // "data.csv, line 12, column 'age'"
+  // A cell's location, as "data.csv, line 12, column 'age'".
   [[nodiscard]] std::string place(std::size_t row) const;
 
   const Table& table;
   const Column& column;
   std::vector<std::string> words;
-  std::vector<std::size_t> counts;  // of each word
-  std::size_t plain = 0;            // the cells that are plain numbers
+  std::vector<std::size_t> counts;  // the number of rows that hold each word
+  std::size_t plain = 0;            // the number of cells that are plain numbers
   DateFormat date_format;
 
  private:
@@ -58,7 +59,7 @@ class RawColumn {
   bool binary_floats_;
 };
 
-// Those of the spellings of a gap that are numbers, such as -999.
+// The entries of --na-values that are numbers, such as -999.
 std::vector<double> missing_numbers(std::span<const std::string> na_values);
 
 // A count of cells of some kind, and the row of the first.
@@ -76,7 +77,7 @@ struct Spellings {
 
   std::vector<Cell> cells;
   std::vector<std::size_t> counts;
-  std::vector<std::int32_t> codes;  // each row's index into those, or -1 for a gap
+  std::vector<std::int32_t> codes;  // each row's index into `cells`, or -1 if it is missing
 };
 
 // How many threads are worth starting for this many columns of a table.

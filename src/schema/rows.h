@@ -8,6 +8,7 @@
 #include "base/matrix.h"
 #include "schema/values.h"
 
+// Helpers for reading, counting and selecting the rows of typed columns.
 namespace tabmlp {
 
 inline bool is_missing(const Values& column, std::size_t row) {
@@ -19,16 +20,19 @@ inline std::size_t count_present(std::span<const double> numbers) {
   return std::ranges::count_if(numbers, [](double x) { return !std::isnan(x); });
 }
 
-// The row's number or its level's code, and minus infinity for a gap, so that cells can be sorted.
+// The row's number or its level's code, or minus infinity if it is missing, so that any column can
+// be sorted.
 inline double sort_key(const Values& column, std::size_t row) {
   if (is_missing(column, row)) return -HUGE_VAL;
   return column.codes.empty() ? column.numbers[row] : column.codes[row];
 }
 
-// How many of the rows hold each level. Gaps come first, so the count of code c is at c + 1.
+// How many of the rows hold each level. Missing values are counted first, so the count of code c is
+// at index c + 1.
 std::vector<std::size_t> count_levels(const Values& column, RowSpan rows);
 
-// The same columns with only some of their rows.
+// The same columns with only some of their rows. Levels that those rows lack are dropped, and the
+// codes renumbered.
 std::vector<Values> select_rows(std::span<const Values> columns, RowSpan rows);
 
 }  // namespace tabmlp

@@ -10,6 +10,8 @@
 #include "tabmlp/options.h"
 #include "tabmlp/table.h"
 
+// The schema, which gives each column of the training table a type and a role. It is saved in the
+// model, so that new rows are read exactly as the training rows were.
 namespace tabmlp {
 
 enum class Task { regression, classification };
@@ -34,11 +36,12 @@ TABMLP_ENUM_NAMES(DateOrder, {unknown, "unknown"}, {day_first, "day_first"},
 enum class Offsets { unknown, absent, present };
 TABMLP_ENUM_NAMES(Offsets, {unknown, "unknown"}, {absent, "absent"}, {present, "present"})
 
-// How a column spelled truth values. Unless they are distinct, true is 1 and false is 0.
+// How a column wrote booleans. With `words` or `digits`, true equals 1 and false equals 0, and
+// levels are keyed by that spelling. With `distinct`, they are all different levels.
 enum class Booleans { distinct, words, digits };
 TABMLP_ENUM_NAMES(Booleans, {distinct, "distinct"}, {words, "words"}, {digits, "digits"})
 
-// The type of a target's classes. A file of text does not say.
+// The type that a target's class labels had in their source. It is unknown for a text file.
 enum class LabelType { unknown, string, integer, real, boolean };
 TABMLP_ENUM_NAMES(LabelType, {unknown, "unknown"}, {string, "string"}, {integer, "integer"},
                   {real, "real"}, {boolean, "boolean"})
@@ -51,44 +54,48 @@ struct ColumnSchema {
   ColumnType type = ColumnType::numeric;  // a target's is numeric or categorical, by the task
   Role role = Role::feature;
 
-  // What training learned of the column's spelling, for files too short to show it again.
+  // The rest records how the column was written in training, since a file to predict may be too
+  // short to show it again.
   std::string unit{};        // such as "$", "%" or "kg"
   bool multipliers = false;  // it had amounts such as 850K, so that 5M is five million
-  std::string decimal{};     // the mark, if reading 1.234 or 1,234 took more than the usual rule
-  bool grouped = true;       // if there is a mark: the other one separated thousands
+  std::string decimal{};     // the decimal mark, or empty if training had only plain points
+  bool grouped = true;       // with `decimal` set: the other mark separated thousands
   bool time_of_day = false;  // its numbers are seconds after midnight, written as 08:30
   DateOrder date_order = DateOrder::unknown;
-  int first_year = kPosixFirstYear;  // of the hundred that two digits can mean
+  int first_year = kPosixFirstYear;  // the earliest year that two digits can mean
   Offsets offsets = Offsets::unknown;
   Booleans booleans = Booleans::distinct;
   bool match_case = false;  // levels that differ in letter case are different
-  // Sorted spellings that are classes of their own, as 250.10 may be beside 250.1.
+  // The sorted labels that are separate classes although another has the same value, as 250.10 may
+  // be beside 250.1.
   std::vector<std::string> exact_labels{};
   LabelType label_type = LabelType::unknown;
 };
 
-// How a table is read: inferred once from the training table, then frozen in the model.
+// The schema is inferred once from the training table, and never changes afterwards.
 struct Schema {
   std::vector<ColumnSchema> columns;  // in the training table's order
   Task task = Task::regression;
   std::vector<std::string> na_values{};
   std::string date_format{};
-  // Models of format version 1 learned a float32's binary value, and not its shortest decimal.
+  // Whether a float32 is read as its shortest decimal. This is false only for models of format
+  // version 1, which learned its binary value.
   bool float32_as_decimal = false;
 
   [[nodiscard]] std::vector<const ColumnSchema*> with_role(Role role) const;
-  // Those id columns that a table has, under the schema's names.
+  // The id columns that a table has, under the schema's names.
   [[nodiscard]] std::vector<std::pair<std::string, const Column*>> ids_in(const Table& table) const;
-  // The column that a user's `name` means, or an error with a suggestion.
+  // Finds a column by name, as Table::find does. Throws UsageError with a suggestion if there is
+  // none.
   [[nodiscard]] const ColumnSchema& column(const std::string& name) const;
 };
 
-// Decides each column's type and role and the task, from `options` where they say.
-// What it decided, and how to override that, goes to the context as notices, and what it had to
-// guess as warnings.
+// Decides the task and each column's type and role, following `options` where they are set.
+// Decisions and the flags that override them go to the context as notices, and doubtful guesses as
+// warnings.
 Schema infer_schema(const Table& table, const Options& options, const Context& context);
 
-// Throws if the column is of a type that has no cells, such as a list.
+// Throws if the column has a type that cannot be read, such as a list.
 void require_readable(const Table& table, const Column& column, std::string_view remedy);
 
 void fields(Archive& archive, Schema& schema);

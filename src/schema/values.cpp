@@ -20,12 +20,12 @@ namespace {
 
 constexpr std::size_t kExamples = 3;
 
-// A column of one file, over the chunks read so far.
+// What has been found in one column of a file, over the chunks read so far.
 struct ColumnRecord {
-  // Counts cells of which `what` is true.
+  // One message, about the cells that `what` describes.
   struct Entry {
     std::string what;
-    std::string remedy;  // unless `what` has it
+    std::string remedy;  // empty if `what` includes the remedy
     std::size_t cells = 0;
     std::vector<std::string> examples{};  // the first few, with their places
   };
@@ -42,17 +42,19 @@ struct ColumnRecord {
   }
 
   std::string source, name;
-  bool used = false;  // a doubt about a column that nothing learns from is no warning
+  bool used = false;  // if false, its warnings are given as notices
   NumberCounts numbers{};
   DateOrder date_order = DateOrder::unknown;
 
   std::vector<Entry> entries{};  // each is a warning
-  Entry unparsed{};              // the filled cells that became gaps for no more particular reason
+  // The filled cells that were read as missing, unless an entry gives a more specific reason.
+  Entry unparsed{};
   std::size_t filled = 0;
-  std::size_t lost = 0;  // those unparsed that do not plainly stand for a gap
+  std::size_t lost = 0;  // the unparsed cells that are not placeholders such as "-"
 };
 
-// `explained` tells of a cell whether another message covers it.
+// Records the filled cells that did not parse, except in rows where `explained` says that another
+// message covers them.
 template <class Explained>
 void record_unparsed(const RawColumn& raw, const ColumnSchema& column,
                      const std::vector<double>& numbers, ColumnRecord& record,
@@ -106,7 +108,8 @@ std::vector<double> read_numbers(const RawColumn& raw, const ColumnSchema& colum
                   : fmt::format("read as missing for not being in {}", quote(column.unit)),
               "convert them, or list them in --na-values");
 
-  // A lone M stays a unit, but beside bare numbers it may well have meant millions.
+  // Cells without the column's unit are doubtful only for % and M, which change the scale. Without
+  // other evidence M is read as a unit, but beside bare numbers it may well mean millions.
   const bool bare_differ = column.unit == "%" || column.unit == "M";
   if (bare_differ || (column.unit.empty() && numbers.has_units())) {
     for (std::size_t row = 0; row < values.size(); ++row) {
@@ -200,7 +203,7 @@ std::vector<const Column*> find_columns(const Table& table, const Schema& schema
   std::vector<std::string> absent;
   for (const ColumnSchema* column : columns) {
     const Column* match = table.find(column->name);
-    // Where training had both x and X, the one cannot stand in for the other.
+    // If training had both x and X, one must not be matched in place of the other.
     if (match != nullptr && match->name() != column->name &&
         std::ranges::count(schema.columns, match->name(), &ColumnSchema::name) > 0) {
       match = nullptr;

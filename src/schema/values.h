@@ -11,29 +11,32 @@
 #include "tabmlp/context.h"
 #include "tabmlp/table.h"
 
+// Converts a table's cells into typed values, as a schema directs. Encoders work from these values.
 namespace tabmlp {
 
 struct SparseMatrix;
 
-// One column of a table, read as its schema says.
+// One typed column. It has either `numbers` or `codes`, with one entry for each row.
 struct Values {
-  // Numeric columns, and dates as seconds since 1970: finite, or NaN for a gap.
+  // For numeric columns, and for dates as seconds since 1970. Each is finite, or NaN if missing.
   std::vector<double> numbers;
 
-  // Other columns: each row's index into `keys`, or -1 for a gap.
+  // For other columns: each row's index into `keys`, or -1 if missing.
   std::vector<std::int32_t> codes;
-  // Distinct values, in sorted order. A value has the same key however it was typed and whatever
-  // table it is in. A text or id column's keys are its texts.
+  // The distinct values, normalised and sorted. A value has the same key however it was written and
+  // whatever table it is in. The keys of a text or id column are its texts.
   std::vector<std::string> keys;
   std::vector<std::string> labels;  // how each key was typed, for showing to the user
 
-  std::shared_ptr<const SparseMatrix> matrix{};  // of a sparse column, whose numbers are its rows
+  // For a sparse column, `numbers` holds row numbers of this matrix.
+  std::shared_ptr<const SparseMatrix> matrix{};
 
   [[nodiscard]] std::size_t rows() const { return numbers.size() + codes.size(); }
 };
 
-// What read_values has met in the chunks of one file, which it must be given in order and with the
-// same columns. That lets it read every chunk in the same way, and sum up what it has to say.
+// The state that read_values keeps between the chunks of one file. It makes every chunk be read in
+// the same way, and collects the notices so that each is given once. The chunks must come in order
+// and with the same columns.
 class ValueNotices {
  public:
   ValueNotices();
@@ -51,14 +54,14 @@ class ValueNotices {
   std::vector<Record> records_;  // for each column
 };
 
-// Finds each column in `table` by name and types its cells. An absent column is an error that
-// names it; cells that do not fit their type become gaps and are reported to the context.
+// Finds each column in `table` by name and types its cells. An absent column is an error. Cells
+// that do not fit their type become missing values, and are reported to the context.
 std::vector<Values> read_values(const Table& table, const Schema& schema,
                                 std::span<const ColumnSchema* const> columns, int threads,
                                 const Context& context);
 
-// The same for one chunk of a file. Each cell gets the value that it has when the file is read
-// whole; if a chunk shows that an earlier one did not, that is an error.
+// The same for one chunk of a file. Each cell gets the value that it would have if the file were
+// read whole. If this chunk shows that an earlier one was misread, that is an error.
 std::vector<Values> read_values(const Table& table, const Schema& schema,
                                 std::span<const ColumnSchema* const> columns, int threads,
                                 ValueNotices& notices);

@@ -20,9 +20,10 @@
 namespace tabmlp {
 namespace {
 
-// Adds the valid value at an index of an array's buffers to the cells.
+// Appends the value at an index of an array to the cells. The value must not be null.
 using Push = std::function<void(const ArrowArray&, std::int64_t, Cells&)>;
 
+// An Arrow schema or array that is released when it goes out of scope.
 template <class Struct>
 struct Owned : Struct {
   Owned() : Struct{} {}
@@ -32,7 +33,7 @@ struct Owned : Struct {
   }
 };
 
-// Buffers need not be aligned.
+// Arrow does not promise aligned buffers, so values are copied out of them.
 template <class T>
 T load(const void* buffer, std::int64_t index) {
   T value;
@@ -87,7 +88,8 @@ Push quantities(double divisor = 1) {
   };
 }
 
-// Widening would make 0.10000000149 of 0.1, which then equals no level and no value in an option.
+// Stores the shortest decimal that rounds to the float. Plain widening would turn 0.1 into
+// 0.10000000149, which equals neither a level from a CSV file nor a value in an option.
 void push_float(const ArrowArray& array, std::int64_t index, Cells& cells) {
   const auto narrow = load<float>(array.buffers[1], index);
   double value = narrow;
@@ -118,7 +120,8 @@ void push_string(const ArrowArray& array, std::int64_t index, Cells& cells) {
                    text + load<Offset>(array.buffers[1], index + 1)});
 }
 
-// A view is a length and either 12 bytes of text, or a prefix, a buffer's number and an offset.
+// A string view is 16 bytes. After the length come either up to 12 bytes of text, or a prefix, the
+// number of a data buffer and an offset into it.
 void push_string_view(const ArrowArray& array, std::int64_t index, Cells& cells) {
   const char* view = static_cast<const char*>(array.buffers[1]) + 16 * index;
   const auto length = load<std::uint32_t>(view, 0);
@@ -130,7 +133,7 @@ void push_string_view(const ArrowArray& array, std::int64_t index, Cells& cells)
   cells.push_text({text, length});
 }
 
-// Ticks since 1970, as ISO 8601 in UTC.
+// Appends a time as ISO 8601 text in UTC. It is given in ticks since 1970, `per_day` to a day.
 void push_timestamp(std::int64_t ticks, std::int64_t per_day, Cells& cells) {
   const std::int64_t of_day = (ticks % per_day + per_day) % per_day;
   const std::int64_t days = ticks / per_day - (ticks % per_day < 0 ? 1 : 0);
@@ -152,7 +155,7 @@ Push timestamps(std::int64_t per_day) {
   };
 }
 
-// A period is the moment at which it starts.
+// Reads each pandas period as the time at which it starts.
 Push periods(const std::string& frequency) {
   const std::optional<PeriodStart> start = period_start(frequency);
   if (!start) return {};
@@ -164,7 +167,8 @@ Push periods(const std::string& frequency) {
   };
 }
 
-// Dates and timestamps; times of day and durations are numbers of seconds.
+// Reads dates and timestamps as text, and times of day and durations as numbers of seconds. `kind`
+// and `unit` are the second and third letters of the Arrow format.
 Push temporal(char kind, char unit) {
   const std::int64_t per_second = unit == 'n' ? 1e9 : unit == 'u' ? 1e6 : unit == 'm' ? 1e3 : 1;
   const auto divisor = static_cast<double>(per_second);
@@ -174,7 +178,7 @@ Push temporal(char kind, char unit) {
   return kind == 't' || kind == 'D' ? quantities<std::int64_t>(divisor) : Push();
 }
 
-// The number `digits` / `divisor`, where the divisor is 10 to the power of `scale`.
+// Appends the number `digits` / `divisor`, where the divisor is 10 to the power of `scale`.
 void push_decimal(__int128_t digits, int scale, double divisor, Cells& cells) {
   const double value = static_cast<double>(digits) / divisor;
   if (std::abs(value) < 1e15 || !std::isfinite(value)) return push_real(value, cells);
@@ -234,7 +238,7 @@ Push runs(const ArrowSchema& field) {
   });
 }
 
-// Empty for a type that has no cells.
+// Chooses the conversion for a field. It is empty for a type that no cell can hold, such as a list.
 Push push_for(const ArrowSchema& field) {
   const std::string_view format = field.format;
   if (field.dictionary != nullptr) {

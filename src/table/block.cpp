@@ -17,7 +17,8 @@ constexpr std::string_view kDayZero = "1899-12-31 ";
 
 bool is_header(const Record& record, const FileLayout& layout) {
   if (layout.header.empty() || record.extent != layout.header.size()) return false;
-  // Joining files leaves the later ones' byte-order marks, and the quotes that they hide.
+  // Concatenated files keep their byte-order marks. A mark also hides the opening quote of the
+  // first field, so that field is not compared.
   const bool marked = record.fields[0].starts_with(kByteOrderMark);
   const std::ptrdiff_t skip = marked ? 1 : 0;
   return std::equal(layout.header.begin() + skip, layout.header.end(),
@@ -26,9 +27,10 @@ bool is_header(const Record& record, const FileLayout& layout) {
 
 }  // namespace
 
+// A title is a record of one cell shortly before a repeated header, as between joined tables.
 bool TextBlock::is_title(const Record& record, const FileLayout& layout) const {
   if (record.filled != 1 || layout.header.empty()) return false;
-  // Padded to the table's width, it could as well be a sparse row.
+  // A record that is padded to the table's width could also be a row with one filled cell.
   const bool padded = record.fields.size() >= grid.width;
   if (padded && (!plain_number(record.fields[record.extent - 1]).is_word() ||
                  (grid.width == 2 && !layout.has_titles))) {
@@ -42,7 +44,8 @@ bool TextBlock::is_title(const Record& record, const FileLayout& layout) const {
   return false;
 }
 
-// A label, then figures alone, and some sign that the label is not an ordinary level.
+// A row of totals has a label such as "Total" and otherwise only numbers. Since that label could be
+// an ordinary category, the row must also break the columns' patterns or end the file.
 bool TextBlock::is_totals(const Record& record, const FileLayout& layout) const {
   if (record.filled < 2) return false;
   std::size_t label = 0;
@@ -79,20 +82,22 @@ std::optional<TextBlock::BadRow> TextBlock::check_row(const Record& record,
                 !note};
 }
 
-// Gives the row just added what a workbook knows of its cells, and a file of text would not.
+// Adjusts the row just added with what a workbook knows of its cells' types, which CSV loses.
 void TextBlock::type_sheet_cells(const Record& record, std::string_view text,
                                  const FileLayout& layout) {
   const std::size_t first = (grid.rows - 1) * grid.width;
   for (std::size_t i = 0; i < grid.width; ++i) {
     std::uint8_t& style = grid.styles[first + i];
     if (style == Style::kWord) {
-      // A time of day is a moment of day zero. Models of release 0.1 learned it as that date.
+      // A workbook stores a time of day as a time on 31 December 1899. The date is removed, except
+      // for models of release 0.1, which learned such a column as dates.
       std::string_view& word = grid.words[static_cast<std::size_t>(grid.values[first + i])];
       if (word.starts_with(kDayZero) && !layout.patterns[i].known_as_dates) {
         word.remove_prefix(kDayZero.size());
       }
     } else if (style != 0) {
-      // The number 1.234 is a fraction, whatever decimal mark the text cells around it use.
+      // An unquoted cell is a real number, so 1.234 is a fraction whatever decimal mark the text
+      // cells around it use.
       const auto at = static_cast<std::size_t>(record.fields[i].data() - text.data());
       if (at == 0 || text[at - 1] != '"') style = Style::kBinary;
     }
@@ -116,7 +121,7 @@ void TextBlock::parse(std::string_view text, std::size_t size, const FileLayout&
   bool apart = false;
   for (Record record; scanner_.offset() < size && scanner_.next(record); apart = record.blank()) {
     if (record.blank()) {
-      // Unlike a blank line in a wider table, these could have been meant as rows of gaps.
+      // A line of delimiters could be meant as a row of missing values, so it is reported.
       if (record.fields.size() >= grid.width) empty_rows.push_back(record.line);
     } else if (is_first && record.offset == 0 && layout.starts_with_units) {
       bad_rows.push_back({record.line, "the row holds units or a second header, not data", false});

@@ -19,8 +19,9 @@ namespace {
 constexpr std::array<double, 23> kPowers = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                             1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
                                             1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
-constexpr std::uint64_t kAlwaysSurvives = 1'000'000'000'000'000;  // 15 digits
-constexpr std::ptrdiff_t kMostDigits = 19;                        // that fit in 64 bits
+// Any number of up to 15 digits comes back unchanged from a double.
+constexpr std::uint64_t kAlwaysSurvives = 1'000'000'000'000'000;
+constexpr std::ptrdiff_t kMostDigits = 19;  // the most that fit in 64 bits
 
 const char* read_digits(const char* at, const char* end, std::uint64_t& digits) {
   for (; at != end && is_digit(*at); ++at) digits = (10 * digits) + (*at - '0');
@@ -149,7 +150,8 @@ void Cells::append(const Grid& grid, std::size_t column) {
   const std::size_t start = size(), rows = grid.rows, width = grid.width;
   values_.resize(start + rows);
   styles_.resize(start + rows);
-  // Pointers in locals, since a store of a byte could otherwise alias the vectors themselves.
+  // The pointers are held in locals. Otherwise the compiler must assume that storing a byte may
+  // change the vectors, and reload them on every row.
   const double* const from_values = grid.values.data();
   const std::uint8_t* const from_styles = grid.styles.data();
   double* const values = values_.data() + start;

@@ -7,9 +7,11 @@
 #include <string_view>
 #include <vector>
 
+// The compact storage of a column before it has a type. A cell is either a plain number, stored as
+// a double, or a "word", which is any other text and is stored once for each distinct spelling.
 namespace tabmlp {
 
-// Distinct strings, packed end to end and numbered in order of arrival. Number 0 is "".
+// A pool of distinct strings, numbered in order of arrival. Number 0 is the empty string.
 class Words {
  public:
   std::uint32_t add(std::string_view word);
@@ -25,16 +27,16 @@ class Words {
 
   std::string text_;
   std::vector<std::size_t> starts_{0, 0};
-  std::vector<std::uint32_t> slots_;  // a hash table of numbers, in which 0 is free
+  std::vector<std::uint32_t> slots_;  // a hash table of word numbers, where 0 marks a free slot
 };
 
-// How a cell was typed, in one byte: with its value, enough to spell a plain number again.
+// One byte that records how a number was written. With the value, it gives back the exact text.
 struct Style {
-  static constexpr std::uint8_t kDecimals = 31;  // a mask: the digits after the mark
+  static constexpr std::uint8_t kDecimals = 31;  // masks the count of digits after the mark
   static constexpr std::uint8_t kComma = 32;     // the mark is a comma
   static constexpr std::uint8_t kExponent = 64;  // as printf's %e
   static constexpr std::uint8_t kBinary = 128;   // a double from the caller's memory
-  static constexpr std::uint8_t kWord = 255;     // anything else; the value is a number in Words
+  static constexpr std::uint8_t kWord = 255;     // not a number; the value is an index into Words
 };
 
 struct Cell {
@@ -45,28 +47,30 @@ struct Cell {
   [[nodiscard]] std::uint32_t word() const { return static_cast<std::uint32_t>(value); }
 };
 
-// A number such as -1.50, 1,5 or 2.5e-07, if value and style give back the very same text.
-// Otherwise, as for 007, +1 or most 19-digit ids, the empty word.
+// Parses a plain number, which is one such as -1.50, 1,5 or 2.5e-07 whose value and style give back
+// exactly the same text. Anything else, such as 007, +1 or most 19-digit ids, gives the empty word.
 Cell plain_number(std::string_view text);
 
-// Cells row by row, as one thread parses them, before they are dealt into columns.
+// The cells of one block in row-major order, as a thread parses them. They are copied into columns
+// afterwards.
 struct Grid {
-  void add_row(const std::string_view* fields);  // `width` of them, which must outlive the grid
+  // Takes `width` fields, whose text must outlive the grid.
+  void add_row(const std::string_view* fields);
 
   std::size_t width = 0, rows = 0;
-  std::vector<double> values;  // [row][column]; a word's is its index in `words`
+  std::vector<double> values;  // [row][column]; for a word, its index in `words`
   std::vector<std::uint8_t> styles;
   std::vector<std::string_view> words;
 };
 
-// What a column's source says of it, beyond its cells. A file of text says nothing.
+// What a column's source says about the meaning of its cells. A text file says nothing.
 enum class Declared : std::uint8_t {
   nothing,
-  strings,  // so digits are codes, not quantities
+  strings,  // typed as strings, so digits are codes and not quantities
   categories,
-  feature,     // of an array: it has no name to go by, and is never an id or a date
-  labels,      // classes, of which none is a gap or another's misspelling
-  unreadable,  // of a type such as a list; its cells are gaps
+  feature,     // an array's column, which has no name and is never an id or a date
+  labels,      // class labels, none of which is missing or a misspelling
+  unreadable,  // of a type such as a list, so all its cells are missing
   index,       // the index of a pandas frame, which names its rows
 };
 
@@ -82,7 +86,7 @@ enum class Stored : std::uint8_t {
   zoned_timestamp,  // in UTC
 };
 
-// Compressed sparse rows.
+// A matrix in the CSR format, as in SciPy: row r has the entries from starts[r] to starts[r + 1].
 struct SparseMatrix {
   std::size_t width = 0;
   std::vector<std::size_t> starts{0};
@@ -117,7 +121,8 @@ class Cells {
   // For pandas' periods, whose cells are dates: pandas' own number for each row's period, or NaN.
   // It ends at the last row that has a period.
   std::vector<double> period_ordinals;
-  std::shared_ptr<const SparseMatrix> matrix;  // if set, each cell is the number of one of its rows
+  // If this is set, each cell holds the number of one of its rows.
+  std::shared_ptr<const SparseMatrix> matrix;
 
  private:
   std::vector<double> values_;

@@ -17,6 +17,7 @@ using namespace std::string_view_literals;
 
 constexpr std::size_t kLinesJudged = 20;
 
+// A binary format, known by the bytes `magic` at `offset`.
 struct Foreign {
   std::size_t offset;
   std::string_view magic, format;
@@ -77,7 +78,8 @@ std::string_view first_line(std::string_view text, char comment) {
   return trim(text.substr(0, text.find_first_of("\r\n")));
 }
 
-// A header such as [id],[size] or {a},{b} opens no string, object or list inside its bracket.
+// In JSON a string, object, list or number follows the opening bracket. That tells it from a header
+// such as [id],[size] or {a},{b}.
 bool is_json(std::string_view text) {
   text = trim(text);
   if (!text.starts_with('{') && !text.starts_with('[')) return false;

@@ -5,17 +5,17 @@
 
 #include "tabmlp/context.h"
 
-// Files that are not delimited text. Each function takes the start of the file called `name`, and
-// throws an error that names its format and the remedy.
+// Recognises files that are not delimited text, so that the error can name the format and a remedy.
+// Each function throws that error or does nothing. `name` is what messages call the file.
 namespace tabmlp {
 
-// Judges by magic numbers, after any gzip has been undone.
+// Checks the magic numbers at the start of a file, after any gzip has been undone.
 void refuse_binary_formats(std::string_view bytes, const std::string& name, const Context& context);
 
-// Judges by the shape of the first lines.
+// Checks the first lines for JSON, ARFF, HTML, XML and libsvm.
 void refuse_text_formats(std::string_view text, const std::string& name);
 
-// A folder is a table only to a host that reads Parquet.
+// Only the Python package can read a folder, which must then hold Parquet files.
 void refuse_folder(const std::string& path, const std::string& name);
 
 }  // namespace tabmlp

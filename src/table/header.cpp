@@ -13,17 +13,19 @@ namespace {
 constexpr std::size_t kMostTitles = 30;
 constexpr std::size_t kRowsCompared = 20;
 
-// Starts with a digit, but for a sign or a currency: a number, an amount, a date or a time.
+// Whether a cell starts with a digit, apart from a sign or a currency, as numbers, amounts, dates
+// and times do.
 bool looks_numeric(std::string_view cell) {
   return !cell.empty() && (is_digit(cell[0]) || (has_digit(cell) && parse_quantity(tidy(cell))));
 }
 
-// How a record compares with those below it, in numbers of columns.
+// Evidence on whether a record is a header, from comparing each cell with those below it. Each
+// field is a count of columns.
 struct Votes {
   std::size_t numeric_columns = 0;
   std::size_t words_over_numbers = 0;
   std::size_t numbers_over_numbers = 0;
-  std::size_t fractions = 0;  // of those figures; no name would be one
+  std::size_t fractions = 0;  // those of these numbers with a point, comma or dash, unlike names
   std::size_t repeated_words = 0;
 };
 
@@ -51,7 +53,7 @@ Votes compare_with_rest(const Sample& sample, std::size_t row) {
     }
     ++votes.numeric_columns;
     if (means_missing(cell)) continue;
-    // 1stFlrSF is a name above bare numbers, where 76kg above 80kg is not.
+    // Above bare numbers, 1stFlrSF is a name. Above 80kg, 76kg is data.
     if (looks_numeric(cell) && (2 * numbers <= filled || is_bare_number(cell) || repeated)) {
       ++votes.numbers_over_numbers;
       votes.fractions += cell.find_first_of(".,-") != std::string_view::npos ? 1 : 0;
@@ -64,7 +66,8 @@ Votes compare_with_rest(const Sample& sample, std::size_t row) {
   return votes;
 }
 
-// Names such as pandas' 0,1,2 or the years 2022,2023,2024.
+// Whether a record ends in consecutive numbers that serve as names, such as pandas' 0,1,2 or the
+// years 2022,2023,2024.
 bool ends_in_a_count(const Record& record) {
   std::size_t run = 0;
   double lowest = 0;
@@ -89,7 +92,7 @@ bool looks_like_header(const Sample& sample, std::size_t row, bool presume_heade
   return presume_header;
 }
 
-// Counting the empty corner that an index column leaves.
+// The number of filled fields, plus the empty first field that an unnamed index column leaves.
 std::size_t names_in(const Record& record) {
   return record.filled + (record.fields[0].empty() ? 1 : 0);
 }
@@ -112,8 +115,8 @@ std::size_t first_full_row(const Sample& sample) {
   return 0;
 }
 
-// Titles such as "Exported,2024-01-31" can fill a narrow table. The true header is then a row of
-// words that is fuller than they are, or that a blank line sets apart from them.
+// A title such as "Exported,2024-01-31" can be as wide as a narrow table. The true header is then a
+// later row of words that has more cells than the titles, or that follows a blank line.
 std::size_t past_wide_titles(const Sample& sample, std::size_t first) {
   const auto& records = sample.records;
   std::size_t fullest = 0;
@@ -142,7 +145,8 @@ Match match_names(const Sample& sample, const std::vector<std::string>& names) {
   const std::size_t rows = std::min(sample.records.size(), kMostTitles);
   for (std::size_t row = 0; row < rows && best.names < wanted.size(); ++row) {
     std::unordered_set<std::string> found;
-    std::size_t numbers = 0;  // that are not names; columns named 0 and 1 must not match data
+    // Other numbers count against a row, so that data does not match columns named 0 and 1.
+    std::size_t numbers = 0;
     for (const std::string_view field : sample.records[row].fields) {
       std::string name = fold(field);
       const bool fresh = wanted.contains(name) && found.insert(std::move(name)).second;
@@ -157,8 +161,8 @@ Match match_names(const Sample& sample, const std::vector<std::string>& names) {
 Start find_start(const Sample& sample, bool presume_header) {
   std::size_t row = past_wide_titles(sample, first_full_row(sample));
   if (looks_like_header(sample, row, presume_header)) return {row, true};
-  // Only a lone word can be a title above data. Anything else is a sparse row, a ragged one, or a
-  // header of the wrong width; none may vanish.
+  // Without a header, only a lone word or a comment counts as a title. Any other record may be a
+  // sparse row, a ragged row or a header of the wrong width, and must not be dropped silently.
   const auto is_title = [&](const Record& record) {
     if (record.fields[0].starts_with('#')) return true;
     return record.filled == 1 && !looks_numeric(record.fields[record.extent - 1]) &&
@@ -173,7 +177,7 @@ bool is_units_row(const Sample& sample, std::size_t row) {
   if (row + 2 >= sample.records.size()) return false;
   const Votes votes = compare_with_rest(sample, row);
   if (votes.numbers_over_numbers > 0 || votes.repeated_words > 0) return false;
-  // One word beside other filled cells is more likely a stray in a row of data.
+  // One word beside other filled cells is more likely a mistyped cell in a row of data.
   return votes.words_over_numbers >= 2 ||
          (votes.words_over_numbers == 1 && sample.records[row].filled == 1 && sample.width > 1);
 }

@@ -91,7 +91,7 @@ void Input::fill(std::size_t bytes) {
   while (!at_end_ && text().size() < bytes) {
     text_.erase(0, start_);
     start_ = 0;
-    // Growing by steps spares a small file the cost of a large buffer.
+    // The reads grow step by step, so that a small file does not pay for a large buffer.
     const std::size_t step = std::min(bytes - text_.size(), consumed_ + (2 * text_.size()));
     read(converter_ ? undecoded_ : text_, std::clamp(step, kFirstRead, kLargestRead));
     if (converter_) decode();

@@ -9,19 +9,20 @@
 #include "base/file_reader.h"
 #include "tabmlp/context.h"
 
+// Supplies the text of a file to the reader, unzipped and converted to UTF-8.
 namespace tabmlp {
 
-// A window on the text of a file, which is unzipped and converted to UTF-8 on the way.
+// A sliding window on the text: fill() extends its end, and consume() advances its start.
 class Input {
  public:
   Input(const std::string& path, const std::optional<std::string>& encoding,
         const Context& context);
-  // The CSV that Context::read_sheet made of the workbook at `path`.
+  // Takes the CSV text that Context::read_sheet made from the workbook at `path`.
   Input(const std::string& path, std::string sheet);
 
   [[nodiscard]] bool is_sheet() const { return !file_; }
   [[nodiscard]] const std::string& name() const { return name_; }
-  // Bytes that do not decode appear as 0xFF, for whoever counts lines to report.
+  // A byte that does not decode appears as 0xFF, so that the parser can report its line.
   [[nodiscard]] std::string_view text() const { return std::string_view(text_).substr(start_); }
   [[nodiscard]] bool at_end() const { return at_end_; }  // nothing follows text()
   // About how much text is left, or 0 if that is unknown.
@@ -30,7 +31,7 @@ class Input {
   void fill(std::size_t bytes);  // makes text() at least this long, unless the file ends
   void consume(std::size_t bytes);
 
-  // The error for a `byte` that is not text.
+  // Throws the error for a `byte` that is not valid in the file's encoding.
   [[noreturn]] void refuse_encoding(std::size_t line, char byte) const;
 
  private:

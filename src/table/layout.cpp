@@ -27,7 +27,8 @@ char named_delimiter(const std::string& name) {
   return name[0];
 }
 
-// Removes Excel's "sep=;" line, all but its line end, and returns what it names.
+// Removes Excel's "sep=;" line from the text and returns the delimiter that it names, or 0. The
+// line end stays, so that line numbers are still right.
 char take_sep_line(std::string_view& text) {
   const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
   const std::string_view hint = line.substr(line.starts_with('"') ? 1 : 0);
@@ -48,7 +49,7 @@ bool are_positions(const std::vector<std::string>& names) {
   });
 }
 
-// The names by which the header can be told from data.
+// The column names that are known in advance, and so show which record is the header.
 std::vector<std::string> known_names(const Options& options, const Expected& expected) {
   if (are_positions(expected.names)) return {};
   if (!expected.names.empty()) return expected.names;
@@ -77,8 +78,8 @@ Start choose_start(const Sample& sample, const Options& options, const Expected&
   Start start = find_start(sample, !are_positions(expected.names));
   if (options.no_header == true) return {start.row, false};
   const Match match = match_names(sample, known_names(options, expected));
-  // One name alone may be a word in a title or a cell, unless its row is all words and outdoes the
-  // header that was guessed.
+  // A single matching name may be just a word in a title or a cell. It marks the header only if its
+  // row is all words and has more cells than the row that was guessed.
   const Record& named = sample.records[match.row];
   const bool one_column = named.fields.size() == 1 && sample.width == 1;
   const auto is_word = [](std::string_view cell) { return plain_number(cell).is_word(); };
@@ -90,6 +91,8 @@ Start choose_start(const Sample& sample, const Options& options, const Expected&
   return start;
 }
 
+// The number of columns up to the last that any of these rows fills, ignoring rows that are too
+// wide.
 std::size_t extent_of(std::span<const Record> rows, std::size_t width) {
   std::size_t extent = 0;
   for (const Record& row : rows) {
@@ -110,7 +113,8 @@ bool has_row_names(const Record& header, std::span<const Record> rows) {
          extent_of(rows, header.fields.size() + 1) > header.fields.size();
 }
 
-// As pandas has it. A model that release 0.1 trained on a workbook has fastexcel's name instead.
+// Names an unnamed column as pandas does. A model that release 0.1 trained on a workbook expects
+// the name that fastexcel gave it instead.
 std::string unnamed(std::size_t column, const Expected& expected) {
   std::string name = fmt::format("__UNNAMED__{}", column);
   return std::ranges::count(expected.names, name) > 0 ? name : fmt::format("Unnamed: {}", column);
@@ -139,7 +143,8 @@ std::vector<std::string> positional_names(const Sample& sample, std::span<const 
                                           const Expected& expected, const std::string& source) {
   const std::size_t extent = std::max<std::size_t>(1, extent_of(rows, sample.width));
   if (expected.names.empty()) {
-    // Further down than the sample goes, an empty last column may yet be filled.
+    // An empty last column is dropped only if the sample is the whole file, since later rows may
+    // fill it.
     std::vector<std::string> names(sample.records.size() < Sample::kMostRecords ? extent
                                                                                 : sample.width);
     for (std::size_t i = 0; i < names.size(); ++i) names[i] = std::to_string(i + 1);
@@ -176,7 +181,8 @@ void learn_patterns(std::span<const Record> rows, FileLayout& layout) {
       layout.patterns[i].all_have_digits &= has_digit(cell) || means_missing(cell);
     }
   }
-  // Where the last cell may be empty, one field too many could be a row that has shifted.
+  // If the last column can be empty, an extra empty field may mean that a row has shifted, so it is
+  // accepted only where most rows have one.
   layout.trailing_separators = 2 * padded > rows.size() || !layout.patterns.back().has_empty_cells;
 }
 

@@ -7,20 +7,23 @@
 
 #include "table/reader.h"
 
+// Works out how a file of delimited text is laid out: its delimiter, header, column names and first
+// row of data.
 namespace tabmlp {
 
 inline constexpr std::size_t kMostColumns = 100'000;
 
-// How a file's records become a table's rows, as its first lines show.
+// Everything that is decided from the first lines of a file and then holds for all of it.
 struct FileLayout {
-  // What the first rows hold in one column.
+  // What the cells of one column look like in the first rows. Notes and rows of totals are
+  // recognised by breaking these patterns.
   struct ColumnPattern {
-    bool all_have_digits = true;  // every filled cell has a digit
-    bool any_has_digits = false;  // some cell has one
+    bool all_have_digits = true;  // apart from cells that are missing
+    bool any_has_digits = false;  // in at least one cell
     bool has_empty_cells = false;
-    bool known_as_dates = false;  // to the model that the rows are for
+    bool known_as_dates = false;  // the model that these rows are for reads them as dates
 
-    // How its cells are worded, for telling notes from them.
+    // These describe the column's text.
     std::size_t most_words = 0;
     bool starts_with_digits = true;
     bool colons = false;
@@ -31,16 +34,17 @@ struct FileLayout {
 
   char delimiter = ',';
   char decimal_seen = 0;
-  bool is_sheet = false;  // so cells without quotes are a workbook's numbers, not typed text
+  bool is_sheet = false;  // from a workbook, where unquoted cells are real numbers
   std::vector<std::string> names;
-  std::vector<std::string> header;  // as typed, to know it again; empty if it could pass for data
+  // The header as written, for recognising repeats of it. Empty if it could pass for data.
+  std::vector<std::string> header;
   std::vector<ColumnPattern> patterns;
   bool has_titles = false;
   bool trailing_separators = false;  // empty fields past the last column are harmless
-  std::size_t totals_seen = 0;       // first rows that have a label such as "Total"
+  std::size_t totals_seen = 0;       // how many first rows have a label such as "Total"
 
-  std::size_t offset = 0;  // of the first row of data
-  std::size_t line = 1;    // its number
+  std::size_t offset = 0;  // in bytes, of the first row of data
+  std::size_t line = 1;    // the line number of that row
   bool starts_with_units = false;
 };
 

@@ -7,6 +7,7 @@
 
 #include "table/unicode.h"
 
+// Looks up columns by name.
 namespace tabmlp {
 
 // Finds a column's position by its name. Tables and schemas both use this, so a name means the same

@@ -10,11 +10,11 @@
 namespace tabmlp {
 namespace {
 
-// A column with cells of this many words holds free text, which a note cannot be told from.
+// A column with cells of this many words holds free text, where a note looks just like data.
 constexpr std::size_t kFreeTextWords = 4;
 constexpr std::size_t kSentenceWords = 5;
 
-// In folded form. A colon follows each.
+// Labels that start a note when a colon follows. They are written as fold() would give them.
 constexpr auto kNoteLabels = std::to_array<std::string_view>(
     {"note",        "notes",     "nb",          "n.b.",     "footnote", "footnotes",
      "source",      "sources",   "data source", "unit",     "units",    "legend",
@@ -38,7 +38,7 @@ std::size_t count_words(std::string_view text) {
   return std::max(words, (wide + 2) / 3);
 }
 
-// The place of a colon that ends a label, unlike those of 12:30 and http://, or npos.
+// The position of a colon that ends a label, or npos. Those of 12:30 and http:// do not count.
 std::size_t find_colon(std::string_view cell) {
   const std::size_t last = cell.ends_with(':') ? cell.size() - 1 : std::string_view::npos;
   return std::min({cell.find(": "), cell.find("："), last});
@@ -66,7 +66,8 @@ bool is_row_count(std::string_view cell) {
          cell.find(" row") != std::string_view::npos;
 }
 
-// A sentence that its own commas or spaces have split, leaving words where numbers belong.
+// Whether a record is a sentence that was split at its own commas or spaces, which leaves words in
+// columns of numbers.
 bool is_split_sentence(const Record& record, const FileLayout& layout) {
   std::size_t words = 0, misplaced = 0;
   for (std::size_t i = 0; i < record.extent; ++i) {

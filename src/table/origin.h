@@ -4,10 +4,13 @@
 #include <string>
 #include <vector>
 
+// Records where a table came from, for error messages and for reading its cells.
 namespace tabmlp {
 
-// Where a table came from, and what its file and the reading options say about its cells.
+// Besides the source and line numbers, this holds what the file and the reading options say about
+// how cells are written.
 struct Origin {
+  // Line numbers are run-length encoded, because most rows directly follow the row before.
   struct Run {
     std::size_t row, line;  // the rows from this one on lie on successive lines
   };
@@ -16,8 +19,8 @@ struct Origin {
   std::vector<Run> runs{};  // empty for a table made in memory
 
   char delimiter = ',';
-  char decimal = 0;       // as the user gave it
-  char decimal_seen = 0;  // in the first rows of any column
+  char decimal = 0;       // the mark that --decimal gave, or 0
+  char decimal_seen = 0;  // the mark that the first rows of the file show, or 0
   std::string date_format{};
   std::vector<std::string> na_values{};
 

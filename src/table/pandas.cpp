@@ -8,7 +8,8 @@
 namespace tabmlp {
 namespace {
 
-// Metadata is a count of pairs, and then each key and each value after its length.
+// The value under a key, or empty. Arrow encodes metadata as a count of pairs, followed by each key
+// and value with its length in front.
 std::string_view metadata(const ArrowSchema& schema, std::string_view key) {
   const char* at = schema.metadata;
   const auto take_size = [&] {
@@ -35,7 +36,7 @@ nlohmann::json member(const ArrowSchema& schema, std::string_view key, const cha
   return object.contains(name) ? object.at(name) : nlohmann::json();
 }
 
-// `length` months each, in years that end with the month that `anchor` names.
+// Periods of `length` months, in years that end with the month that `anchor` names.
 std::optional<PeriodStart> months(int length, std::string_view anchor) {
   constexpr std::string_view kNames = "DEC NOV OCT SEP AUG JUL JUN MAY APR MAR FEB JAN";
   const std::size_t at = kNames.find(anchor);

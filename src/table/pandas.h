@@ -9,7 +9,7 @@
 
 #include "table/arrow_abi.h"
 
-// What pandas records in the metadata of an Arrow schema.
+// Reads what pandas records in the metadata of an Arrow schema: its index and its periods.
 namespace tabmlp {
 
 inline constexpr std::int64_t kSecondsInDay = 86'400;
@@ -20,7 +20,8 @@ std::vector<std::string> index_columns(const ArrowSchema& table);
 // The frequency of a column of periods, such as "M" or "Q-DEC"; nothing for any other column.
 std::optional<std::string> period_frequency(const ArrowSchema& field);
 
-// Turns the ordinal that stands for a period into the time at which the period starts.
+// pandas stores a period as an ordinal, which counts periods since 1970. This converts an ordinal
+// to the time at which its period starts, in ticks of which a day has `per_day`.
 struct PeriodStart {
   std::function<std::int64_t(std::int64_t ordinal)> ticks;  // since 1970
   std::int64_t per_day = 1;

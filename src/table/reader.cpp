@@ -22,12 +22,13 @@
 namespace tabmlp {
 namespace {
 
-constexpr std::size_t kBlockBytes = 1 << 18;  // with its cells, it fits a core's cache
+// A block this small stays in a core's cache together with its cells.
+constexpr std::size_t kBlockBytes = 1 << 18;
 constexpr std::size_t kLookAhead = 1 << 16;
 constexpr std::size_t kChunkBytes = 1 << 22;
 constexpr std::size_t kLongestRecord = 1 << 24;
 constexpr std::size_t kMostRows = std::numeric_limits<std::int32_t>::max();
-constexpr double kSurelyFits = 1 << 26;  // bytes
+constexpr double kSurelyFits = 1 << 26;  // bytes; below this, the free memory is not checked
 
 Origin origin_of(std::string source, const Options& options) {
   if (options.decimal && options.decimal != "." && options.decimal != ",") {
@@ -47,7 +48,8 @@ void remove_last_row(std::vector<Column>& columns) {
   }
 }
 
-// A table that the host has read has names and types already, but may still end in totals.
+// The host, such as the Python package, reads Parquet and Arrow itself. Such a table already has
+// names and types, but it may still end in a row of totals.
 Table adopt_table(const Table& table, const std::string& source, const Options& options,
                   const Expected& expected, const Context& context) {
   std::vector<Column> columns = table.columns();
@@ -111,7 +113,7 @@ class TableReader::State {
  private:
   [[nodiscard]] bool at_end() const { return input_.at_end() && input_.text().empty(); }
 
-  // Enough whole lines to show the layout.
+  // The start of the text, with enough whole lines to show the layout.
   std::string_view head() {
     for (std::size_t size = kLookAhead;; size *= 4) {
       input_.fill(size);
@@ -132,8 +134,9 @@ class TableReader::State {
         input_.name(), line_, kLongestRecord >> 20);
   }
 
-  // The length of a block that starts at `start`; 0 at the end of the file, or if only the next
-  // batch, which will know its line, can say that the record is too long.
+  // The length of the block that starts at `start`, or 0 at the end of the file. It is also 0 if a
+  // record in the middle of a batch is too long: the next batch starts there, and can report its
+  // line.
   std::size_t cut_block(std::size_t start) {
     // A wide table needs a few rows in a block for the copying into columns to be efficient.
     std::size_t window = std::clamp(128 * layout_.names.size(), kBlockBytes, kLongestRecord);
@@ -180,7 +183,8 @@ class TableReader::State {
     remove_last_row(chunk);
   }
 
-  // Numbers the blocks' lines and reports their faults, in the file's order. Returns the rows.
+  // Turns the blocks' line numbers into the file's, and reports their bad rows in the file's order.
+  // Returns `rows` plus the good rows of the blocks.
   std::size_t account_for_blocks(std::size_t rows, Origin& origin) {
     for (const TextBlock& block : blocks_) {
       if (block.bad_byte)
@@ -198,7 +202,8 @@ class TableReader::State {
     return rows;
   }
 
-  // From the `rows` in the first `size` bytes. A little too many costs nothing until it is used.
+  // Estimates how many rows to reserve, from the `rows` in the first `size` bytes. The estimate
+  // errs high, since reserved memory costs nothing until it is touched.
   [[nodiscard]] std::size_t expected_rows(std::size_t rows, std::size_t size,
                                           std::size_t limit) const {
     const auto bytes = static_cast<double>(std::min(input_.bytes_left(), limit));
@@ -223,7 +228,7 @@ class TableReader::State {
   }
 
   void append_blocks(ThreadPool& pool, std::vector<Cells>& cells, std::size_t room) {
-    // Neighbouring columns share the blocks' cache lines, so they go to one thread.
+    // Neighbouring columns lie in the same cache lines of a block, so one task copies several.
     const auto per_task = std::min<std::size_t>(8, ceil_div<std::size_t>(cells.size(), threads_));
     const auto append = [&](std::size_t task, int /*thread*/) {
       const std::size_t end = std::min(cells.size(), (task + 1) * per_task);
@@ -242,12 +247,12 @@ class TableReader::State {
   Context context_;
   Input input_;
   int threads_;
-  Origin origin_;  // of every chunk, but for its lines
+  Origin origin_;  // copied for each chunk, which adds its own line numbers
   SkippedRows skipped_;
   FileLayout layout_;
   ColumnSums sums_;
   std::vector<TextBlock> blocks_;
-  std::size_t line_ = 1;  // at the start of the input's text
+  std::size_t line_ = 1;  // the line number at the start of the input's text
   std::size_t last_line_ = 0;
   double memory_ = 0;
   bool started_ = false, finished_ = false;

@@ -10,7 +10,8 @@
 namespace tabmlp {
 namespace {
 
-// Sentences have spaces too, and so has "1, 2": ask for numbers, and for no other delimiter.
+// Whether a record looks like a row of a space-separated table. Sentences and lists such as "1, 2"
+// have spaces too, so it must hold a number and no other delimiter.
 bool is_spaced_row(const Record& record) {
   const auto has_delimiter = [](std::string_view field) {
     return field.ends_with(',') || field.find_first_of(";|") != std::string_view::npos;
@@ -19,7 +20,7 @@ bool is_spaced_row(const Record& record) {
          (record.quoted || std::ranges::none_of(record.fields, has_delimiter));
 }
 
-// The share of the records that have the usual width.
+// The fraction of the records that have the usual width. The right delimiter scores highest.
 double regularity(const Sample& sample) {
   if (sample.width == 1) return 0;
   double regular = 0;
@@ -78,7 +79,8 @@ char detect_decimal(const Sample& sample, std::size_t first) {
   };
   std::vector<Marks> columns;
   std::size_t rows = 0;
-  // Enough for a hint; each column also speaks for itself.
+  // A limited number of cells is enough, since the result is only a hint to columns whose own cells
+  // are ambiguous.
   int budget = 1000;
   for (; first + rows < sample.records.size() && budget > 0; ++rows) {
     const auto& fields = sample.records[first + rows].fields;
@@ -92,7 +94,7 @@ char detect_decimal(const Sample& sample, std::size_t first) {
       columns[i].ambiguous += quantity->ambiguous() ? 1 : 0;
     }
   }
-  // A stray cell must not decide how the other columns are read.
+  // One mistyped cell must not decide how the other columns are read.
   const auto shown = [&](std::size_t Marks::*mark) {
     return std::ranges::any_of(columns, [&](const Marks& column) {
       const std::size_t cells = column.*mark;

@@ -23,12 +23,14 @@ std::size_t field_end(std::string_view text, std::size_t at, char delimiter) {
   return at;
 }
 
-// The top bit of each of the eight bytes that is below `limit`, which is at most 128.
+// Compares eight bytes at once. It sets the top bit of each byte that is below `limit`, which is at
+// most 128.
 std::uint64_t bytes_below(std::uint64_t bytes, unsigned limit) {
   constexpr std::uint64_t kLow = kOnes * 0x7F;
   return ~(((bytes & kLow) + (kOnes * (0x80 - limit))) | bytes | kLow);
 }
 
+// Where a quoted field closes. `ends_field` is false if more text follows the closing quote.
 struct Closing {
   std::size_t quote;  // kNone if there is none
   std::size_t next;   // past the padding that follows it
@@ -82,7 +84,7 @@ std::string_view Scanner::field(Record& record) {
       at_ = closing.next;
       return unescape(inside);
     }
-    // "Hello" she said is a fair cell, but a quote that runs on past its line is a mistake.
+    // A cell such as `"Hello" she said` is valid, but a quote that runs past its line is a mistake.
     record.unclosed |= closing.quote == kNone || inside.find_first_of("\r\n") != kNone;
   }
   std::size_t end = at_ = field_end(text_, start, delimiter_);
@@ -90,8 +92,9 @@ std::string_view Scanner::field(Record& record) {
   return {text_.data() + start, end - start};
 }
 
-// The usual fields, which a delimiter ends and which have no quote or space, eight bytes at a time.
-// No field's end is needed to find the next, so the processor can overlap them.
+// The fast path, for fields that end in a delimiter and have no quote, space or control character.
+// It scans eight bytes at a time. Finding one field does not depend on the end of the one before,
+// so the processor can overlap the work.
 void Scanner::take_bare_fields(std::vector<std::string_view>& fields) {
   static_assert(std::endian::native == std::endian::little);
   const std::string_view text = text_;

@@ -7,19 +7,20 @@
 #include <string_view>
 #include <vector>
 
+// The CSV tokenizer, which splits text into records and fields.
 namespace tabmlp {
 
 // One row of delimited text. Its fields are valid while the scanner and its text are.
 struct Record {
   std::vector<std::string_view> fields;  // without their quotes or the spaces around them
-  std::size_t offset = 0;                // of its first byte
-  std::size_t line = 0;                  // the line ends before it
-  std::size_t filled = 0;                // the fields that are not empty
-  std::size_t extent = 0;                // the fields up to the last that is not empty
+  std::size_t offset = 0;                // of the record's first byte in the text
+  std::size_t line = 0;                  // the number of line ends before it
+  std::size_t filled = 0;                // the number of fields that are not empty
+  std::size_t extent = 0;                // the number of fields up to the last filled one
   bool quoted = false;
   bool unclosed = false;  // a quote is never closed, and was read as an ordinary character
 
-  // A lone "" is how a row of one empty cell is written.
+  // A lone "" is not blank, because that is how a row of one empty cell is written.
   [[nodiscard]] bool blank() const { return filled == 0 && !(quoted && fields.size() == 1); }
   [[nodiscard]] std::string_view first_filled() const {
     return filled == 0 ? "" : *std::ranges::find_if_not(fields, &std::string_view::empty);
@@ -52,7 +53,8 @@ class Scanner {
   std::forward_list<std::string> unescaped_;
 };
 
-// How much of `text`, which starts a record and may stop anywhere, is surely whole records.
+// The length of the longest prefix of `text` that is certainly whole records. `text` starts at the
+// start of a record, and may be cut off anywhere.
 std::size_t whole_records(std::string_view text, char delimiter);
 
 std::size_t count_line_ends(std::string_view text);

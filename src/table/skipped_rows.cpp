@@ -48,7 +48,8 @@ std::string SkippedRows::describe(const Kind& kind, std::string_view noun) const
 
 void SkippedRows::report(const Context& context, std::size_t last_row) const {
   if (headers_.count > 0) context.notice(describe(headers_, "repeated header or title row"));
-  // Between joined tables an empty row is only spacing, and after the last row it shifts nothing.
+  // Skipping an empty row shifts the later predictions, which deserves a warning. That is not so
+  // after the last row, or between joined tables, where it is only spacing.
   if (empty_.count > 0 && predicting_ && headers_.count == 0 && empty_.first_place < last_row) {
     context.warn(describe(empty_, "empty row") +
                  ", so later predictions move up; to predict such a row, write NA in one cell");

@@ -8,15 +8,17 @@
 #include "tabmlp/context.h"
 #include "tabmlp/options.h"
 
+// Decides which rows of a file may be left out, and reports those that were.
 namespace tabmlp {
 
-// Decides which rows of a file may be left out, and tells of those that were.
+// A "place" here is a line number of a text file, or a row number of any other table.
 class SkippedRows {
  public:
   // `unit` is what a place in the file is called: "line" or "row".
   SkippedRows(std::string source, std::string_view unit, const Options& options, bool predicting);
 
-  // Throws, unless the options let the row be skipped. One that `is_data` is owed a prediction.
+  // Skips a bad row if the options allow that, and otherwise throws. A row that `is_data` is never
+  // skipped in prediction, because every row must get a prediction.
   void reject(std::size_t place, const std::string& reason, bool is_data);
 
   void add_header(std::size_t place) { add(headers_, place); }

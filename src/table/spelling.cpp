@@ -28,7 +28,7 @@ constexpr auto kCurrencies = std::to_array<std::string_view>(
      "DKK", "PLN", "Rs", "Rs.", "kr", "kr."});
 
 struct Multiplier {
-  // What must go with the letters for them to be a multiplier and not a unit.
+  // What else is needed before the letters count as a multiplier and not as a unit.
   enum class Needs { nothing, no_space, other_amounts, currency };
 
   std::string_view letters;
@@ -36,7 +36,7 @@ struct Multiplier {
   Needs needs = Needs::nothing;
 };
 
-// Of two that start alike, the longer comes first.
+// The first match is taken, so a longer multiplier comes before its own prefix.
 constexpr auto kMultipliers = std::to_array<Multiplier>({
     {"K", 3, Multiplier::Needs::no_space},
     {"k", 3, Multiplier::Needs::no_space},
@@ -91,7 +91,8 @@ int take_exponent(std::string_view& text) {
   return sign * exponent;
 }
 
-// Groups of three, as in 1,234,567, or India's 12,34,567.
+// Whether the separator groups the digits in threes, as in 1,234,567, or in the Indian way, as in
+// 12,34,567.
 bool is_grouped(std::string_view whole, char separator) {
   const std::vector<std::string> groups = split(whole, separator);
   if (groups[0].empty() || groups[0][0] == '0' || groups.back().size() != 3) return false;
@@ -124,7 +125,7 @@ bool is_unit(std::string_view suffix) {
   return suffix.size() <= kLongestUnit && !has_digit(suffix) && !suffix.starts_with('-');
 }
 
-// A quantity taken apart.
+// The parts of a quantity's text, before a decimal mark is chosen.
 struct Parts {
   std::string prefix, digits, suffix;
   int exponent = 0;
@@ -171,7 +172,8 @@ std::optional<Parts> split_quantity(std::string_view text) {
     suffix = {};
   }
 
-  // Letters before digits make a code such as A12, but Chinese puts words on both sides.
+  // Letters before digits make a code such as A12. A prefix is allowed only for a currency, or for
+  // Chinese, which puts words on both sides of a number.
   const bool surrounds =
       !suffix.empty() && is_unit(prefix) && std::ranges::none_of(prefix, is_ascii);
   if (!is_unit(suffix) || !(prefix.empty() || surrounds || is_currency(prefix)))

@@ -25,7 +25,8 @@ bool is_space(int c) {
 // Zero-width spaces and byte-order marks, which pasting and joining files leave behind.
 bool is_invisible(int c) { return c == 0x200B || c == 0xFEFF; }
 
-// Latin letters, Chinese characters and their punctuation, which composing never changes.
+// Whether NFC leaves a character alone, as it does Latin letters and Chinese characters and
+// punctuation. Text made only of these skips the slow call to utf8proc.
 bool is_composed(int c) {
   return c < 0x300 || (c >= 0x4E00 && c <= 0x9FFF) || (c >= 0x3001 && c <= 0x3029) ||
          (c >= 0xFF01 && c <= 0xFF5E);
@@ -79,7 +80,7 @@ std::size_t find_invalid_byte(std::string_view text) {
     if (rest.size() >= 8) std::memcpy(&bytes, rest.data(), 8);
     const std::size_t offset = text.size() - rest.size();
     if (((bytes | (bytes - kOnes)) & (kOnes << 7)) == 0) {
-      rest.remove_prefix(8);  // all from 1 to 127
+      rest.remove_prefix(8);  // all eight bytes are ASCII, and none is NUL
     } else if (take_character(rest) <= 0) {
       return offset;
     }

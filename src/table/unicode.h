@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+// UTF-8 text: validating it, normalising it for comparison, and making it safe to print.
 namespace tabmlp {
 
 inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
@@ -18,19 +19,22 @@ inline bool has_digit(std::string_view text) { return std::ranges::any_of(text, 
 // The offset of the first byte that is NUL or not UTF-8, or npos.
 std::size_t find_invalid_byte(std::string_view text);
 
-// Removes the first character of a text that is not empty. An invalid byte gives -1.
+// Removes the first character of a non-empty text and returns its code point, or -1 for an invalid
+// byte.
 int take_character(std::string_view& text);
 
 bool is_currency_sign(int character);
 
-// With accents composed, no spaces at the ends and one plain space between words.
+// Normalises text: accents are composed (NFC), the ends are trimmed, and each run of white space
+// becomes one space. Text in this form is called tidy.
 std::string tidy(std::string_view text);
-// Tidy, and with letter case and forms such as full-width letters folded.
+// Tidies text and also folds letter case and compatibility forms, such as full-width letters
+// (NFKC).
 std::string fold(std::string_view text);
 
-// Safe to show on a terminal: control characters and invalid bytes become escapes such as \x1b.
+// Makes text safe for a terminal. Control characters and invalid bytes become escapes such as \x1b.
 std::string printable(std::string_view text);
-// A cell or name for a message: printable, in quotes, and cut short if long.
+// Formats a cell or name for a message: printable, in quotes, and cut short if it is long.
 std::string quote(std::string_view text);
 std::vector<std::string> quote_each(std::vector<std::string> texts);
 

@@ -19,7 +19,8 @@ bool is_formula(std::string_view cell) {
   cell = trim(cell);
   if (cell.size() < 2) return false;
   if (cell[0] == '=' || cell[0] == '@') return true;
-  // Signed numbers, and ids such as -Kx_9 or +44 20, can call nothing and reach no other sheet.
+  // A leading sign alone is harmless. Numbers and ids such as -Kx_9 or +44 20 cannot call a
+  // function or refer to another sheet.
   return (cell[0] == '+' || cell[0] == '-') &&
          cell.find_first_of("(|!=&*^\"") != std::string_view::npos;
 }

@@ -9,22 +9,23 @@
 #include "table/cells.h"
 #include "tabmlp/context.h"
 
+// Writes output tables, such as predictions, in the format that the file name's extension selects.
 namespace tabmlp {
 
-// Writes a table cell by cell, in the format that its name promises and else as RFC 4180 CSV. The
-// file appears on commit(), or else not at all. Parquet and Arrow are held in memory until then.
+// Takes a table cell by cell. A name with no known extension gives RFC 4180 CSV. The file appears
+// only on commit(), and Parquet and Arrow are held in memory until then.
 class TableWriter {
  public:
   TableWriter(const std::string& path, const Context& context);  // "-" is standard output
 
-  // Each column is added once, and end_row() follows the last. Where a format has types, a column
+  // Add every column first, and then call end_row(). In a format with types, a column that is
   // declared as strings stays text even if all its cells are whole numbers.
   void add_column(const std::string& name, Declared declared = Declared::nothing);
   void add_column_like(const std::string& name, const Cells& source);
 
   // In delimited text, a cell that a spreadsheet would run as a formula gets a leading apostrophe.
   void text(std::string_view cell);
-  // The shortest spelling that reads back equal; NaN is a missing value.
+  // Writes the shortest text that reads back as the same number. NaN is a missing value.
   void number(double value);
   void number(float value);
   void end_row();
@@ -39,10 +40,10 @@ class TableWriter {
   bool columnar_, on_terminal_;
   std::size_t column_ = 0;  // of the next cell
 
-  std::string pending_;        // delimited text
-  std::size_t row_start_ = 0;  // in pending_
+  std::string pending_;        // delimited text that is not yet written
+  std::size_t row_start_ = 0;  // the offset of the current row in pending_
 
-  std::vector<std::string> names_;  // the columnar formats
+  std::vector<std::string> names_;  // these two are for Parquet and Arrow
   std::vector<Cells> cells_;
 };
 

@@ -26,9 +26,10 @@ void sort_unique(std::vector<double>& values) {
   values.erase(std::unique(values.begin(), values.end()), values.end());
 }
 
-// A long tail thins out by degrees, while a slip or a code for "unknown" stands alone, several
-// times the range of all other values away. The longer the tail, the further away that must be.
-// `tail` is the sorted distinct values at the upper end. The bulk runs from `low` to `high`.
+// Returns the maximum if the largest few values are outliers. A long tail thins out gradually,
+// while a typing error or a code for "unknown" lies several times the range of all other values
+// away. The longer the tail, the further that must be. `tail` is the sorted distinct values at the
+// upper end, and the bulk of the values runs from `low` to `high`.
 std::optional<double> lone_maximum(std::span<const double> tail, double low, double high,
                                    std::size_t rows) {
   const std::size_t most = std::max(kMostOutliers, rows / 100);
@@ -111,7 +112,8 @@ DataChecks::DataChecks(const Schema& schema, std::span<const Values> targets) {
 Findings DataChecks::check_feature(const ColumnSchema& schema, const Values& column) const {
   if (schema.type == ColumnType::sparse) return {};
   Findings findings{.outlier = describe_outlier(schema, column)};
-  // A category's gaps are a level like any other, but a number's are filled with a guess.
+  // Only numbers and dates count. Their missing values are filled with a guess, while those of a
+  // category are a level like any other.
   const std::size_t missing_count = column.numbers.size() - count_present(column.numbers);
   if (2 * missing_count > column.rows())
     findings.mostly_missing = fmt::format("{} is missing in {} of {} rows", quote(schema.name),

@@ -8,17 +8,18 @@
 #include "schema/values.h"
 #include "validation/leaks.h"
 
+// Checks a table before training for missing values, outliers and leaks. `inspect` and `train` both
+// take their warnings from here.
 namespace tabmlp {
 
-// What looks wrong in one column. Each part is empty, or words to put into a warning.
+// What looks wrong in one column. Each field is text for a warning, or empty.
 struct Findings {
   std::string mostly_missing{};
   std::string outlier{};
   std::string leak{};
 };
 
-// Looks for what is wrong in a table before any training. `inspect` and `train` both warn from
-// here.
+// Checks the targets on construction, and then features one at a time. `targets` must outlive it.
 class DataChecks {
  public:
   DataChecks(const Schema& schema, std::span<const Values> targets);

@@ -14,7 +14,8 @@ namespace tabmlp {
 namespace {
 
 constexpr std::size_t kRowsForRange = 5000;
-constexpr double kTrimmedFraction = 0.005;  // at each end, so that one outlier hides no drift
+// This much is cut from each end of the range, so that one outlier cannot hide drift.
+constexpr double kTrimmedFraction = 0.005;
 constexpr std::size_t kFewestRowsForDrift = 20;
 constexpr double kDriftingFraction = 0.25;
 
@@ -41,7 +42,8 @@ void profile_numbers(ColumnProfile& profile, const Values& column, RowSpan sampl
       repeats ? 0 : (profile.high - profile.low) / static_cast<double>(training_rows);
 }
 
-// A level that two rows hold at most stands for those that new rows will bring (Good and Turing).
+// Estimates the fraction of new rows that will be missing or unseen. As in Good-Turing estimation,
+// the rows with very rare levels predict how often new levels will appear.
 double unknown_fraction(const ColumnSchema& schema, const Values& column, RowSpan rows) {
   auto unknown = static_cast<std::size_t>(
       std::ranges::count_if(rows, [&](auto row) { return is_missing(column, row); }));
@@ -53,7 +55,7 @@ double unknown_fraction(const ColumnSchema& schema, const Values& column, RowSpa
   return static_cast<double>(unknown) / static_cast<double>(rows.size());
 }
 
-// Whether so many of the rows are unknown that neither chance nor a slow change explains it.
+// Whether so many rows are missing or unseen that neither chance nor a slow change explains it.
 bool is_mostly_unknown(const ColumnProfile& profile, std::size_t unknown, std::size_t rows) {
   const double fraction = static_cast<double>(unknown) / static_cast<double>(rows);
   const double usual = profile.unknown_fraction;
@@ -108,7 +110,7 @@ std::vector<ColumnProfile> profile_columns(const Schema& schema, const Encoder& 
 }
 
 std::vector<ColumnProfile> approximate_profiles(const Encoder& encoder, const Schema& schema) {
-  // How often a column had gaps is not known, only whether it had any.
+  // The encoder does not record how often a column had missing values, only whether it had any.
   constexpr double kWithMissing = 0.999;
   constexpr double kWithoutMissing = 0.1;
   const auto columns = schema.with_role(Role::feature);

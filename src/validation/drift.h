@@ -8,13 +8,15 @@
 #include "base/thread_pool.h"
 #include "encode/encoder.h"
 
-// Tells when new rows are so unlike the training rows that their predictions cannot be trusted.
+// Detects drift: new rows that are so unlike the training rows that their predictions cannot be
+// trusted. Training saves a profile of each feature, and prediction compares with it.
 namespace tabmlp {
 
 // What one feature column was like in training.
 struct ColumnProfile {
-  double unknown_fraction = 1;  // of the rows, that had a gap or a level too rare to expect again
-  // The range of a numeric column, less its outermost values. NaN for other columns.
+  // The fraction of rows with a missing value, or with a level too rare to be expected again.
+  double unknown_fraction = 1;
+  // The range of a numeric column without its most extreme values, or NaN for other columns.
   double low = kNoValue;
   double high = kNoValue;
   // NaN unless the column may be a counter, which later rows continue past its training range.
@@ -23,12 +25,12 @@ struct ColumnProfile {
   double counter_step = kNoValue;
 };
 
-// `options` are resolved.
+// Profiles each feature on the training `rows`. `options` must be resolved.
 std::vector<ColumnProfile> profile_columns(const Schema& schema, const Encoder& encoder,
                                            std::span<const Values> features, RowSpan rows,
                                            const Options& options, ThreadPool& pool);
 
-// For a model that was saved without profiles. Its encoder holds most of what they would.
+// Estimates the profiles from the encoder, for a model that was saved without them.
 std::vector<ColumnProfile> approximate_profiles(const Encoder& encoder, const Schema& schema);
 
 // Compares one table, or the chunks of one file, with the profiles of a model.

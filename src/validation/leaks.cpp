@@ -20,11 +20,12 @@ using Sample = LeakDetector::Sample;
 constexpr std::size_t kSmallSample = 1000;
 constexpr std::size_t kLargeSample = 20'000;
 constexpr std::size_t kFewestPairs = 19;
-constexpr double kLeakingFraction = 0.02;  // of the target's variation, left unexplained
+// A feature leaks if it leaves less than this fraction of the target's variation unexplained.
+constexpr double kLeakingFraction = 0.02;
 constexpr std::size_t kFewestGroups = 20;
 constexpr std::size_t kFewestTextsWithTerm = 4;
 
-// Classes get equal room, so that a leak of a rare one shows.
+// Samples equally many rows of each class, so that a leak of a rare class shows too.
 Sample sample_of(const Values& target, std::size_t size) {
   Sample sample{{}, {}, !target.codes.empty()};
   std::vector<std::vector<std::uint32_t>> strata(std::max<std::size_t>(1, target.keys.size()));
@@ -48,20 +49,21 @@ Sample sample_of(const Values& target, std::size_t size) {
   return sample;
 }
 
-// Pairs of rows that are alike in some column, beside as many pairs drawn at random.
+// Compares how far apart the targets are in pairs of rows that are alike in a column, and in as
+// many random pairs.
 struct Pairs {
-  double alike = 0;  // the distances between their targets, summed
+  double alike = 0;  // the sum of the distances between the targets of alike pairs
   double random = 0;
   std::size_t count = 0;
-  std::size_t differing = 0;  // of the random pairs
+  std::size_t differing = 0;  // the number of random pairs whose targets differ
 
   void add(const Sample& sample, std::size_t a, std::size_t b) {
     const auto distance = [&](std::size_t i, std::size_t j) {
       const double difference = sample.targets[i] - sample.targets[j];
       return sample.classes ? (difference != 0 ? 1.0 : 0.0) : difference * difference;
     };
-    // A few wrong targets must not hide a leak, so a pair counts for half a random one at most.
-    // Ranks run to twice the rows, which makes that one's mean square 4/6 of the rows' square.
+    // A few wrong targets must not hide a leak, so a pair's distance is capped at half the mean of
+    // a random pair. Ranks run to 2n for n rows, which makes that mean 2n^2/3.
     const auto rows = static_cast<double>(sample.rows.size());
     alike += std::min(distance(a, b), rows * rows / 3);
     random += distance(count, count + 1);
@@ -78,7 +80,7 @@ struct Pairs {
 enum class Leak {
   none,
   target,  // the column restates the target
-  group,   // it names many things, such as customers, whose rows each have one target
+  group,   // it names entities, such as customers, that each have one target
 };
 
 // Rows that are neighbours when sorted by a leaking column have nearly the same target.
@@ -94,10 +96,11 @@ Leak leak_by_value(const Values& column, const Sample& sample) {
     if (order[i - 1].first == order[i].first)
       equal.add(sample, order[i - 1].second, order[i].second);
   }
-  // A threshold that parts two classes perfectly still leaves one pair astride it.
+  // Even a threshold that separates two classes perfectly has one pair of neighbours across it.
   if (sample.classes) adjacent.alike -= 1;
   const std::size_t values = order.size() - equal.count;
-  // Sorted groups would have unrelated neighbours wherever one ends and the next begins.
+  // If the values only name groups, the targets are unrelated wherever one value ends and the next
+  // begins.
   const bool unordered = (adjacent.alike - equal.alike) * static_cast<double>(adjacent.count) >
                          adjacent.random * static_cast<double>(values) / 8;
   if (equal.determine_target(sample))
@@ -105,11 +108,11 @@ Leak leak_by_value(const Values& column, const Sample& sample) {
   return column.codes.empty() && adjacent.determine_target(sample) ? Leak::target : Leak::none;
 }
 
-// Learns from half of the rows which words come with one target only, and tries that on the rest.
-// Rows without such a word are taken for the commonest target among them.
+// Learns from half of the rows which words occur with only one target, and tests that rule on the
+// other half. A row without such a word is predicted as the most common target of those rows.
 Leak leak_by_words(const Values& column, const Sample& sample) {
   struct Term {
-    double target = kNoValue;  // NaN once it has come with two
+    double target = kNoValue;  // NaN once the term has occurred with two different targets
     std::size_t texts = 0;
     std::size_t latest = SIZE_MAX;
   };

@@ -5,18 +5,20 @@
 
 #include "schema/values.h"
 
+// Detects target leakage: a feature that on its own almost determines the target.
 namespace tabmlp {
 
-// Finds features that alone all but determine one target.
+// Tests features against one target.
 class LeakDetector {
  public:
   // `target` must outlive the detector.
   explicit LeakDetector(const Values& target);
 
-  // A warning with its remedy, if this feature is one of those.
+  // A warning with its remedy if this feature leaks the target, and otherwise an empty string.
   [[nodiscard]] std::string check(const ColumnSchema& schema, const Values& column) const;
 
-  // Some rows in random order, with their class indices or the ranks of their targets.
+  // A sample of rows in random order. `targets` has each one's class index, or the rank of its
+  // number.
   struct Sample {
     std::vector<std::uint32_t> rows;
     std::vector<double> targets;
@@ -25,7 +27,7 @@ class LeakDetector {
 
  private:
   const Values* target_;
-  // A column of many levels needs the larger one for its levels to recur.
+  // A column with many levels needs the large sample, so that its levels repeat within it.
   Sample small_, large_;
 };
 

@@ -11,7 +11,7 @@
 namespace tabmlp {
 namespace {
 
-// As typed, whatever type the column was given.
+// Reads a column as levels, whatever type the schema gave it.
 Values read_as_levels(const Table& table, const Schema& schema, const std::string& name) {
   ColumnSchema column = schema.column(name);
   if (column.type != ColumnType::categorical) column.type = ColumnType::id;
@@ -26,7 +26,7 @@ Values combine(const Values& first, const Values& second) {
       pairs.codes.push_back(-1);
       continue;
     }
-    // UTF-8 never holds the byte between the keys.
+    // The byte 0xFF never occurs in UTF-8, so different pairs cannot give the same key.
     const auto [entry, added] = codes.try_emplace(
         first.keys[first.codes[row]] + '\xFF' + second.keys[second.codes[row]], codes.size());
     if (added) pairs.keys.push_back(entry->first);

@@ -7,10 +7,12 @@
 
 #include "schema/values.h"
 
+// Detects an id that repeats, such as a customer's. Rows with the same id resemble each other more
+// than rows of a new id will, so splitting them between training and validation would flatter the
+// score.
 namespace tabmlp {
 
-// Rows with one id, such as a customer's, are more alike than a new id's rows will be to any of
-// them. They must therefore stay on one side of every split.
+// The columns to group the splits by, with a notice for the user.
 struct RepeatedIds {
   // The columns that together are the id. Empty if there are too few ids to make fair folds.
   std::vector<std::string> columns;
@@ -21,7 +23,8 @@ struct RepeatedIds {
 std::optional<RepeatedIds> find_repeated_ids(const Table& table, const Schema& schema,
                                              const Options& options);
 
-// Some columns as one, whose levels are the combinations of theirs. A row with any gap is a gap.
+// Reads several columns as one, whose levels are the combinations of theirs. A row is missing if
+// any of its cells is.
 Values read_groups(const Table& table, const Schema& schema, std::span<const std::string> names);
 
 }  // namespace tabmlp

@@ -18,8 +18,8 @@ namespace {
 // A normal distribution's standard deviation over its median absolute deviation.
 constexpr double kDeviationsPerMad = 1.4826;
 
-// SQL's logic: a comparison with a gap is unknown, and so is its negation. In this order, "and" is
-// the minimum and "or" the maximum.
+// Three-valued logic, as in SQL: a comparison with a missing value is unknown, and so is its
+// negation. With the values in this order, "and" is the minimum and "or" the maximum.
 enum class Ternary : std::uint8_t { no, unknown, yes };
 using Ternaries = std::vector<Ternary>;
 
@@ -123,7 +123,7 @@ Ternaries find_outliers(const Table& table, const Schema& schema, const Rows& ca
     const double median = median_of(sample);
     for (double& value : sample) value = std::abs(value - median);
     const double reach = z_score * kDeviationsPerMad * median_of(std::move(sample));
-    // Where most values are the same, every other one would be infinitely far.
+    // If most values are equal, the deviation is 0 and every other value would be an outlier.
     if (reach == 0) continue;
     for (const std::uint32_t row : candidates) {
       if (std::abs(numbers[row] - median) > reach) outlying[row] = Ternary::yes;

@@ -8,11 +8,12 @@
 #include "tabmlp/table.h"
 #include "validation/splits.h"
 
+// Applies --drop-rows and --drop-outliers, which keep rows out of training.
 namespace tabmlp {
 
-// Marks, for each row of the table, whether `drop_rows` or `drop_outliers` keeps it out of
-// training, and reports how many go. Only `candidates` can be marked, and only they give the
-// medians and deviations of the robust z-score.
+// Returns a flag for each row of the table that is true if it is dropped, and reports how many are.
+// Only `candidates` can be dropped, and only they give the medians and deviations of the robust
+// z-score.
 std::vector<bool> rows_to_drop(const Table& table, const Schema& schema, const Rows& candidates,
                                const Options& options, const Context& context);
 

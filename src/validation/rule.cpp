@@ -24,8 +24,10 @@ constexpr std::array<std::pair<std::string_view, Comparison>, 7> kSigns = {{
     {"=", Comparison::equal},
 }};
 
-// either = both {"or" both};  both = term {"and" term};
-// term = "not" term | "(" either ")" | word sign word
+// A recursive descent parser of this grammar, in which braces mean zero or more times:
+//   either = both {"or" both}
+//   both   = term {"and" term}
+//   term   = "not" term | "(" either ")" | word sign word
 class RuleParser {
  public:
   explicit RuleParser(std::string_view text) : text_(text), rest_(trim(text)) {}

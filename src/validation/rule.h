@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+// Parses the conditions of --drop-rows.
 namespace tabmlp {
 
 enum class Comparison { less, at_most, equal, unequal, at_least, greater };
