@@ -193,7 +193,7 @@ def test_divergence_is_an_error_that_says_when_and_what_to_lower():
     model = tabmlp.MLPRegressor(
         activation="identity", solver="sgd", learning_rate_init=1000, early_stopping=True
     )
-    with pytest.raises(tabmlp.Error, match=r"diverged by epoch \d+; lower the learning rate"):
+    with pytest.raises(tabmlp.Error, match=r"diverged by epoch \d+: .* Lower the learning rate"):
         model.fit(x, 1e6 * x.ravel())
 
 
