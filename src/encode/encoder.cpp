@@ -11,11 +11,11 @@ namespace {
 constexpr std::size_t kChunkRows = 512;
 
 // One category's cells as the encoder's levels.
-class Levels {
+class CellLevels {
  public:
-  Levels(const CategoryEncoder& code, const Values& column) : codes_(column.codes) {
-    by_code_.push_back(code.level_of(""));
-    for (const std::string& key : column.keys) by_code_.push_back(code.level_of(key));
+  CellLevels(const CategoryEncoder& category, const Values& column) : codes_(column.codes) {
+    by_code_.push_back(category.level_of(""));
+    for (const std::string& key : column.keys) by_code_.push_back(category.level_of(key));
   }
   int operator[](std::size_t row) const { return by_code_[codes_[row] + 1]; }
 
@@ -28,7 +28,7 @@ class Levels {
 struct Chunk {
   const Encoder& encoder;
   std::span<const Values> columns;
-  std::span<const Levels> levels;
+  std::span<const CellLevels> levels;
   std::size_t first, last, offset;
 
   [[nodiscard]] int level_at(std::size_t category, std::size_t row) const {
@@ -36,58 +36,62 @@ struct Chunk {
                           : levels[category][row];
   }
 
-  void fill_fixed(Inputs& inputs) const {
+  void fill_matrices(Inputs& inputs) const {
     std::size_t dense = encoder.numerics.size();
     std::size_t level = static_cast<std::size_t>(
         std::ranges::count(encoder.categories, CategoryForm::embedded, &CategoryEncoder::form));
     for (std::size_t index = 0; index < encoder.numerics.size(); ++index) {
-      const NumericEncoder& code = encoder.numerics[index];
+      const NumericEncoder& numeric = encoder.numerics[index];
       for (std::size_t row = first; row < last; ++row) {
-        const double cell = columns[code.source].numbers[row];
-        const double value = std::isnan(cell) ? code.fill : date_part_of(code.date_part, cell);
-        const auto [x, position] = code.encode(value);
+        const double cell = columns[numeric.source].numbers[row];
+        const double value =
+            std::isnan(cell) ? numeric.fill : date_part_of(numeric.date_part, cell);
+        const auto [x, position] = numeric.encode(value);
         inputs.dense[offset + row][index] = x;
-        if (!code.quantiles.empty()) inputs.positions[offset + row][index] = position;
-        if (code.flags_missing && std::isnan(cell)) inputs.dense[offset + row][dense] = kOneHot;
-        if (!code.exact_values.empty()) inputs.levels[offset + row][level] = code.exact_level(cell);
+        if (!numeric.quantiles.empty()) inputs.positions[offset + row][index] = position;
+        if (numeric.flags_missing && std::isnan(cell)) inputs.dense[offset + row][dense] = kOneHot;
+        if (!numeric.exact_values.empty())
+          inputs.levels[offset + row][level] = numeric.exact_level(cell);
       }
-      dense += code.flags_missing ? 1 : 0;
-      level += code.exact_values.empty() ? 0 : 1;
+      dense += numeric.flags_missing ? 1 : 0;
+      level += numeric.exact_values.empty() ? 0 : 1;
     }
 
     level = 0;
     for (std::size_t index = 0; index < encoder.categories.size(); ++index) {
-      const CategoryEncoder& code = encoder.categories[index];
-      for (std::size_t row = first; row < last && code.form != CategoryForm::sparse; ++row) {
-        const int own = level_at(index, row);
-        if (code.form == CategoryForm::embedded) {
-          inputs.levels[offset + row][level] = own + 1;
+      const CategoryEncoder& category = encoder.categories[index];
+      for (std::size_t row = first; row < last && category.form != CategoryForm::sparse; ++row) {
+        const int cell_level = level_at(index, row);
+        if (category.form == CategoryForm::embedded) {
+          inputs.levels[offset + row][level] = cell_level + 1;
         } else {
-          code.write_one_hot(own, inputs.dense[offset + row] + dense);
+          category.write_one_hot(cell_level, inputs.dense[offset + row] + dense);
         }
       }
-      dense += code.dense_width();
-      level += code.form == CategoryForm::embedded ? 1 : 0;
+      dense += category.dense_width();
+      level += category.form == CategoryForm::embedded ? 1 : 0;
     }
   }
 
   void add_sparse(SparseRows& rows) const {
-    std::vector<TermWeight> terms;
+    std::vector<SparseEntry> terms;
     for (std::size_t row = first; row < last; ++row) {
       std::uint32_t base = 0;
       for (std::size_t index = 0; index < encoder.categories.size(); ++index) {
         if (encoder.categories[index].form != CategoryForm::sparse) continue;
-        if (const int own = level_at(index, row); own >= 0) rows.entries.push_back({base + own, 1});
+        if (const int cell_level = level_at(index, row); cell_level >= 0)
+          rows.entries.push_back({base + cell_level, 1});
         base += encoder.categories[index].levels();
       }
-      for (const TextEncoder& code : encoder.texts) {
-        const Values& column = columns[code.source];
+      for (const TextEncoder& text : encoder.texts) {
+        const Values& column = columns[text.source];
         terms.clear();
-        if (column.codes[row] >= 0) code.tfidf.encode(column.keys[column.codes[row]], terms);
+        if (column.codes[row] >= 0) text.tfidf.encode(column.keys[column.codes[row]], terms);
         for (const auto& [term, weight] : terms) rows.entries.push_back({base + term, weight});
-        base += static_cast<std::uint32_t>(code.tfidf.terms().size());
+        base += static_cast<std::uint32_t>(text.tfidf.terms().size());
       }
-      if (const auto& code = encoder.matrix) code->encode(columns[code->source], row, base, rows);
+      if (const auto& matrix = encoder.matrix)
+        matrix->encode(columns[matrix->source], row, base, rows);
       rows.end_row();
     }
   }
@@ -100,11 +104,11 @@ void grow(Matrix<T>& matrix, std::size_t rows, std::size_t width) {
 }
 
 void count_unknown(const Encoder& encoder, std::span<const Values> columns,
-                   std::span<const Levels> levels, std::span<EncodingCounts> encoding_counts) {
-  for (const NumericEncoder& code : encoder.numerics) {
-    if (code.date_part != DatePart::value) continue;
-    encoding_counts[code.source].missing_count +=
-        std::ranges::count_if(columns[code.source].numbers, [](double x) { return std::isnan(x); });
+                   std::span<const CellLevels> levels, std::span<EncodingCounts> encoding_counts) {
+  for (const NumericEncoder& numeric : encoder.numerics) {
+    if (numeric.date_part != DatePart::value) continue;
+    encoding_counts[numeric.source].missing_count += std::ranges::count_if(
+        columns[numeric.source].numbers, [](double x) { return std::isnan(x); });
   }
   for (std::size_t index = 0; index < levels.size(); ++index) {
     const int source = encoder.categories[index].source;
@@ -123,30 +127,31 @@ int CategoryEncoder::level_of(std::string_view key) const {
   return found != keys.end() && *found == key ? static_cast<int>(found - keys.begin()) : -1;
 }
 
-void CategoryEncoder::write_one_hot(int level, float* zeros) const {
+void CategoryEncoder::write_one_hot(int level, float* zeroed) const {
   if (levels() == 2) {
-    *zeros = level < 0 ? 0 : level == 0 ? -1 : 1;
+    *zeroed = level < 0 ? 0 : level == 0 ? -1 : 1;
     return;
   }
-  if (level >= 0) zeros[level] = kOneHot;
-  if (majority >= 0) zeros[majority] -= kOneHot;
+  if (level >= 0) zeroed[level] = kOneHot;
+  if (majority >= 0) zeroed[majority] -= kOneHot;
 }
 
 InputShape Encoder::shape() const {
   InputShape shape;
-  for (const CategoryEncoder& code : categories) {
-    shape.dense += code.dense_width();
-    if (code.form == CategoryForm::sparse) shape.sparse += code.levels();
-    if (code.form == CategoryForm::embedded) shape.level_columns.push_back({code.levels() + 1});
+  for (const CategoryEncoder& category : categories) {
+    shape.dense += category.dense_width();
+    if (category.form == CategoryForm::sparse) shape.sparse += category.levels();
+    if (category.form == CategoryForm::embedded)
+      shape.level_columns.push_back({category.levels() + 1});
   }
-  for (const NumericEncoder& code : numerics) {
-    shape.dense += code.flags_missing ? 2 : 1;
-    if (!code.quantiles.empty()) shape.knots.push_back(code.knots());
-    if (!code.exact_values.empty()) {
-      shape.level_columns.push_back({static_cast<int>(code.exact_values.size()) + 1, true});
+  for (const NumericEncoder& numeric : numerics) {
+    shape.dense += numeric.flags_missing ? 2 : 1;
+    if (!numeric.quantiles.empty()) shape.knots.push_back(numeric.knots());
+    if (!numeric.exact_values.empty()) {
+      shape.level_columns.push_back({static_cast<int>(numeric.exact_values.size()) + 1, true});
     }
   }
-  for (const TextEncoder& code : texts) shape.sparse += static_cast<int>(code.tfidf.terms().size());
+  for (const TextEncoder& text : texts) shape.sparse += static_cast<int>(text.tfidf.terms().size());
   if (matrix) shape.sparse += static_cast<int>(matrix->factors.size());
   return shape;
 }
@@ -161,9 +166,10 @@ void Encoder::append(std::span<const Values> columns, Inputs& inputs, ThreadPool
   grow(inputs.positions, inputs.rows, sizes.knots.size());
   grow(inputs.levels, inputs.rows, sizes.level_columns.size());
 
-  std::vector<Levels> levels;
+  std::vector<CellLevels> levels;
   levels.reserve(categories.size());
-  for (const CategoryEncoder& code : categories) levels.emplace_back(code, columns[code.source]);
+  for (const CategoryEncoder& category : categories)
+    levels.emplace_back(category, columns[category.source]);
   if (!encoding_counts.empty()) count_unknown(*this, columns, levels, encoding_counts);
 
   std::vector<SparseRows> sparse(ceil_div(rows, kChunkRows));
@@ -171,7 +177,7 @@ void Encoder::append(std::span<const Values> columns, Inputs& inputs, ThreadPool
     context.throw_if_cancelled();
     const std::size_t first = index * kChunkRows;
     const Chunk chunk{*this, columns, levels, first, std::min(rows, first + kChunkRows), offset};
-    chunk.fill_fixed(inputs);
+    chunk.fill_matrices(inputs);
     if (sizes.sparse > 0) chunk.add_sparse(sparse[index]);
   });
   for (SparseRows& part : sparse) {
@@ -200,24 +206,24 @@ void Encoder::encode_row(std::span<const Values> columns, Inputs& inputs) const 
   inputs.sparse.starts.resize(1);
   inputs.sparse.entries.clear();
   const Chunk chunk{*this, columns, {}, 0, 1, 0};
-  chunk.fill_fixed(inputs);
+  chunk.fill_matrices(inputs);
   chunk.add_sparse(inputs.sparse);
 }
 
-void fields(Archive& archive, CategoryEncoder& code) {
-  archive("source", code.source);
-  archive("form", code.form);
-  archive("keys", code.keys);
-  archive("labels", code.labels);
-  archive("majority", code.majority);
-  archive.require(code.majority < code.levels() && std::ranges::is_sorted(code.keys) &&
-                      code.labels.size() == code.keys.size(),
+void fields(Archive& archive, CategoryEncoder& category) {
+  archive("source", category.source);
+  archive("form", category.form);
+  archive("keys", category.keys);
+  archive("labels", category.labels);
+  archive("majority", category.majority);
+  archive.require(category.majority < category.levels() && std::ranges::is_sorted(category.keys) &&
+                      category.labels.size() == category.keys.size(),
                   "keys");
 }
 
-void fields(Archive& archive, TextEncoder& code) {
-  archive("source", code.source);
-  archive("tfidf", code.tfidf);
+void fields(Archive& archive, TextEncoder& text) {
+  archive("source", text.source);
+  archive("tfidf", text.tfidf);
 }
 
 void archive_encoder(Archive& archive, Encoder& encoder, const Schema& schema) {
@@ -227,22 +233,22 @@ void archive_encoder(Archive& archive, Encoder& encoder, const Schema& schema) {
   archive("matrix", encoder.matrix);
 
   const auto features = schema.with_role(Role::feature);
-  const auto reads = [&](const auto& code, ColumnType type) {
-    return code.source >= 0 && std::cmp_less(code.source, features.size()) &&
-           features[code.source]->type == type;
+  const auto reads = [&](const auto& input, ColumnType type) {
+    return input.source >= 0 && std::cmp_less(input.source, features.size()) &&
+           features[input.source]->type == type;
   };
   archive.require(!features.empty(), "schema");
-  for (const NumericEncoder& code : encoder.numerics) {
-    archive.require((reads(code, ColumnType::numeric) || reads(code, ColumnType::date)) &&
-                        code.quantiles.empty() == encoder.numerics[0].quantiles.empty(),
+  for (const NumericEncoder& numeric : encoder.numerics) {
+    archive.require((reads(numeric, ColumnType::numeric) || reads(numeric, ColumnType::date)) &&
+                        numeric.quantiles.empty() == encoder.numerics[0].quantiles.empty(),
                     "numerics");
   }
-  for (const CategoryEncoder& code : encoder.categories) {
-    archive.require(reads(code, ColumnType::categorical), "categories");
+  for (const CategoryEncoder& category : encoder.categories) {
+    archive.require(reads(category, ColumnType::categorical), "categories");
   }
   archive.require(!encoder.matrix || reads(*encoder.matrix, ColumnType::sparse), "matrix");
-  for (const TextEncoder& code : encoder.texts)
-    archive.require(reads(code, ColumnType::text), "texts");
+  for (const TextEncoder& text : encoder.texts)
+    archive.require(reads(text, ColumnType::text), "texts");
 }
 
 }  // namespace tabmlp

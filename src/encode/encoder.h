@@ -42,7 +42,7 @@ struct CategoryEncoder {
   [[nodiscard]] int dense_width() const {
     return form != CategoryForm::dense ? 0 : levels() == 2 ? 1 : levels();
   }
-  void write_one_hot(int level, float* zeros) const;
+  void write_one_hot(int level, float* zeroed) const;
 };
 
 struct TextEncoder {
@@ -113,8 +113,8 @@ Encoder fit_encoder(const Schema& schema, std::span<const Values> columns, RowSp
                     const EncoderConfig& config, const Options& options, ThreadPool& pool,
                     const Context& context);
 
-void fields(Archive& archive, CategoryEncoder& code);
-void fields(Archive& archive, TextEncoder& code);
+void fields(Archive& archive, CategoryEncoder& category);
+void fields(Archive& archive, TextEncoder& text);
 void archive_encoder(Archive& archive, Encoder& encoder, const Schema& schema);
 
 }  // namespace tabmlp

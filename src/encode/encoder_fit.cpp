@@ -34,24 +34,26 @@ bool varies(const Values& column, DatePart date_part, RowSpan rows) {
   });
 }
 
-void fit_category(CategoryEncoder& code, const Values& column, RowSpan rows,
+void fit_category(CategoryEncoder& category, const Values& column, RowSpan rows,
                   const EncoderConfig& config, const Options& options) {
   const std::vector<std::size_t> counts = count_levels(column, rows);
   const std::size_t fewest = config.fewest_rows;
   const auto key_at = [&](std::size_t i) { return i == 0 ? std::string() : column.keys[i - 1]; };
   for (std::size_t i = options.missing_level == false ? 1 : 0; i < counts.size(); ++i) {
-    if (counts[i] >= fewest) code.keys.push_back(key_at(i));
+    if (counts[i] >= fewest) category.keys.push_back(key_at(i));
   }
-  std::ranges::sort(code.keys);
-  code.labels.resize(code.keys.size());
+  std::ranges::sort(category.keys);
+  category.labels.resize(category.keys.size());
   for (std::size_t i = 0; i < column.keys.size(); ++i) {
-    if (counts[i + 1] >= fewest) code.labels[code.level_of(column.keys[i])] = column.labels[i];
+    if (counts[i + 1] >= fewest)
+      category.labels[category.level_of(column.keys[i])] = column.labels[i];
   }
   if (!config.embeddings) return;
-  code.form = code.levels() <= kMostOneHotLevels ? CategoryForm::dense : CategoryForm::embedded;
+  category.form =
+      category.levels() <= kMostOneHotLevels ? CategoryForm::dense : CategoryForm::embedded;
   const auto commonest = std::ranges::max_element(counts);
   if (2 * *commonest > rows.size())
-    code.majority = code.level_of(key_at(commonest - counts.begin()));
+    category.majority = category.level_of(key_at(commonest - counts.begin()));
 }
 
 Tfidf fit_text(const Values& column, RowSpan rows, const EncoderConfig& config,
@@ -140,21 +142,21 @@ Encoder fit_encoder(const Schema& schema, std::span<const Values> columns, RowSp
   const std::vector<std::uint32_t> sample = sample_rows(rows, kRowsForQuantiles);
   pool.run(encoder.numerics.size(), [&](std::size_t index, int /*thread*/) {
     context.throw_if_cancelled();
-    NumericEncoder& code = encoder.numerics[index];
-    const Values& column = columns[code.source];
+    NumericEncoder& numeric = encoder.numerics[index];
+    const Values& column = columns[numeric.source];
     if (!config.embeddings) {
-      return fit_plain(code, date_parts_of(column, code.date_part, rows), options);
+      return fit_plain(numeric, date_parts_of(column, numeric.date_part, rows), options);
     }
-    fit_tuned(code, date_parts_of(column, code.date_part, sample));
-    code.flags_missing = code.date_part == DatePart::value && has_missing(column, rows);
+    fit_tuned(numeric, date_parts_of(column, numeric.date_part, sample));
+    numeric.flags_missing = numeric.date_part == DatePart::value && has_missing(column, rows);
   });
   pool.run(encoder.categories.size(), [&](std::size_t index, int /*thread*/) {
-    CategoryEncoder& code = encoder.categories[index];
-    fit_category(code, columns[code.source], rows, config, options);
+    CategoryEncoder& category = encoder.categories[index];
+    fit_category(category, columns[category.source], rows, config, options);
   });
   pool.run(encoder.texts.size(), [&](std::size_t index, int /*thread*/) {
-    TextEncoder& code = encoder.texts[index];
-    code.tfidf = fit_text(columns[code.source], rows, config, options);
+    TextEncoder& text = encoder.texts[index];
+    text.tfidf = fit_text(columns[text.source], rows, config, options);
   });
 
   if (config.sort_inputs) sort_by_contents(encoder, columns, rows);

@@ -12,8 +12,8 @@ constexpr std::size_t kMostKnots = 32;
 // More recurring values than this are just a rounded measurement in a large table.
 constexpr std::size_t kMostExactValues = 4096;
 
-std::size_t erase_missing(std::vector<double>& values) {
-  return std::erase_if(values, [](double value) { return std::isnan(value); });
+void erase_missing(std::vector<double>& values) {
+  std::erase_if(values, [](double value) { return std::isnan(value); });
 }
 
 double inverse_or(double length, double otherwise) {
@@ -22,13 +22,13 @@ double inverse_or(double length, double otherwise) {
 
 // The inverse of the normal distribution function, by Newton's method from formula 26.2.22 of
 // Abramowitz and Stegun.
-double normal_quantile(double share) {
-  const double tail = std::min(share, 1 - share);
+double normal_quantile(double probability) {
+  const double tail = std::min(probability, 1 - probability);
   const double t = std::sqrt(-2 * std::log(tail));
   double z = t - (2.30753 + 0.27061 * t) / (1 + t * (0.99229 + 0.04481 * t));
   z += (std::erfc(z / std::numbers::sqrt2) / 2 - tail) * std::sqrt(2 * std::numbers::pi) *
        std::exp(z * z / 2);
-  return share < 0.5 ? -z : z;
+  return probability < 0.5 ? -z : z;
 }
 
 void add_quantiles(const std::vector<double>& sorted, std::size_t count, std::vector<double>& to) {
@@ -75,7 +75,7 @@ std::vector<double> choose_quantiles(const std::vector<double>& sorted,
 }
 
 // How far `value` lies from `low` to `high`. Halves, because their difference might overflow.
-double share_between(double low, double high, double value) {
+double fraction_between(double low, double high, double value) {
   const double length = high / 2 - low / 2;
   return length > 0 ? std::clamp((value / 2 - low / 2) / length, 0.0, 1.0) : 0;
 }
@@ -84,17 +84,18 @@ double share_between(double low, double high, double value) {
 // that recur: most rows, the commonest value's aside, hold one that is seen ten times or more.
 std::vector<double> recurring_values(const std::vector<double>& sorted) {
   std::vector<double> recurring;
-  std::size_t modal = 0;
+  std::size_t mode_count = 0;
   std::size_t in_frequent = 0;
   for (auto run = sorted.begin(); run != sorted.end();) {
     const auto end = std::find_if(run, sorted.end(), [&](double value) { return value != *run; });
     const auto count = static_cast<std::size_t>(end - run);
     if (count > 1) recurring.push_back(*run);
     if (count >= 10) in_frequent += count;
-    modal = std::max(modal, count);
+    mode_count = std::max(mode_count, count);
     run = end;
   }
-  if (modal < 10 || 2 * (in_frequent - modal) <= sorted.size() - modal) recurring.clear();
+  if (mode_count < 10 || 2 * (in_frequent - mode_count) <= sorted.size() - mode_count)
+    recurring.clear();
   if (recurring.size() > kMostExactValues) recurring.clear();
   return recurring;
 }
@@ -119,9 +120,9 @@ NumericEncoder::Encoded NumericEncoder::encode(double value) const {
     below += quantiles[below + span / 2] <= value ? span / 2 : 0;
   }
   const std::size_t above = std::min(below + 1, quantiles.size() - 1);
-  const double along = share_between(quantiles[below], quantiles[above], value);
+  const double fraction = fraction_between(quantiles[below], quantiles[above], value);
   const auto between = [&](const std::vector<float>& table) {
-    return table[below] + along * (double{table[above]} - table[below]);
+    return table[below] + fraction * (double{table[above]} - table[below]);
   };
   return {static_cast<float>((smooth_clip(u) + between(normal_scores)) / 2),
           static_cast<float>(between(positions))};
@@ -134,47 +135,47 @@ std::int32_t NumericEncoder::exact_level(double value) const {
 }
 
 // As scikit-learn's SimpleImputer followed by one of its scalers.
-void fit_plain(NumericEncoder& code, std::vector<double> values, const Options& options) {
+void fit_plain(NumericEncoder& encoder, std::vector<double> values, const Options& options) {
   const std::size_t rows = values.size();
   erase_missing(values);
   if (options.fill == "constant" || values.empty()) {
-    code.fill = options.fill_value.value_or(0);
+    encoder.fill = options.fill_value.value_or(0);
   } else if (options.fill == "median") {
     std::ranges::sort(values);
-    code.fill = quantile(values, 0.5);
+    encoder.fill = quantile(values, 0.5);
   } else {
-    code.fill = spread_of(values).mean;
+    encoder.fill = spread_of(values).mean;
   }
-  values.resize(rows, code.fill);
+  values.resize(rows, encoder.fill);
 
   const auto [low, high] = std::ranges::minmax(values);
   if (options.scaling == "standard") {
     const Spread spread = low < high ? spread_of(values) : Spread{low, 0};
-    code.centre = spread.mean;
-    code.scale = inverse_or(spread.deviation, 1);
+    encoder.centre = spread.mean;
+    encoder.scale = inverse_or(spread.deviation, 1);
   } else if (options.scaling == "minmax") {
-    code.centre = low;
-    code.scale = inverse_or(high - low, 1);
+    encoder.centre = low;
+    encoder.scale = inverse_or(high - low, 1);
   } else if (options.scaling == "robust") {
     std::ranges::sort(values);
-    code.centre = quantile(values, 0.5);
-    code.scale = inverse_or(quantile(values, 0.75) - quantile(values, 0.25), 1);
+    encoder.centre = quantile(values, 0.5);
+    encoder.scale = inverse_or(quantile(values, 0.75) - quantile(values, 0.25), 1);
   }
 }
 
-void fit_tuned(NumericEncoder& code, std::vector<double> values) {
+void fit_tuned(NumericEncoder& encoder, std::vector<double> values) {
   erase_missing(values);
   if (values.empty()) values.push_back(0);
   std::ranges::sort(values);
-  code.fill = code.centre = quantile(values, 0.5);
-  code.scale = inverse_or(quantile(values, 0.75) - quantile(values, 0.25),
-                          2 * inverse_or(values.back() - values.front(), 0));
+  encoder.fill = encoder.centre = quantile(values, 0.5);
+  encoder.scale = inverse_or(quantile(values, 0.75) - quantile(values, 0.25),
+                             2 * inverse_or(values.back() - values.front(), 0));
 
   const std::vector<double> distinct = distinct_values(values);
   const std::vector<double> knots = choose_knots(values, distinct);
-  code.quantiles = choose_quantiles(values, distinct, knots);
-  if (distinct.size() > kMostKnots && code.date_part == DatePart::value) {
-    code.exact_values = recurring_values(values);
+  encoder.quantiles = choose_quantiles(values, distinct, knots);
+  if (distinct.size() > kMostKnots && encoder.date_part == DatePart::value) {
+    encoder.exact_values = recurring_values(values);
   }
 
   const auto score_of = [&](double value) {
@@ -189,35 +190,38 @@ void fit_tuned(NumericEncoder& code, std::vector<double> values) {
   // A normal's quartiles are 1.35 deviations apart, which makes these scores as wide as u.
   const double score_scale = 1 / (1.35 * std::max(spread_of(sampled_scores).deviation, 0.25));
   const double median_score = sampled_scores[50];
-  for (const double stop : code.quantiles) {
-    code.normal_scores.push_back(static_cast<float>((score_of(stop) - median_score) * score_scale));
-    const auto knot = std::ranges::upper_bound(knots, stop) - 1;
-    const double along = knot + 1 == knots.end() ? 0 : share_between(knot[0], knot[1], stop);
-    code.positions.push_back(static_cast<float>(static_cast<double>(knot - knots.begin()) + along));
+  for (const double value : encoder.quantiles) {
+    encoder.normal_scores.push_back(
+        static_cast<float>((score_of(value) - median_score) * score_scale));
+    const auto knot = std::ranges::upper_bound(knots, value) - 1;
+    const double fraction = knot + 1 == knots.end() ? 0 : fraction_between(knot[0], knot[1], value);
+    encoder.positions.push_back(
+        static_cast<float>(static_cast<double>(knot - knots.begin()) + fraction));
   }
 }
 
-void fields(Archive& archive, NumericEncoder& code) {
-  archive("source", code.source);
-  archive("aspect", code.date_part);
-  archive("fill", code.fill);
-  archive("centre", code.centre);
-  archive("scale", code.scale);
-  archive("flag_gaps", code.flags_missing);
-  archive("stops", code.quantiles);
-  archive("normal_scores", code.normal_scores);
-  archive("positions", code.positions);
-  archive("exact_values", code.exact_values);
+void fields(Archive& archive, NumericEncoder& encoder) {
+  archive("source", encoder.source);
+  archive("aspect", encoder.date_part);
+  archive("fill", encoder.fill);
+  archive("centre", encoder.centre);
+  archive("scale", encoder.scale);
+  archive("flag_gaps", encoder.flags_missing);
+  archive("stops", encoder.quantiles);
+  archive("normal_scores", encoder.normal_scores);
+  archive("positions", encoder.positions);
+  archive("exact_values", encoder.exact_values);
 
   const auto finite = [](double value) { return std::isfinite(value); };
-  archive.require(finite(code.fill) && finite(code.centre) && finite(code.scale), "scale");
-  archive.require(
-      code.normal_scores.size() == code.quantiles.size() &&
-          code.positions.size() == code.quantiles.size() &&
-          std::ranges::all_of(code.quantiles, finite) &&
-          std::ranges::all_of(code.positions, finite) && std::ranges::is_sorted(code.positions) &&
-          (code.quantiles.empty() || (code.positions[0] == 0 && code.positions.back() < 1000)),
-      "stops");
+  archive.require(finite(encoder.fill) && finite(encoder.centre) && finite(encoder.scale), "scale");
+  archive.require(encoder.normal_scores.size() == encoder.quantiles.size() &&
+                      encoder.positions.size() == encoder.quantiles.size() &&
+                      std::ranges::all_of(encoder.quantiles, finite) &&
+                      std::ranges::all_of(encoder.positions, finite) &&
+                      std::ranges::is_sorted(encoder.positions) &&
+                      (encoder.quantiles.empty() ||
+                       (encoder.positions[0] == 0 && encoder.positions.back() < 1000)),
+                  "stops");
 }
 
 }  // namespace tabmlp

@@ -2,12 +2,10 @@
 
 #include <cmath>
 #include <cstdint>
-#include <span>
 #include <vector>
 
 #include "base/archive.h"
 #include "base/named.h"
-#include "encode/inputs.h"
 #include "tabmlp/options.h"
 
 namespace tabmlp {
@@ -57,9 +55,9 @@ struct NumericEncoder {
 };
 
 // These complete `code` from a column's training values. Gaps are NaN.
-void fit_plain(NumericEncoder& code, std::vector<double> values, const Options& options);
-void fit_tuned(NumericEncoder& code, std::vector<double> values);
+void fit_plain(NumericEncoder& encoder, std::vector<double> values, const Options& options);
+void fit_tuned(NumericEncoder& encoder, std::vector<double> values);
 
-void fields(Archive& archive, NumericEncoder& code);
+void fields(Archive& archive, NumericEncoder& encoder);
 
 }  // namespace tabmlp

@@ -13,8 +13,8 @@ namespace {
 template <class Visit>
 void for_each_entry(const Values& column, std::size_t row, const Visit& visit) {
   const SparseMatrix& matrix = *column.matrix;
-  const auto own = static_cast<std::size_t>(column.numbers[row]);
-  for (std::size_t at = matrix.starts[own]; at < matrix.starts[own + 1]; ++at) {
+  const auto matrix_row = static_cast<std::size_t>(column.numbers[row]);
+  for (std::size_t at = matrix.starts[matrix_row]; at < matrix.starts[matrix_row + 1]; ++at) {
     if (std::isfinite(matrix.values[at])) visit(matrix.indices[at], matrix.values[at]);
   }
 }
@@ -34,24 +34,25 @@ void SparseEncoder::encode(const Values& column, std::size_t row, std::uint32_t 
 
 SparseEncoder fit_sparse(int source, const Values& column, RowSpan rows, bool shrink,
                          int fewest_rows) {
-  SparseEncoder code{source, std::vector<float>(column.matrix->width, 1)};
-  std::vector<int> counts(code.factors.size());
+  SparseEncoder encoder{source, std::vector<float>(column.matrix->width, 1)};
+  std::vector<int> counts(encoder.factors.size());
   for (const std::uint32_t row : rows) {
     for_each_entry(column, row, [&](std::uint32_t index, float value) {
       if (value != 0) ++counts[index];
       if (shrink)
-        code.factors[index] = std::min(code.factors[index], 1 / std::max(1.F, std::abs(value)));
+        encoder.factors[index] =
+            std::min(encoder.factors[index], 1 / std::max(1.F, std::abs(value)));
     });
   }
   for (std::size_t index = 0; index < counts.size(); ++index) {
-    if (counts[index] < fewest_rows) code.factors[index] = 0;
+    if (counts[index] < fewest_rows) encoder.factors[index] = 0;
   }
-  return code;
+  return encoder;
 }
 
-void fields(Archive& archive, SparseEncoder& code) {
-  archive("source", code.source);
-  archive("factors", code.factors);
+void fields(Archive& archive, SparseEncoder& encoder) {
+  archive("source", encoder.source);
+  archive("factors", encoder.factors);
 }
 
 }  // namespace tabmlp

@@ -24,6 +24,6 @@ struct SparseEncoder {
 SparseEncoder fit_sparse(int source, const Values& column, RowSpan rows, bool shrink,
                          int fewest_rows);
 
-void fields(Archive& archive, SparseEncoder& code);
+void fields(Archive& archive, SparseEncoder& encoder);
 
 }  // namespace tabmlp

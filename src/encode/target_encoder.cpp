@@ -49,7 +49,10 @@ struct Sum {
 class LevelSums {
  public:
   LevelSums(const TargetEncoderJob& job, int inputs)
-      : job_(job), inputs_(inputs), terms_(job.inputs.rows, inputs), slots_(job.inputs.rows) {
+      : job_(job),
+        inputs_(inputs),
+        contributions_(job.inputs.rows, inputs),
+        slots_(job.inputs.rows) {
     std::ranges::set_union(job.stored, job.valid, std::back_inserter(indexed_));
     for (const std::uint32_t row : job.stored) {
       const float weight = job.targets.weight_of(row);
@@ -57,37 +60,40 @@ class LevelSums {
       for (int j = 0; j < inputs; ++j) {
         const float is_class = *target == static_cast<float>(j) ? 1 : 0;
         const float value = j == 0 ? 0 : job.classes > 0 ? is_class : target[j - 1];
-        if (weight > 0 && !std::isnan(value)) terms_[row][j] = {weight * value, weight, 1};
+        if (weight > 0 && !std::isnan(value)) contributions_[row][j] = {weight * value, weight, 1};
       }
     }
     std::vector<Sum> totals(inputs);
     for (const std::uint32_t row : job.rows) {
-      for (int j = 0; j < inputs; ++j) totals[j] += terms_[row][j];
+      for (int j = 0; j < inputs; ++j) totals[j] += contributions_[row][j];
     }
     for (const Sum& total : totals)
       priors_.push_back(total.rows > 0 ? total.value / total.weight : 0);
   }
 
   // Completes the table, and writes the training and valid rows' inputs from `own_column` on.
-  void fit(LevelTable& table, Matrix<float>& own, std::size_t own_column) {
+  void fit(LevelTable& table, Matrix<float>& encoded, std::size_t first_column) {
     index_levels(table);
     keep_commonest(table);
     const std::size_t unseen = table.keys.size();
-    for (const std::uint32_t row : job_.rows) std::fill_n(own[row] + own_column, inputs_, 0.F);
+    for (const std::uint32_t row : job_.rows)
+      std::fill_n(encoded[row] + first_column, inputs_, 0.F);
     for (const Split& split : job_.inner_splits) {
-      add_up(split.train, unseen);
-      for (const std::uint32_t row : split.valid) describe(slots_[row], own[row] + own_column);
+      sum_by_slot(split.train, unseen);
+      for (const std::uint32_t row : split.valid)
+        encode_slot(slots_[row], encoded[row] + first_column);
     }
-    add_up(job_.rows, unseen);
-    for (const std::uint32_t row : job_.valid) describe(slots_[row], own[row] + own_column);
+    sum_by_slot(job_.rows, unseen);
+    for (const std::uint32_t row : job_.valid)
+      encode_slot(slots_[row], encoded[row] + first_column);
 
-    add_up(job_.stored, unseen);
+    sum_by_slot(job_.stored, unseen);
     const double count_scale =
         static_cast<double>(job_.rows.size()) / static_cast<double>(job_.stored.size());
     table.values.resize((unseen + 1) * inputs_);
     for (std::size_t slot = 0; slot <= unseen; ++slot)
-      describe(slot, &table.values[slot * inputs_], static_cast<float>(count_scale));
-    for (int j = 0; j < inputs_; ++j) standardise(table, j, own, own_column + j);
+      encode_slot(slot, &table.values[slot * inputs_], static_cast<float>(count_scale));
+    for (int j = 0; j < inputs_; ++j) standardise(table, j, encoded, first_column + j);
   }
 
  private:
@@ -126,11 +132,11 @@ class LevelSums {
     table.keys = std::move(kept);
   }
 
-  void add_up(RowSpan rows, std::size_t levels) {
+  void sum_by_slot(RowSpan rows, std::size_t levels) {
     sums_.assign((levels + 1) * inputs_, {});
     for (const std::uint32_t row : rows) {
       Sum* sums = &sums_[std::size_t{slots_[row]} * inputs_];
-      for (int j = 0; j < inputs_; ++j) sums[j] += terms_[row][j];
+      for (int j = 0; j < inputs_; ++j) sums[j] += contributions_[row][j];
     }
     std::fill_n(&sums_[levels * inputs_], inputs_, Sum{});  // rows whose level was not kept
   }
@@ -138,7 +144,7 @@ class LevelSums {
   // The logarithm of the count, and how far each mean lies from the prior that it is shrunk to.
   // One row alone says nothing, in training as in the model, which must not hold its target.
   // `count_scale` brings counts over more rows to the size that the network learned from.
-  void describe(std::size_t slot, float* out, float count_scale = 1) const {
+  void encode_slot(std::size_t slot, float* out, float count_scale = 1) const {
     for (int j = 0; j < inputs_; ++j) {
       const auto [value, weight, rows] = sums_[slot * inputs_ + j];
       out[j] = rows < kFewestRowsToStore ? 0
@@ -148,27 +154,27 @@ class LevelSums {
     }
   }
 
-  void standardise(LevelTable& table, int input, Matrix<float>& own, std::size_t column) const {
+  void standardise(LevelTable& table, int input, Matrix<float>& encoded, std::size_t column) const {
     double sum = 0;
     double squares = 0;
     for (const std::uint32_t row : job_.rows) {
-      sum += own[row][column];
-      squares += double{own[row][column]} * own[row][column];
+      sum += encoded[row][column];
+      squares += double{encoded[row][column]} * encoded[row][column];
     }
     const auto count = static_cast<double>(job_.rows.size());
     const double mean = sum / count;
     const double variance = squares / count - mean * mean;
     const double scale = variance > 1e-9 ? 1 / (1.35 * std::sqrt(variance)) : 0;
     const auto rescale = [&](float& x) { x = static_cast<float>(smooth_clip((x - mean) * scale)); };
-    for (const std::uint32_t row : job_.rows) rescale(own[row][column]);
-    for (const std::uint32_t row : job_.valid) rescale(own[row][column]);
+    for (const std::uint32_t row : job_.rows) rescale(encoded[row][column]);
+    for (const std::uint32_t row : job_.valid) rescale(encoded[row][column]);
     for (std::size_t i = input; i < table.values.size(); i += inputs_) rescale(table.values[i]);
   }
 
   const TargetEncoderJob& job_;
   int inputs_;
   std::vector<std::uint32_t> indexed_;  // the job's stored and valid rows
-  Matrix<Sum> terms_;                   // what each row adds to its level's sums
+  Matrix<Sum> contributions_;           // what each row adds to its level's sums
   std::vector<double> priors_;
   std::vector<std::uint32_t> slots_;  // each row's place among the table's keys
   std::vector<Sum> sums_;             // [slot][input]
@@ -176,7 +182,7 @@ class LevelSums {
 
 }  // namespace
 
-void TargetEncoder::apply(const Inputs& inputs, RowSpan rows, Matrix<float>& own) const {
+void TargetEncoder::apply(const Inputs& inputs, RowSpan rows, Matrix<float>& encoded) const {
   std::size_t column = 0;
   for (const LevelTable& table : tables) {
     for (const std::uint32_t row : rows) {
@@ -184,7 +190,7 @@ void TargetEncoder::apply(const Inputs& inputs, RowSpan rows, Matrix<float>& own
       auto found = std::ranges::lower_bound(table.keys, key);
       if (found != table.keys.end() && *found != key) found = table.keys.end();
       std::copy_n(&table.values[(found - table.keys.begin()) * per_table], per_table,
-                  own[row] + column);
+                  encoded[row] + column);
     }
     column += per_table;
   }
@@ -195,12 +201,12 @@ TargetEncoder make_target_encoder(std::size_t level_columns, std::size_t means) 
   return {per_table, choose_tables(static_cast<int>(level_columns), kMostInputs / per_table)};
 }
 
-void fit_target_encoder(TargetEncoder& statistics, const TargetEncoderJob& job,
-                        Matrix<float>& own) {
-  own = Matrix<float>(job.inputs.rows, statistics.width());
-  LevelSums level_sums(job, statistics.per_table);
-  for (std::size_t index = 0; index < statistics.tables.size(); ++index) {
-    level_sums.fit(statistics.tables[index], own, index * statistics.per_table);
+void fit_target_encoder(TargetEncoder& encoder, const TargetEncoderJob& job,
+                        Matrix<float>& encoded) {
+  encoded = Matrix<float>(job.inputs.rows, encoder.width());
+  LevelSums level_sums(job, encoder.per_table);
+  for (std::size_t index = 0; index < encoder.tables.size(); ++index) {
+    level_sums.fit(encoder.tables[index], encoded, index * encoder.per_table);
   }
 }
 
@@ -211,14 +217,14 @@ void fields(Archive& archive, LevelTable& table) {
   archive("values", table.values);
 }
 
-void fields(Archive& archive, TargetEncoder& statistics) {
-  archive("per_table", statistics.per_table);
-  archive("tables", statistics.tables);
-  archive.require(statistics.per_table >= 0 && statistics.per_table <= kMostInputs, "per_table");
-  for (const LevelTable& table : statistics.tables) {
-    archive.require(statistics.per_table > 0 &&
-                        table.values.size() == (table.keys.size() + 1) * statistics.per_table,
-                    "tables");
+void fields(Archive& archive, TargetEncoder& encoder) {
+  archive("per_table", encoder.per_table);
+  archive("tables", encoder.tables);
+  archive.require(encoder.per_table >= 0 && encoder.per_table <= kMostInputs, "per_table");
+  for (const LevelTable& table : encoder.tables) {
+    archive.require(
+        encoder.per_table > 0 && table.values.size() == (table.keys.size() + 1) * encoder.per_table,
+        "tables");
   }
 }
 

@@ -2,11 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <vector>
 
 #include "base/archive.h"
-#include "encode/encoder.h"
 #include "encode/inputs.h"
 
 namespace tabmlp {
@@ -28,7 +26,7 @@ struct TargetEncoder {
 
   [[nodiscard]] int width() const { return per_table * static_cast<int>(tables.size()); }
   // Fills `rows` of `own`, which is [row of inputs][width].
-  void apply(const Inputs& inputs, RowSpan rows, Matrix<float>& own) const;
+  void apply(const Inputs& inputs, RowSpan rows, Matrix<float>& encoded) const;
 };
 
 struct TargetEncoderJob {
@@ -49,9 +47,10 @@ struct TargetEncoderJob {
 TargetEncoder make_target_encoder(std::size_t level_columns, std::size_t means);
 
 // Fills the planned tables. It also sizes `own` and fills the job's training and valid rows.
-void fit_target_encoder(TargetEncoder& statistics, const TargetEncoderJob& job, Matrix<float>& own);
+void fit_target_encoder(TargetEncoder& encoder, const TargetEncoderJob& job,
+                        Matrix<float>& encoded);
 
 void fields(Archive& archive, LevelTable& table);
-void fields(Archive& archive, TargetEncoder& statistics);
+void fields(Archive& archive, TargetEncoder& encoder);
 
 }  // namespace tabmlp

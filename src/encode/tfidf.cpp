@@ -21,15 +21,15 @@ struct TermCounts {
   std::size_t latest_text = SIZE_MAX;
 };
 
-void normalise(std::span<TermWeight> weights, TextNorm norm) {
+void normalise(std::span<SparseEntry> weights, TextNorm norm) {
   if (norm == TextNorm::none) return;
   double sum = 0;
-  for (const TermWeight& entry : weights) {
-    const double weight = entry.weight;
+  for (const SparseEntry& entry : weights) {
+    const double weight = entry.value;
     sum += norm == TextNorm::l2 ? weight * weight : weight;
   }
   const double length = norm == TextNorm::l2 ? std::sqrt(sum) : sum;
-  for (TermWeight& entry : weights) entry.weight = static_cast<float>(entry.weight / length);
+  for (SparseEntry& entry : weights) entry.value = static_cast<float>(entry.value / length);
 }
 
 }  // namespace
@@ -41,17 +41,16 @@ Tfidf::Tfidf(std::span<const std::string_view> texts, const TextSettings& settin
   for (std::size_t i = 0; i < texts.size(); ++i) {
     for_each_term(texts[i], settings, [&](std::string_view term) {
       const std::uint32_t index = seen.find_or_add(term);
-      TermCounts& counts_of_term =
+      TermCounts& counts =
           index < term_counts.size() ? term_counts[index] : term_counts.emplace_back();
-      ++counts_of_term.occurrences;
-      if (std::exchange(counts_of_term.latest_text, i) != i) ++counts_of_term.texts;
+      ++counts.occurrences;
+      if (std::exchange(counts.latest_text, i) != i) ++counts.texts;
     });
   }
   for (std::size_t i = 0; i < term_counts.size(); ++i) term_counts[i].term = seen.list()[i];
 
-  std::erase_if(term_counts, [&](const TermCounts& counts_of_term) {
-    return counts_of_term.texts < settings.min_texts;
-  });
+  std::erase_if(term_counts,
+                [&](const TermCounts& counts) { return counts.texts < settings.min_texts; });
   if (term_counts.size() > settings.max_terms) {
     const auto cut = term_counts.begin() + static_cast<std::ptrdiff_t>(settings.max_terms);
     std::ranges::nth_element(term_counts, cut, [](const TermCounts& a, const TermCounts& b) {
@@ -60,25 +59,25 @@ Tfidf::Tfidf(std::span<const std::string_view> texts, const TextSettings& settin
     term_counts.erase(cut, term_counts.end());
   }
   std::ranges::sort(term_counts, {}, &TermCounts::term);
-  for (const TermCounts& counts_of_term : term_counts) {
-    terms_.find_or_add(counts_of_term.term);
-    const double rarity = static_cast<double>(texts.size() + 1) / (counts_of_term.texts + 1);
+  for (const TermCounts& counts : term_counts) {
+    terms_.find_or_add(counts.term);
+    const double rarity = static_cast<double>(texts.size() + 1) / (counts.texts + 1);
     idf_.push_back(static_cast<float>(1 + std::log(rarity)));
   }
 }
 
-void Tfidf::encode(std::string_view text, std::vector<TermWeight>& weights) const {
+void Tfidf::encode(std::string_view text, std::vector<SparseEntry>& weights) const {
   const std::size_t first = weights.size();
   for_each_term(text, settings_, [&](std::string_view term) {
     const std::uint32_t index = terms_.find(term);
     if (index != TermSet::kAbsent) weights.push_back({index, 0});
   });
-  std::ranges::sort(std::span(weights).subspan(first), {}, &TermWeight::term);
+  std::ranges::sort(std::span(weights).subspan(first), {}, &SparseEntry::index);
   // Each run of one term collapses into its weight.
   std::size_t kept = first;
   for (std::size_t begin = first, end = first; begin < weights.size(); begin = end) {
-    const std::uint32_t term = weights[begin].term;
-    while (end < weights.size() && weights[end].term == term) ++end;
+    const std::uint32_t term = weights[begin].index;
+    while (end < weights.size() && weights[end].index == term) ++end;
     const auto count = static_cast<float>(end - begin);
     weights[kept++] = {term, (settings_.sublinear ? 1 + std::log(count) : count) * idf_[term]};
   }

@@ -9,6 +9,7 @@
 
 #include "base/archive.h"
 #include "base/named.h"
+#include "encode/inputs.h"
 #include "encode/terms.h"
 
 namespace tabmlp {
@@ -26,11 +27,6 @@ struct TextSettings {
   int min_texts = 1;  // a term must occur in this many texts to be kept
 };
 
-struct TermWeight {
-  std::uint32_t term;
-  float weight;
-};
-
 // Turns a text into sparse TF-IDF weights, as scikit-learn's TfidfVectorizer does.
 class Tfidf {
  public:
@@ -40,7 +36,7 @@ class Tfidf {
   [[nodiscard]] const std::vector<std::string>& terms() const { return terms_.list(); }  // sorted
 
   // Appends the text's weights in order of term. Safe from many threads.
-  void encode(std::string_view text, std::vector<TermWeight>& weights) const;
+  void encode(std::string_view text, std::vector<SparseEntry>& weights) const;
 
   friend void fields(Archive& archive, Tfidf& tfidf);
 

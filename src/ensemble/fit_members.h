@@ -4,7 +4,6 @@
 #include <functional>
 #include <memory>
 #include <optional>
-#include <vector>
 
 #include "ensemble/mlp_run.h"
 #include "mlp/backend.h"

@@ -98,10 +98,10 @@ std::optional<double> score_later_rows(const Dataset& dataset, std::span<const V
   const FoldResults results = fit_members(quick, {}, std::nullopt, pool, context).results;
   const auto& best = *std::ranges::min_element(
       results, {}, [&](const auto& folds) { return earlier_loss(folds).mean; });
-  Features own = best[0].member.features(encoded.inputs);
+  Features member_features = best[0].member.features(encoded.inputs);
   Member::Workspace workspace;
   std::vector<float> outputs(later.size() * encoded.target.outputs());
-  best[0].member.predict(own, later, workspace, outputs.data());
+  best[0].member.predict(member_features, later, workspace, outputs.data());
 
   const Spread before = earlier_loss(best);
   const Spread after = losses_of(encoded, later, outputs.data());

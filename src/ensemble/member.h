@@ -43,9 +43,11 @@ struct Member {
     return {&inputs, Matrix<float>(inputs.rows, target_encoder.width())};
   }
   // Writes the outputs [row][output]. Threads may share `own` if their rows differ.
-  void predict(Features& own, RowSpan rows, Workspace& workspace, float* outputs) const {
-    target_encoder.apply(*own.shared, rows, own.target_encoded);
-    std::visit([&](const auto& kind) { kind.predict(own, rows, workspace, outputs); }, predictor);
+  void predict(Features& member_features, RowSpan rows, Workspace& workspace,
+               float* outputs) const {
+    target_encoder.apply(*member_features.shared, rows, member_features.target_encoded);
+    std::visit([&](const auto& kind) { kind.predict(member_features, rows, workspace, outputs); },
+               predictor);
   }
   [[nodiscard]] const TrainedMlp* mlp() const { return std::get_if<TrainedMlp>(&predictor); }
 };

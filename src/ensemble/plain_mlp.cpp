@@ -1,7 +1,5 @@
 // The network of the presets plain and perceptron, which is exactly what the options say.
 
-#include <algorithm>
-
 #include "ensemble/mlp_run.h"
 #include "mlp/initialise.h"
 
@@ -9,7 +7,7 @@ namespace tabmlp {
 namespace {
 
 // As in scikit-learn, the bias learns slowly on text, whose small weights its steps would drown.
-constexpr double kTextBiasRate = 0.01;
+constexpr double kTextBiasLearningRateFactor = 0.01;
 
 void describe_plain(Learner& learner, const Options& options) {
   learner.network.hidden = *options.hidden;
@@ -40,7 +38,7 @@ void describe_perceptron(Learner& learner, const Dataset& dataset) {
   config.batch_size = 1;
   config.factors.resize(Layout(learner.network).blocks.size());
   config.factors[Layout::index(Part::bias)] = {
-      dataset.encoded().encoder.texts.empty() ? 1 : kTextBiasRate, 0};
+      dataset.encoded().encoder.texts.empty() ? 1 : kTextBiasLearningRateFactor, 0};
 }
 
 }  // namespace

@@ -91,8 +91,8 @@ void Predictor::add_intervals(Predictions& predictions,
 void Predictor::report(const Context& context) const {
   notices_.report(context);
   const auto features = model_.parts().schema.with_role(Role::feature);
-  const auto tell = [&](std::size_t EncodingCounts::*kind, std::string_view noun,
-                        std::string_view fate) {
+  const auto report_counts = [&](std::size_t EncodingCounts::*kind, std::string_view noun,
+                                 std::string_view treatment) {
     std::vector<std::pair<std::size_t, std::string>> counts;
     std::size_t total = 0;
     for (std::size_t column = 0; column < features.size(); ++column) {
@@ -101,11 +101,11 @@ void Predictor::report(const Context& context) const {
       total += count;
     }
     if (total == 0) return;
-    context.notice(fmt::format("{} {}: {}", counted(total, noun), fate, list_counts(counts)));
+    context.notice(fmt::format("{} {}: {}", counted(total, noun), treatment, list_counts(counts)));
   };
-  tell(&EncodingCounts::missing_count, "missing value", "filled in");
-  tell(&EncodingCounts::unseen, "cell",
-       "with a level rare or unseen in training, taken as unknown");
+  report_counts(&EncodingCounts::missing_count, "missing value", "filled in");
+  report_counts(&EncodingCounts::unseen, "cell",
+                "with a level rare or unseen in training, taken as unknown");
   drift_.report(model_.parts().schema, encoding_counts_, context);
 }
 

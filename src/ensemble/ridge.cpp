@@ -1,7 +1,6 @@
 #include "ensemble/ridge.h"
 
 #include <Eigen/Eigenvalues>
-#include <algorithm>
 #include <cmath>
 #include <numeric>
 

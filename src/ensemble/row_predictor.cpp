@@ -18,7 +18,7 @@ struct RowPredictor::State {
     Member::Workspace memory;
   };
   struct Category {
-    const CategoryEncoder* code = nullptr;
+    const CategoryEncoder* encoder = nullptr;
     std::unordered_map<std::string_view, int> by_label;
   };
 
@@ -26,8 +26,7 @@ struct RowPredictor::State {
 
   // Reads a lone cell as a table's would be. A gap has the empty key.
   [[nodiscard]] std::string key_of(std::size_t column, const Column& cell) const {
-    const Values read =
-        read_values(Table({cell}), parts.schema, std::array{schemas[column]}, 1, Context{})[0];
+    const Values read = read_silently(Table({cell}), parts.schema, *schemas[column]);
     return read.keys.empty() ? "" : read.keys[0];
   }
 
@@ -47,11 +46,11 @@ struct RowPredictor::State {
 RowPredictor::RowPredictor(Model model) : state_(std::make_unique<State>(std::move(model))) {
   State& s = *state_;
   if (s.parts.encoder.matrix) fail("a model of a sparse matrix predicts only whole matrices");
-  for (const CategoryEncoder& code : s.parts.encoder.categories) {
-    State::Category& category = s.categories[code.source];
-    category.code = &code;
-    for (int level = 0; level < code.levels(); ++level)
-      category.by_label.emplace(code.labels[level], level);
+  for (const CategoryEncoder& encoder : s.parts.encoder.categories) {
+    State::Category& category = s.categories[encoder.source];
+    category.encoder = &encoder;
+    for (int level = 0; level < encoder.levels(); ++level)
+      category.by_label.emplace(encoder.labels[level], level);
     category.by_label.emplace("", -1);
   }
   for (const ColumnSchema* schema : s.schemas) {
@@ -88,20 +87,21 @@ std::size_t RowPredictor::column(std::string_view name) const {
 void RowPredictor::set(std::size_t column, double value) {
   State& s = *state_;
   Values& cell = s.cells.at(column);
-  const bool gap = std::isnan(value) || std::ranges::find(s.missing, value) != s.missing.end();
+  const bool missing = std::isnan(value) || std::ranges::find(s.missing, value) != s.missing.end();
   if (cell.codes.empty()) {
-    cell.numbers[0] = gap || std::isinf(value) ? kNoValue : value;
+    cell.numbers[0] = missing || std::isinf(value) ? kNoValue : value;
     return;
   }
   // Where the training file had decimal commas, the text 1.234 would be a thousand and more.
-  if (const CategoryEncoder* code = s.categories[column].code;
-      code != nullptr && s.schemas[column]->decimal == "," && value != std::trunc(value)) {
-    cell.codes[0] = code->level_of(s.key_of(column, {s.names[column], std::vector{value}}));
+  if (const CategoryEncoder* encoder = s.categories[column].encoder;
+      encoder != nullptr && s.schemas[column]->decimal == "," && value != std::trunc(value)) {
+    cell.codes[0] = encoder->level_of(s.key_of(column, {s.names[column], std::vector{value}}));
     return;
   }
   std::array<char, 32> digits{};
-  const char* end =
-      gap ? digits.data() : std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr;
+  const char* end = missing
+                        ? digits.data()
+                        : std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr;
   set(column, std::string_view(digits.data(), end - digits.data()));
 }
 
@@ -113,10 +113,10 @@ void RowPredictor::set(std::size_t column, std::string_view value) {
     return s.key_of(column, {s.names[column], std::vector{std::string(value)}});
   };
   if (s.schemas[column]->type == ColumnType::text) cell.keys[0] = key();
-  const auto& [code, by_label] = s.categories[column];
-  if (code == nullptr) return;
+  const auto& [encoder, by_label] = s.categories[column];
+  if (encoder == nullptr) return;
   const auto known = by_label.find(value);
-  cell.codes[0] = known != by_label.end() ? known->second : code->level_of(key());
+  cell.codes[0] = known != by_label.end() ? known->second : encoder->level_of(key());
 }
 
 std::span<const double> RowPredictor::predict() {

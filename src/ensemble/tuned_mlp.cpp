@@ -29,37 +29,37 @@ void add_categorical_embedding(Learner& learner, int column, int levels) {
   learner.network.categorical_embeddings.push_back(std::move(embedding));
 }
 
-void describe_network(Learner& learner, const TunedMlpConfig& recipe, const InputShape& shape) {
+void describe_network(Learner& learner, const TunedMlpConfig& tuned, const InputShape& shape) {
   Network& network = learner.network;
   network.sparse = shape.sparse;
-  network.embedding_bag_width = shape.sparse > 0 && !recipe.hidden.empty() ? kEmbeddingBagWidth : 0;
+  network.embedding_bag_width = shape.sparse > 0 && !tuned.hidden.empty() ? kEmbeddingBagWidth : 0;
   for (std::size_t column = 0; column < shape.level_columns.size(); ++column) {
     const auto [levels, numeric] = shape.level_columns[column];
-    if (numeric ? recipe.embed_exact_values : recipe.embed_categories) {
+    if (numeric ? tuned.embed_exact_values : tuned.embed_categories) {
       add_categorical_embedding(learner, static_cast<int>(column), levels);
     }
   }
   network.knots = shape.knots;
   network.numeric_width = std::clamp(kMostNumericUnits / std::max(1, network.numeric_embeddings()),
-                                     1, recipe.numeric_width);
+                                     1, tuned.numeric_width);
   network.dense = shape.dense;
   network.input_scale = true;
-  network.hidden = recipe.hidden;
-  network.activation = recipe.activation;
+  network.hidden = tuned.hidden;
+  network.activation = tuned.activation;
   network.learned_mix = true;
 }
 
 // These are close to RealMLP's factors. It multiplies weight decay by the square of a block's
 // learning rate factor. It also divides each layer's outputs by the square root of its number of
 // inputs, which under Adam has the same effect as dividing the layer's learning rate by that.
-std::vector<BlockFactors> block_factors(const Network& network, const TunedMlpConfig& recipe) {
+std::vector<BlockFactors> block_factors(const Network& network, const TunedMlpConfig& tuned) {
   std::vector<BlockFactors> factors;
   for (const Block& block : Layout(network).blocks) {
     const auto decayed = [](double learning_rate) {
       return BlockFactors{learning_rate, learning_rate * learning_rate};
     };
     switch (block.part) {
-      case Part::sparse: factors.push_back({recipe.text_learning_rate, 1}); break;
+      case Part::sparse: factors.push_back({tuned.text_learning_rate, 1}); break;
       case Part::categorical: factors.push_back({0.25, 1}); break;
       case Part::numeric_linear: factors.push_back(decayed(0.1)); break;
       case Part::numeric_increments: factors.push_back(decayed(0.2)); break;
@@ -72,22 +72,22 @@ std::vector<BlockFactors> block_factors(const Network& network, const TunedMlpCo
   return factors;
 }
 
-void describe_training(Learner& learner, StoppingConfig& stopping, const TunedMlpConfig& recipe,
+void describe_training(Learner& learner, StoppingConfig& stopping, const TunedMlpConfig& tuned,
                        const Dataset& dataset) {
   const Options& options = dataset.options;
   const auto rows = dataset.training_rows();
   const double usual_batch = rows < 2500 ? 64 : rows < 10000 ? 128 : rows < 80000 ? 256 : 512;
   const std::int64_t batch =
-      options.batch_size.value_or(std::lround(usual_batch * recipe.batch_factor));
+      options.batch_size.value_or(std::lround(usual_batch * tuned.batch_factor));
   TrainConfig& config = learner.config;
   config.optimizer = Optimizer::adamw;
-  config.learning_rate = recipe.learning_rate * *options.lr_scale;
-  config.weight_decay = recipe.weight_decay;
+  config.learning_rate = tuned.learning_rate * *options.lr_scale;
+  config.weight_decay = tuned.weight_decay;
   config.beta1 = 0.9;
   config.beta2 = 0.95;
-  config.epsilon = recipe.epsilon;
-  config.schedule = recipe.schedule;
-  config.dropout = recipe.dropout;
+  config.epsilon = tuned.epsilon;
+  config.schedule = tuned.schedule;
+  config.dropout = tuned.dropout;
   config.embedding_dropout = 0.1;
   config.sparse_updates = true;
   config.allow_bf16 = true;
@@ -95,7 +95,7 @@ void describe_training(Learner& learner, StoppingConfig& stopping, const TunedMl
   config.drop_last = true;
 
   const double epochs = options.epochs ? static_cast<double>(*options.epochs)
-                                       : recipe.epochs * std::pow(rows / 10000, -0.35);
+                                       : tuned.epochs * std::pow(rows / 10000, -0.35);
   learner.state.total_steps =
       std::llround(std::ceil(epochs * static_cast<double>(learner.steps_per_epoch())));
   // An evaluation costs a twelfth of an epoch, and a short run has no time to overfit.

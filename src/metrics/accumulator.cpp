@@ -144,10 +144,10 @@ MetricAccumulator& MetricAccumulator::operator+=(const MetricAccumulator& other)
   if (other.rows_ == 0) return *this;
   // Two parts with different means have more variance together than apart.
   for (std::size_t j = 0; j < means_.size(); ++j) {
-    const double own = weights_[at(Metric::r2, j)];
+    const double existing = weights_[at(Metric::r2, j)];
     const double added = other.weights_[at(Metric::r2, j)];
-    const double fraction = ratio_or_zero(added, own + added);
-    sums_[at(Metric::r2, j)] += square(other.means_[j] - means_[j]) * own * fraction;
+    const double fraction = ratio_or_zero(added, existing + added);
+    sums_[at(Metric::r2, j)] += square(other.means_[j] - means_[j]) * existing * fraction;
     means_[j] = std::lerp(means_[j], other.means_[j], fraction);
   }
   for (const auto part :
@@ -186,14 +186,14 @@ Scores MetricAccumulator::scores(std::span<const std::string> classes) const {
   const std::size_t width = classes.size();
   for (std::size_t k = 0; k < width; ++k) {
     double support = 0;
-    double called = 0;  // Rows of unknown labels count here too, and so cost precision.
+    double predicted = 0;  // Rows of unknown labels count here too, and so cost precision.
     for (std::size_t j = 0; j < width; ++j) support += confusion_[k * width + j];
-    for (std::size_t j = 0; j <= width; ++j) called += confusion_[j * width + k];
+    for (std::size_t j = 0; j <= width; ++j) predicted += confusion_[j * width + k];
     const double right = confusion_[k * width + k];
     scores.classes.push_back({.label = classes[k],
-                              .precision = ratio_or_zero(right, called),
+                              .precision = ratio_or_zero(right, predicted),
                               .recall = ratio_or_zero(right, support),
-                              .f1 = ratio_or_zero(2 * right, called + support),
+                              .f1 = ratio_or_zero(2 * right, predicted + support),
                               .support = support});
   }
   scores.confusion = confusion_;

@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "base/matrix.h"
 #include "metrics/metric.h"
 #include "objective/objective.h"
 

@@ -24,8 +24,9 @@ TABMLP_FORMULA WithDerivative<T> softplus(T z) {
 
 template <class T>
 TABMLP_FORMULA WithDerivative<T> exponential_linear(T z, float scale, float alpha) {
-  const T curve = exp(min(z, 0.F)) * (scale * alpha);
-  return {select(z > 0.F, z * scale, curve - scale * alpha), select(z > 0.F, scale, curve)};
+  const T scaled_exp = exp(min(z, 0.F)) * (scale * alpha);
+  return {select(z > 0.F, z * scale, scaled_exp - scale * alpha),
+          select(z > 0.F, scale, scaled_exp)};
 }
 
 // The normal tail is formula 26.2.17 of Abramowitz and Stegun, good to 1e-7.

@@ -13,9 +13,9 @@ namespace {
 
 constexpr std::size_t kSampleRows = 512;
 
-class Filler {
+class Initialiser {
  public:
-  explicit Filler(Learner& learner)
+  explicit Initialiser(Learner& learner)
       : layout(learner.network), random(~learner.seed), learner_(learner) {
     LearnerState& state = learner.state;
     state.weights = state.first_moments = state.second_moments = Buffer(layout.size);
@@ -36,7 +36,7 @@ class Filler {
     if (deviation > 0) fill(block, [&] { return deviation * random.normal(); });
   }
 
-  void silence_absent_inputs() {
+  void zero_absent_inputs() {
     const Network& network = learner_.network;
     const Inputs& inputs = *learner_.features.shared;
     const Block& weights = layout(Part::weight);
@@ -64,21 +64,23 @@ class Filler {
   Learner& learner_;
 };
 
-void draw_numeric_embeddings(Filler& filler, const Network& network, double initial_frequency) {
+void draw_numeric_embeddings(Initialiser& initialiser, const Network& network,
+                             double initial_frequency) {
   for (int column = 0; column < network.numeric_embeddings(); ++column) {
-    float* line = filler.row(filler.layout(Part::numeric_linear), column);
-    float* increments =
-        filler.row(filler.layout(Part::numeric_increments), filler.layout.first_knots[column] / 2);
+    float* linear = initialiser.row(initialiser.layout(Part::numeric_linear), column);
+    float* increments = initialiser.row(initialiser.layout(Part::numeric_increments),
+                                        initialiser.layout.first_knots[column] / 2);
     const int knots = network.knots[column];
     for (int lane = 0; lane < network.numeric_width; ++lane) {
-      line[lane] = static_cast<float>(filler.random.uniform(-0.25, 0.25));
-      line[kEmbedding + lane] = static_cast<float>(filler.random.uniform(-0.25, 0.25));
+      linear[lane] = static_cast<float>(initialiser.random.uniform(-0.25, 0.25));
+      linear[kEmbedding + lane] = static_cast<float>(initialiser.random.uniform(-0.25, 0.25));
       if (initial_frequency == 0) continue;
-      const double pitch =
-          2 * std::numbers::pi * initial_frequency * filler.random.normal() / knots;
-      const double phase = filler.random.uniform(0, 2 * std::numbers::pi);
+      const double angle_per_knot =
+          2 * std::numbers::pi * initial_frequency * initialiser.random.normal() / knots;
+      const double phase = initialiser.random.uniform(0, 2 * std::numbers::pi);
       for (int knot = 1; knot < knots; ++knot) {
-        const double rise = std::cos(pitch * knot + phase) - std::cos(pitch * (knot - 1) + phase);
+        const double rise =
+            std::cos(angle_per_knot * knot + phase) - std::cos(angle_per_knot * (knot - 1) + phase);
         increments[knot * kEmbedding + lane] = static_cast<float>(0.3 * rise);
       }
     }
@@ -97,7 +99,7 @@ Matrix<float> pre_activations(const Learner& learner, int layer, RowSpan rows) {
   return outputs;
 }
 
-void fit_layer(Filler& filler, const Learner& learner, int layer, RowSpan rows) {
+void standardise_layer(Initialiser& initialiser, const Learner& learner, int layer, RowSpan rows) {
   const Matrix<float> outputs = pre_activations(learner, layer, rows);
   const std::size_t units = outputs.width;
   std::vector<double> sums(units);
@@ -117,16 +119,17 @@ void fit_layer(Filler& filler, const Learner& learner, int layer, RowSpan rows) 
     double point = 0;
     double total = 0;
     for (int draw = 0; draw < 5; ++draw) {
-      const double weight = filler.random.exponential();
-      point += weight * outputs[filler.random.below(static_cast<std::uint32_t>(rows.size()))][unit];
+      const double weight = initialiser.random.exponential();
+      point +=
+          weight * outputs[initialiser.random.below(static_cast<std::uint32_t>(rows.size()))][unit];
       total += weight;
     }
-    filler.row(filler.layout(Part::bias, layer))[unit] =
+    initialiser.row(initialiser.layout(Part::bias, layer))[unit] =
         -factors[unit] * static_cast<float>(point / total);
   }
-  const Block& weights = filler.layout(Part::weight, layer);
+  const Block& weights = initialiser.layout(Part::weight, layer);
   for (int input = 0; input < weights.rows; ++input) {
-    float* row = filler.row(weights, input);
+    float* row = initialiser.row(weights, input);
     for (std::size_t unit = 0; unit < units; ++unit) row[unit] *= factors[unit];
   }
 }
@@ -135,35 +138,38 @@ void fit_layer(Filler& filler, const Learner& learner, int layer, RowSpan rows) 
 
 void initialise_plain(Learner& learner, Init init, double deviation) {
   const Network& network = learner.network;
-  Filler filler(learner);
-  for (const Block& block : filler.layout.blocks) {
+  Initialiser initialiser(learner);
+  for (const Block& block : initialiser.layout.blocks) {
     const double fan_in = network.inputs_of(block.layer) + (block.layer == 0 ? network.sparse : 0);
     if (init == Init::pytorch) {
-      filler.uniform(block, 1 / std::sqrt(fan_in));
+      initialiser.uniform(block, 1 / std::sqrt(fan_in));
     } else if (init == Init::normal) {
-      filler.normal(block, deviation);
+      initialiser.normal(block, deviation);
     } else if (init == Init::glorot && block.part != Part::bias) {
-      filler.uniform(block, std::sqrt(6 / (fan_in + block.columns)));
+      initialiser.uniform(block, std::sqrt(6 / (fan_in + block.columns)));
     } else if (init == Init::he && block.part != Part::bias) {
-      filler.normal(block, std::sqrt(2 / fan_in));
+      initialiser.normal(block, std::sqrt(2 / fan_in));
     }
   }
-  filler.silence_absent_inputs();
+  initialiser.zero_absent_inputs();
 }
 
 void initialise_tuned(Learner& learner, double initial_frequency) {
   const Network& network = learner.network;
-  Filler filler(learner);
-  for (const Block& block : filler.layout.blocks) {
-    if (block.part == Part::scale || block.part == Part::mix) filler.fill(block, [] { return 1; });
-    if (block.part == Part::categorical) filler.uniform(block, 0.17);
-    if (block.part == Part::sparse && network.embedding_bag_width > 0) filler.uniform(block, 0.02);
-    if (block.part == Part::weight) filler.uniform(block, 1 / std::sqrt(block.rows));
+  Initialiser initialiser(learner);
+  for (const Block& block : initialiser.layout.blocks) {
+    if (block.part == Part::scale || block.part == Part::mix)
+      initialiser.fill(block, [] { return 1; });
+    if (block.part == Part::categorical) initialiser.uniform(block, 0.17);
+    if (block.part == Part::sparse && network.embedding_bag_width > 0)
+      initialiser.uniform(block, 0.02);
+    if (block.part == Part::weight) initialiser.uniform(block, 1 / std::sqrt(block.rows));
   }
-  draw_numeric_embeddings(filler, network, initial_frequency);
-  filler.silence_absent_inputs();
+  draw_numeric_embeddings(initialiser, network, initial_frequency);
+  initialiser.zero_absent_inputs();
   const auto sample = sample_rows(learner.rows, kSampleRows, learner.seed);
-  for (int layer = 0; layer < network.layers(); ++layer) fit_layer(filler, learner, layer, sample);
+  for (int layer = 0; layer < network.layers(); ++layer)
+    standardise_layer(initialiser, learner, layer, sample);
 }
 
 }  // namespace tabmlp

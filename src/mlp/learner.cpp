@@ -45,25 +45,25 @@ StepSchedule Learner::schedule_at(std::int64_t step) const {
   const auto epoch = static_cast<double>(whole_epochs);
   const auto total = static_cast<double>(state.total_steps);
   const auto done = static_cast<double>(step + 1);
-  double learning_rate = state.learning_rate_scale;
+  double factor = state.learning_rate_scale;
   double fade = 1;
   switch (config.schedule) {
     case Schedule::constant:
     case Schedule::plateau: break;
-    case Schedule::inverse: learning_rate /= std::pow(epoch + 1, config.schedule_power); break;
+    case Schedule::inverse: factor /= std::pow(epoch + 1, config.schedule_power); break;
     case Schedule::cosine:
-      learning_rate *= (1 + std::cos(pi * epoch * static_cast<double>(per_epoch) / total)) / 2;
+      factor *= (1 + std::cos(pi * epoch * static_cast<double>(per_epoch) / total)) / 2;
       break;
     case Schedule::cycles:
     case Schedule::ramp: {
       const double t = (done - 0.5) / total;
-      learning_rate *= config.schedule == Schedule::ramp
-                           ? std::min(t / 0.1, (1 - t) / 0.9)
-                           : (1 - std::cos(2 * pi * std::log2(1 + 15 * t))) / 2;
+      factor *= config.schedule == Schedule::ramp
+                    ? std::min(t / 0.1, (1 - t) / 0.9)
+                    : (1 - std::cos(2 * pi * std::log2(1 + 15 * t))) / 2;
       if (t > 0.5) fade = (1 + std::cos(pi * (2 * t - 1))) / 2;
     }
   }
-  schedule.learning_rate = config.learning_rate * learning_rate;
+  schedule.learning_rate = config.learning_rate * factor;
   schedule.weight_decay =
       config.weight_decay * fade / static_cast<double>(config.decay_per_row ? schedule.rows : 1);
   schedule.dropout = static_cast<float>(config.dropout * fade);

@@ -91,10 +91,9 @@ struct UpdateRule {
 
 // What the schedule gives for one step.
 struct StepSchedule {
-  std::int64_t shuffle =
-      0;                  // Which shuffle of the rows the batch is from. Each epoch has a new one.
-  std::size_t first = 0;  // The batch starts at this place in that shuffle,
-  std::size_t rows = 0;   // and has this many rows.
+  std::int64_t shuffle = 0;  // The batch is from this shuffle. Each epoch has a new one.
+  std::size_t first = 0;     // The batch starts at this place in that shuffle,
+  std::size_t rows = 0;      // and has this many rows.
   std::uint64_t dropout_seed = 0;
   float dropout = 0;
   double learning_rate = 0;

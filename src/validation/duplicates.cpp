@@ -30,9 +30,9 @@ void add_cell_hashes(const Values& column, Hashes& cells) {
   for (std::size_t row = 0; row < column.numbers.size(); ++row) {
     std::uint64_t hash = std::bit_cast<std::uint64_t>(sort_key(column, row));
     if (const auto& matrix = column.matrix) {
-      const auto own = static_cast<std::size_t>(column.numbers[row]);
+      const auto matrix_row = static_cast<std::size_t>(column.numbers[row]);
       hash = 0;
-      for (std::size_t at = matrix->starts[own]; at < matrix->starts[own + 1]; ++at) {
+      for (std::size_t at = matrix->starts[matrix_row]; at < matrix->starts[matrix_row + 1]; ++at) {
         mix(hash, matrix->indices[at]);
         mix(hash, std::bit_cast<std::uint32_t>(matrix->values[at]));
       }

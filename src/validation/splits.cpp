@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <numeric>
 #include <utility>
 
 #include "base/fail.h"
@@ -14,14 +13,13 @@
 namespace tabmlp {
 namespace {
 
-using Order = std::vector<std::uint32_t>;
 using Parts = std::vector<int>;  // the part that each row falls in
 
 // Few enough that the groups of a small table can still be balanced in each.
 constexpr std::size_t kTargetBins = 10;
 
 template <class Key>
-void sort_by(Order& order, const Key& key) {
+void sort_by(Rows& order, const Key& key) {
   std::ranges::stable_sort(order, [&](auto a, auto b) { return key(a) < key(b); });
 }
 
@@ -30,8 +28,8 @@ double stratum(const SplitRules& rules, std::uint32_t row) {
 }
 
 // Rows by stratum, in random order within each.
-Order stratified_order(const SplitRules& rules, Random& random) {
-  Order order = all_rows(rules.rows);
+Rows stratified_order(const SplitRules& rules, Random& random) {
+  Rows order = all_rows(rules.rows);
   random.shuffle(std::span(order));
   sort_by(order, [&](auto row) { return stratum(rules, row); });
   return order;
@@ -39,8 +37,8 @@ Order stratified_order(const SplitRules& rules, Random& random) {
 
 // Cuts `order` wherever the key changes.
 template <class Key>
-std::vector<std::span<const std::uint32_t>> runs_of(const Order& order, const Key& key) {
-  std::vector<std::span<const std::uint32_t>> runs;
+std::vector<RowSpan> runs_of(const Rows& order, const Key& key) {
+  std::vector<RowSpan> runs;
   for (std::size_t begin = 0, end = 1; end <= order.size(); ++end) {
     if (end < order.size() && key(order[end]) == key(order[begin])) continue;
     runs.emplace_back(&order[begin], end - begin);
@@ -57,9 +55,9 @@ bool strata_are_classes(const SplitRules& rules) {
 
 // Deals rows like cards. The order of the folds changes only between strata, so that a class goes
 // evenly round them, while no fold always gets the least of a run of continuous targets.
-Parts deal_rows(const SplitRules& rules, std::size_t count, Random& random) {
-  const Order order = stratified_order(rules, random);
-  Order folds = all_rows(count);
+Parts assign_rows(const SplitRules& rules, std::size_t count, Random& random) {
+  const Rows order = stratified_order(rules, random);
+  Rows folds = all_rows(count);
   Parts parts(rules.rows);
   for (std::size_t i = 0; i < order.size(); ++i) {
     if (i % count == 0 && (i == 0 || stratum(rules, order[i]) != stratum(rules, order[i - 1]))) {
@@ -72,7 +70,7 @@ Parts deal_rows(const SplitRules& rules, std::size_t count, Random& random) {
 
 // Part 1 is an evenly spaced sample of the stratified order, short of any class's last row.
 Parts sample_part(const SplitRules& rules, double fraction, Random& random) {
-  const Order order = stratified_order(rules, random);
+  const Rows order = stratified_order(rules, random);
   const auto rows = static_cast<double>(rules.rows);
   auto count = static_cast<std::size_t>(std::clamp(std::round(fraction * rows), 1.0, rows - 1));
   const std::size_t offset = random.below(static_cast<std::uint32_t>(rules.rows));
@@ -91,11 +89,11 @@ Parts sample_part(const SplitRules& rules, double fraction, Random& random) {
 }
 
 // Each row's class, or the quantile bin of its target.
-Order stratum_bins(const SplitRules& rules, Random& random) {
-  const Order order = stratified_order(rules, random);
+Rows stratum_bins(const SplitRules& rules, Random& random) {
+  const Rows order = stratified_order(rules, random);
   const auto runs = runs_of(order, [&](auto row) { return stratum(rules, row); });
   const bool classes = strata_are_classes(rules) && 2 * runs.size() <= rules.rows;
-  Order bins(rules.rows);
+  Rows bins(rules.rows);
   for (std::size_t i = 0, rank = 0; i < runs.size(); rank += runs[i++].size()) {
     const std::size_t bin = classes ? i : rank * kTargetBins / rules.rows;
     for (const std::uint32_t row : runs[i]) bins[row] = static_cast<std::uint32_t>(bin);
@@ -110,40 +108,40 @@ Order stratum_bins(const SplitRules& rules, Random& random) {
 // Gives each group, largest first, to the part where it adds least to the chi-squared distance
 // from `fractions`, in size and in each stratum. With too few groups, some parts stay empty.
 Parts assign_groups(const SplitRules& rules, std::span<const double> fractions, Random& random) {
-  const Order bins = stratum_bins(rules, random);
+  const Rows bins = stratum_bins(rules, random);
   const std::size_t whole = std::ranges::max(bins) + 1;  // one more bin, which holds every row
   std::vector<double> totals(whole + 1);
   for (const std::uint32_t bin : bins) ++totals[bin];
   totals[whole] = static_cast<double>(rules.rows);
 
-  Order order = all_rows(rules.rows);
+  Rows order = all_rows(rules.rows);
   sort_by(order, [&](auto row) { return rules.groups[row]; });
   const auto groups = runs_of(order, [&](auto row) { return rules.groups[row]; });
   if (groups.size() < 2) fail_one_group();
-  Order turns = all_rows(groups.size());
-  random.shuffle(std::span(turns));
-  sort_by(turns, [&](auto group) { return rules.rows - groups[group].size(); });
+  Rows group_order = all_rows(groups.size());
+  random.shuffle(std::span(group_order));
+  sort_by(group_order, [&](auto group) { return rules.rows - groups[group].size(); });
 
-  std::vector<std::vector<double>> loads(fractions.size(), std::vector<double>(whole + 1));
+  std::vector<std::vector<double>> part_counts(fractions.size(), std::vector<double>(whole + 1));
   std::vector<double> counts(whole + 1);  // of the group in hand
   std::vector<double> costs(fractions.size());
   Parts parts(rules.rows);
-  for (const std::uint32_t turn : turns) {
-    for (const std::uint32_t row : groups[turn]) ++counts[bins[row]], ++counts[whole];
+  for (const std::uint32_t group : group_order) {
+    for (const std::uint32_t row : groups[group]) ++counts[bins[row]], ++counts[whole];
     for (std::size_t part = 0; part < fractions.size(); ++part) {
       const auto added = [&](auto bin) {
-        return (2 * loads[part][bin] + counts[bin]) / totals[bin];
+        return (2 * part_counts[part][bin] + counts[bin]) / totals[bin];
       };
       costs[part] = counts[whole] * added(whole);
-      for (const std::uint32_t row : groups[turn]) costs[part] += added(bins[row]);
+      for (const std::uint32_t row : groups[group]) costs[part] += added(bins[row]);
       costs[part] /= fractions[part];
       // A small fraction must not end with nothing.
-      if (turn == turns.back() && loads[part][whole] == 0) costs[part] = 0;
+      if (group == group_order.back() && part_counts[part][whole] == 0) costs[part] = 0;
     }
     const auto best = std::ranges::min_element(costs) - costs.begin();
-    for (const std::uint32_t row : groups[turn]) {
+    for (const std::uint32_t row : groups[group]) {
       parts[row] = static_cast<int>(best);
-      ++loads[best][bins[row]], ++loads[best][whole];
+      ++part_counts[best][bins[row]], ++part_counts[best][whole];
       counts[bins[row]] = counts[whole] = 0;
     }
   }
@@ -157,22 +155,22 @@ Parts cut_ranges(const SplitRules& rules, std::span<const double> fractions) {
     fail("the --time column has gaps, so some rows cannot be put in order; fill or remove them");
   }
   const std::span<const double> values = rules.times.empty() ? rules.split_keys : rules.times;
-  Order order = all_rows(rules.rows);
+  Rows order = all_rows(rules.rows);
   sort_by(order, [&](auto row) { return values[row]; });
-  const auto moments = runs_of(order, [&](auto row) { return values[row]; });
-  if (moments.size() < 2 && rules.times.empty()) fail_one_group();
-  if (moments.size() < 2) fail("every row has the same time, so none is later; drop --time");
+  const auto runs = runs_of(order, [&](auto row) { return values[row]; });
+  if (runs.size() < 2 && rules.times.empty()) fail_one_group();
+  if (runs.size() < 2) fail("every row has the same time, so none is later; drop --time");
   Parts parts(rules.rows);
   std::size_t part = 0;
   double end = fractions[0];  // of the part, and like `done` a fraction of the rows
   double done = 0;
-  for (std::size_t i = 0; i < moments.size(); ++i) {
-    const double size = static_cast<double>(moments[i].size()) / static_cast<double>(rules.rows);
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    const double size = static_cast<double>(runs[i].size()) / static_cast<double>(rules.rows);
     const std::size_t parts_left = fractions.size() - 1 - part;
-    if (i > 0 && parts_left > 0 && (done + size / 2 > end || moments.size() - i <= parts_left)) {
+    if (i > 0 && parts_left > 0 && (done + size / 2 > end || runs.size() - i <= parts_left)) {
       end += fractions[++part];
     }
-    for (const std::uint32_t row : moments[i]) parts[row] = static_cast<int>(part);
+    for (const std::uint32_t row : runs[i]) parts[row] = static_cast<int>(part);
     done += size;
   }
   return parts;
@@ -189,9 +187,9 @@ void separate_groups(const SplitRules& rules, int fold, Split& split) {
     return std::ranges::binary_search(validated, rules.groups[row]);
   };
   if (2 * std::ranges::count_if(split.train, is_validated) > std::ssize(split.train)) {
-    const std::size_t turns = std::min<std::size_t>(3, validated.size());
+    const std::size_t subsets = std::min<std::size_t>(3, validated.size());
     std::vector<std::int32_t> chosen;
-    for (std::size_t i = fold % turns; i < validated.size(); i += turns)
+    for (std::size_t i = fold % subsets; i < validated.size(); i += subsets)
       chosen.push_back(validated[i]);
     validated = std::move(chosen);
     std::erase_if(split.valid, std::not_fn(is_validated));
@@ -243,7 +241,7 @@ std::vector<Split> make_folds(const SplitRules& rules, int count) {
   const Parts parts = !rules.times.empty()        ? cut_ranges(rules, equal(count + 1))
                       : !rules.split_keys.empty() ? cut_ranges(rules, equal(count))
                       : !rules.groups.empty()     ? assign_groups(rules, equal(count), random)
-                                                  : deal_rows(rules, count, random);
+                                                  : assign_rows(rules, count, random);
   return splits_from(rules, parts, 0);
 }
 

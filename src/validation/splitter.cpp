@@ -1,7 +1,6 @@
 #include "validation/splitter.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cmath>
 
@@ -64,9 +63,7 @@ Splitter make_splitter(const Table& table, const Schema& schema, const Options& 
   }
   if (options.time) {
     // No notices are given here, since the column is read again as a feature.
-    splitter.times =
-        read_values(table, schema, std::array{&schema.column(*options.time)}, 1, Context{})[0]
-            .numbers;
+    splitter.times = read_silently(table, schema, schema.column(*options.time)).numbers;
     for (const std::uint32_t row : target_columns.rows) {
       if (!std::isnan(splitter.times[row])) continue;
       fail("{}, {}, column '{}': --time needs a date or number in every row", table.source(),

@@ -1,6 +1,5 @@
 #include "validation/validation_plan.h"
 
-#include <algorithm>
 #include <array>
 
 #include "base/fail.h"
@@ -84,10 +83,10 @@ void complete_folds(ValidationPlan& plan, const ValidationConfig& config) {
     for (Fold& fold : folds) fold.in_model = false;
     folds.insert(folds.end(), config.refits, {{plan.training, {}}, FoldRole::refit});
   }
-  for (std::size_t own = 0; own < folds.size(); ++own) {
-    folds[own].deciders = plan.validated_folds();
-    std::erase_if(folds[own].deciders,
-                  [&](std::size_t other) { return forward ? other >= own : other == own; });
+  for (std::size_t fold = 0; fold < folds.size(); ++fold) {
+    folds[fold].deciders = plan.validated_folds();
+    std::erase_if(folds[fold].deciders,
+                  [&](std::size_t other) { return forward ? other >= fold : other == fold; });
   }
 }
 

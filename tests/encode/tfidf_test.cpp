@@ -43,15 +43,15 @@ TEST(Tfidf, MatchesScikitLearnAfterSaving) {
     const Tfidf tfidf = saved_and_loaded(
         {std::vector<std::string_view>(seen.begin(), seen.end()), settings_from(test["settings"])});
     ASSERT_EQ(tfidf.terms(), test["terms"].get<Strings>());
-    std::vector<TermWeight> weights;
+    std::vector<SparseEntry> weights;
     for (std::size_t row = 0; row < texts.size(); ++row) {
       const auto& expected = test["rows"][row];
       const std::size_t first = weights.size();
       tfidf.encode(texts[row], weights);
       ASSERT_EQ(weights.size() - first, expected["terms"].size());
       for (std::size_t i = 0; first + i < weights.size(); ++i) {
-        EXPECT_EQ(weights[first + i].term, expected["terms"][i].get<std::uint32_t>());
-        EXPECT_NEAR(weights[first + i].weight, expected["weights"][i], 1e-6);
+        EXPECT_EQ(weights[first + i].index, expected["terms"][i].get<std::uint32_t>());
+        EXPECT_NEAR(weights[first + i].value, expected["weights"][i], 1e-6);
       }
     }
   }

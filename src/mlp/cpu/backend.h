@@ -1,12 +1,9 @@
 #pragma once
 
 #include <memory>
-#include <span>
 
-#include "base/thread_pool.h"
 #include "mlp/backend.h"
 #include "mlp/cpu/kernels.h"
-#include "mlp/learner.h"
 
 namespace tabmlp::cpu {
 

@@ -3,7 +3,7 @@
 // `job` is a copy here and below, so that the compiler need not reload it after every store.
 template <Activation kind, bool kTraining, bool kExtras>
 HWY_NOINLINE void activate_block(const Activate job) {
-  const float boost = 1 / (1 - job.dropout.probability);
+  const float keep_scale = 1 / (1 - job.dropout.probability);
   const auto threshold = hn::Set(
       IntTag(), static_cast<std::int32_t>(double{job.dropout.probability} * 0x1p32 - 0x1p31));
   const auto* unit_keys = reinterpret_cast<const std::int32_t*>(job.dropout.unit_keys);
@@ -20,13 +20,13 @@ HWY_NOINLINE void activate_block(const Activate job) {
           const auto hash = hn::BitCast(bits, hn::Set(IntTag(), row_key)) *
                             hn::BitCast(bits, hn::LoadU(IntTag(), unit_keys + column));
           const auto dropped = hn::RebindMask(Tag(), hn::BitCast(IntTag(), hash) < threshold);
-          kept = hn::IfThenZeroElse(dropped, Floats(boost).raw);
+          kept = hn::IfThenZeroElse(dropped, Floats(keep_scale).raw);
         }
         if (job.mix != nullptr) {
           const Floats mix = load(job.mix + column);
-          const Floats bend = out.value - z;
-          out = {fma(mix, bend, z), fma(mix, out.derivative - 1.F, 1.F)};
-          if constexpr (kTraining) store(bend * kept, job.mix_derivatives + at);
+          const Floats difference = out.value - z;
+          out = {fma(mix, difference, z), fma(mix, out.derivative - 1.F, 1.F)};
+          if constexpr (kTraining) store(difference * kept, job.mix_derivatives + at);
         }
         out = {out.value * kept, out.derivative * kept};
       }

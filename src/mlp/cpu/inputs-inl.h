@@ -28,15 +28,13 @@ void copy_rows(const Matrix<float>& source, RowSpan rows, View out) {
   }
 }
 
-void tabulate_knots(const NumericEmbeddings& numeric_embeddings, const float* increments,
-                    float* table) {
-  for (std::size_t column = 0; column < numeric_embeddings.knots.size(); ++column) {
-    const int knots = numeric_embeddings.knots[column];
+void tabulate_knots(const NumericEmbeddings& range, const float* increments, float* table) {
+  for (std::size_t column = 0; column < range.knots.size(); ++column) {
+    const int knots = range.knots[column];
     for (int lane = 0; lane < kEmbedding; lane += kSlotLanes) {
       const ConstView steps =
-          ConstView{increments, kEmbedding}.from(numeric_embeddings.first_knots[column], lane);
-      const View values =
-          View{table, kEmbedding}.from(numeric_embeddings.first_knots[column], lane);
+          ConstView{increments, kEmbedding}.from(range.first_knots[column], lane);
+      const View values = View{table, kEmbedding}.from(range.first_knots[column], lane);
       auto running = hn::Zero(kSlot);
       auto total = hn::Zero(kSlot);
       for (int knot = 0; knot < knots; ++knot) {
@@ -46,7 +44,7 @@ void tabulate_knots(const NumericEmbeddings& numeric_embeddings, const float* in
       }
       const auto shift =
           hn::NegMulAdd(total, hn::Set(kSlot, 1.F / static_cast<float>(knots)),
-                        hn::Load(kSlot, numeric_embeddings.lines + column * 2 * kEmbedding + lane));
+                        hn::Load(kSlot, range.linear + column * 2 * kEmbedding + lane));
       for (int knot = 0; knot < knots; ++knot) {
         hn::Store(hn::Load(kSlot, values[knot]) + shift, kSlot, values[knot]);
       }
@@ -55,30 +53,30 @@ void tabulate_knots(const NumericEmbeddings& numeric_embeddings, const float* in
 }
 
 // Each curve is written kEmbedding wide, and the next one overwrites the excess.
-void numeric_embeddings(const NumericEmbeddings& range, const float* table, const Inputs& inputs,
+void numeric_embeddings(const NumericEmbeddings& original, const float* table, const Inputs& inputs,
                         RowSpan rows, View out) {
-  const NumericEmbeddings numeric_embeddings = range;  // a copy, which the stores cannot alias
+  const NumericEmbeddings range = original;  // a copy, which the stores cannot alias
   for (std::size_t row = 0; row < rows.size(); ++row) {
-    const float* xs = inputs.dense[rows[row]] + numeric_embeddings.first;
-    const float* positions = inputs.positions[rows[row]] + numeric_embeddings.first;
+    const float* xs = inputs.dense[rows[row]] + range.first;
+    const float* positions = inputs.positions[rows[row]] + range.first;
     float* to = out[row];
     // Shuffled rows are rarely in cache.
     const std::uint32_t ahead = rows[std::min(row + 8, rows.size() - 1)];
-    for (std::size_t column = 0; column < numeric_embeddings.knots.size() + 15; column += 16) {
+    for (std::size_t column = 0; column < range.knots.size() + 15; column += 16) {
       __builtin_prefetch(inputs.dense[ahead] + column);
       __builtin_prefetch(inputs.positions[ahead] + column);
     }
-    for (std::size_t column = 0; column < numeric_embeddings.knots.size();
-         ++column, to += numeric_embeddings.width) {
+    for (std::size_t column = 0; column < range.knots.size(); ++column, to += range.width) {
       const int knot = static_cast<int>(positions[column]);
-      const auto along = fraction_of(positions[column]);
-      const float* below =
-          ConstView{table, kEmbedding}[numeric_embeddings.first_knots[column] + knot];
-      const float* derivative = numeric_embeddings.lines + (2 * column + 1) * kEmbedding;
+      const auto fraction = fraction_of(positions[column]);
+      const float* below = ConstView{table, kEmbedding}[range.first_knots[column] + knot];
+      const float* coefficient = range.linear + (2 * column + 1) * kEmbedding;
       for (int lane = 0; lane < kEmbedding; lane += kSlotLanes) {
         const auto low = hn::Load(kSlot, below + lane);
-        const auto bent = hn::MulAdd(hn::Load(kSlot, below + kEmbedding + lane) - low, along, low);
-        hn::StoreU(hn::MulAdd(hn::Load(kSlot, derivative + lane), hn::Set(kSlot, xs[column]), bent),
+        const auto interpolated =
+            hn::MulAdd(hn::Load(kSlot, below + kEmbedding + lane) - low, fraction, low);
+        hn::StoreU(hn::MulAdd(hn::Load(kSlot, coefficient + lane), hn::Set(kSlot, xs[column]),
+                              interpolated),
                    kSlot, to + lane);
       }
     }
@@ -86,51 +84,51 @@ void numeric_embeddings(const NumericEmbeddings& range, const float* table, cons
 }
 
 // The gradients start at this range's first curve and first knot.
-void numeric_embeddings_backward(const NumericEmbeddings& range, const Inputs& inputs, RowSpan rows,
-                                 ConstView delta, float* line_gradient, float* increment_gradient) {
-  const NumericEmbeddings numeric_embeddings = range;
-  const std::size_t count = numeric_embeddings.knots.size();
-  const int base = numeric_embeddings.first_knots[0];
-  std::fill_n(line_gradient, count * 2 * kEmbedding, 0.F);
-  std::fill_n(increment_gradient, (numeric_embeddings.first_knots[count] - base) * kEmbedding, 0.F);
+void numeric_embeddings_backward(const NumericEmbeddings& original, const Inputs& inputs,
+                                 RowSpan rows, ConstView delta, float* linear_gradient,
+                                 float* increment_gradient) {
+  const NumericEmbeddings range = original;
+  const std::size_t count = range.knots.size();
+  const int base = range.first_knots[0];
+  std::fill_n(linear_gradient, count * 2 * kEmbedding, 0.F);
+  std::fill_n(increment_gradient, (range.first_knots[count] - base) * kEmbedding, 0.F);
   const auto add = [](auto value, auto factor, float* to) HWY_ATTR {
     hn::Store(hn::MulAdd(value, factor, hn::Load(kSlot, to)), kSlot, to);
   };
 
-  for (int lane = 0; lane < numeric_embeddings.width; lane += kSlotLanes) {
-    const auto used = hn::FirstN(kSlot, std::min(kSlotLanes, numeric_embeddings.width - lane));
+  for (int lane = 0; lane < range.width; lane += kSlotLanes) {
+    const auto used = hn::FirstN(kSlot, std::min(kSlotLanes, range.width - lane));
     const View knots{increment_gradient + lane, kEmbedding};
-    const View lines{line_gradient + lane, kEmbedding};
+    const View linear{linear_gradient + lane, kEmbedding};
     // First the gradient of each knot's value ...
     for (std::size_t row = 0; row < rows.size(); ++row) {
-      const float* xs = inputs.dense[rows[row]] + numeric_embeddings.first;
-      const float* positions = inputs.positions[rows[row]] + numeric_embeddings.first;
+      const float* xs = inputs.dense[rows[row]] + range.first;
+      const float* positions = inputs.positions[rows[row]] + range.first;
       for (std::size_t column = 0; column < count; ++column) {
         const int knot = static_cast<int>(positions[column]);
-        const auto along = fraction_of(positions[column]);
-        const auto d = hn::IfThenElseZero(
-            used, hn::LoadU(kSlot, delta[row] + column * numeric_embeddings.width + lane));
-        float* below = knots[numeric_embeddings.first_knots[column] - base + knot];
-        add(d, hn::Set(kSlot, 1.F) - along, below);
-        add(d, along, below + kEmbedding);
-        add(d, hn::Set(kSlot, xs[column]), lines[2 * column + 1]);
+        const auto fraction = fraction_of(positions[column]);
+        const auto d =
+            hn::IfThenElseZero(used, hn::LoadU(kSlot, delta[row] + column * range.width + lane));
+        float* below = knots[range.first_knots[column] - base + knot];
+        add(d, hn::Set(kSlot, 1.F) - fraction, below);
+        add(d, fraction, below + kEmbedding);
+        add(d, hn::Set(kSlot, xs[column]), linear[2 * column + 1]);
       }
     }
     // ... then back through the centring and the running sum, which cancel the first increment.
     for (std::size_t column = 0; column < count; ++column) {
-      const View own = knots.from(numeric_embeddings.first_knots[column] - base);
+      const View gradients = knots.from(range.first_knots[column] - base);
       auto total = hn::Zero(kSlot);
-      for (int knot = 0; knot < numeric_embeddings.knots[column]; ++knot)
-        total += hn::Load(kSlot, own[knot]);
-      hn::Store(total, kSlot, lines[2 * column]);
-      const auto mean =
-          total * hn::Set(kSlot, 1.F / static_cast<float>(numeric_embeddings.knots[column]));
+      for (int knot = 0; knot < range.knots[column]; ++knot)
+        total += hn::Load(kSlot, gradients[knot]);
+      hn::Store(total, kSlot, linear[2 * column]);
+      const auto mean = total * hn::Set(kSlot, 1.F / static_cast<float>(range.knots[column]));
       auto running = hn::Zero(kSlot);
-      for (int knot = numeric_embeddings.knots[column] - 1; knot > 0; --knot) {
-        running += hn::Load(kSlot, own[knot]) - mean;
-        hn::Store(running, kSlot, own[knot]);
+      for (int knot = range.knots[column] - 1; knot > 0; --knot) {
+        running += hn::Load(kSlot, gradients[knot]) - mean;
+        hn::Store(running, kSlot, gradients[knot]);
       }
-      hn::Store(hn::Zero(kSlot), kSlot, own[0]);
+      hn::Store(hn::Zero(kSlot), kSlot, gradients[0]);
     }
   }
 }

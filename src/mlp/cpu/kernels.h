@@ -101,7 +101,7 @@ struct NumericEmbeddings {
   const int* first_knots = nullptr;  // offsets into arrays of [knot][kEmbedding]
   int first = 0;                     // the range's first column of the inputs
   int width = 0;
-  const float* lines = nullptr;  // of this range
+  const float* linear = nullptr;  // of this range
 };
 
 // The kernels of one instruction set.
@@ -127,14 +127,13 @@ struct Kernels {
                          View gradient, float* scale_gradient);
 
   // Each knot's value: a + the centred running sum of the increments.
-  void (*tabulate_knots)(const NumericEmbeddings& numeric_embeddings, const float* increments,
-                         float* table);
+  void (*tabulate_knots)(const NumericEmbeddings& range, const float* increments, float* table);
   // Writes up to kEmbedding floats past the last curve.
-  void (*numeric_embeddings)(const NumericEmbeddings& numeric_embeddings, const float* table,
+  void (*numeric_embeddings)(const NumericEmbeddings& range, const float* table,
                              const Inputs& inputs, RowSpan rows, View out);
-  void (*numeric_embeddings_backward)(const NumericEmbeddings& numeric_embeddings,
-                                      const Inputs& inputs, RowSpan rows, ConstView delta,
-                                      float* line_gradient, float* increment_gradient);
+  void (*numeric_embeddings_backward)(const NumericEmbeddings& range, const Inputs& inputs,
+                                      RowSpan rows, ConstView delta, float* linear_gradient,
+                                      float* increment_gradient);
 
   void (*activate)(const Activate& job);
   void (*losses)(const Losses& job);

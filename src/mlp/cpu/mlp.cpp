@@ -61,7 +61,7 @@ NumericEmbeddings Mlp::numeric_embeddings(int first, int count) const {
           .first_knots = &layout_.first_knots[first],
           .first = first,
           .width = network_.numeric_width,
-          .lines = block(Part::numeric_linear).from(first).data};
+          .linear = block(Part::numeric_linear).from(first).data};
 }
 
 void Mlp::refresh() {
@@ -134,10 +134,10 @@ void Mlp::forward(const Features& features, RowSpan rows, std::size_t at, Activa
   }
 
   for (int layer = 0; layer < network_.layers(); ++layer) {
-    Activations::Layer& own = batch.layers[layer];
+    Activations::Layer& current = batch.layers[layer];
     Product product{.a = below,
                     .b = block(Part::weight, layer),
-                    .c = own.output.view(at),
+                    .c = current.output.view(at),
                     .rows = count,
                     .columns = network_.outputs_of(layer),
                     .depth = network_.inputs_of(layer),
@@ -161,8 +161,8 @@ void Mlp::forward(const Features& features, RowSpan rows, std::size_t at, Activa
                        .rows = count,
                        .columns = product.columns,
                        .mix = block(Part::mix, layer).data,
-                       .derivatives = mode != nullptr ? own.delta.view(at).data : nullptr,
-                       .mix_derivatives = own.mix_delta.view(at).data,
+                       .derivatives = mode != nullptr ? current.delta.view(at).data : nullptr,
+                       .mix_derivatives = current.mix_delta.view(at).data,
                        .dropout = dropout});
     below = product.c;
   }

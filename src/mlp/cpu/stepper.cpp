@@ -16,9 +16,9 @@ constexpr int kTileRows = 48;
 constexpr int kTileColumns = 16;
 
 int widest_layer(const Network& network) {
-  return std::accumulate(network.hidden.begin(), network.hidden.end(),
-                         std::max(network.outputs, network.embedding_bag_width),
-                         [](int a, int b) { return std::max(a, b); });
+  int widest = std::max(network.outputs, network.embedding_bag_width);
+  for (const int units : network.hidden) widest = std::max(widest, units);
+  return widest;
 }
 
 }  // namespace
@@ -113,7 +113,7 @@ double Stepper::run_batch() {
     const Tile& tile = tiles_[index];
     switch (tile.part) {
       case Part::weight: return weight_gradient(tile, scratch);
-      case Part::bias: return unit_gradient(tile, scratch);
+      case Part::bias: return bias_and_mix_gradient(tile, scratch);
       case Part::numeric_linear: return numeric_gradient(tile, scratch);
       case Part::sparse:
       case Part::categorical: return embedding_gradient(tile, scratch);
@@ -204,67 +204,66 @@ void Stepper::weight_gradient(const Tile& tile, float* scratch) {
     kernels_.scale_backward(mlp_.block(Part::weight).from(tile.first), tile.count, block.columns,
                             mlp_.block(Part::scale).data + tile.first, gradient,
                             scale_gradient.data());
-    deliver(Part::scale, 0, tile.first, {scale_gradient.data(), 0}, 1, tile.count);
+    apply_or_store(Part::scale, 0, tile.first, {scale_gradient.data(), 0}, 1, tile.count);
   }
-  deliver(Part::weight, tile.layer, tile.first * block.stride, gradient, tile.count, block.columns);
+  apply_or_store(Part::weight, tile.layer, tile.first * block.stride, gradient, tile.count,
+                 block.columns);
   if (gradient_.empty()) mlp_.refresh_weights(tile.layer, tile.first, tile.count);
 }
 
-void Stepper::unit_gradient(const Tile& tile, float* scratch) {
+void Stepper::bias_and_mix_gradient(const Tile& tile, float* scratch) {
   Activations::Layer& layer = batch_.layers[tile.layer];
   const int units = learner_.network.outputs_of(tile.layer);
   for (const Part part : {Part::bias, Part::mix}) {
     const View deltas = (part == Part::bias ? layer.delta : layer.mix_delta).view();
     if (deltas.data == nullptr) continue;
     kernels_.sum_rows(deltas, static_cast<int>(rows_.size()), units, scratch);
-    deliver(part, tile.layer, 0, {scratch, 0}, 1, units);
+    apply_or_store(part, tile.layer, 0, {scratch, 0}, 1, units);
   }
 }
 
 void Stepper::numeric_gradient(const Tile& tile, float* scratch) {
   const Network& network = learner_.network;
-  const NumericEmbeddings numeric_embeddings = mlp_.numeric_embeddings(tile.first, tile.count);
-  const int line_floats = tile.count * 2 * kEmbedding;
-  const int knots = numeric_embeddings.first_knots[tile.count] - numeric_embeddings.first_knots[0];
-  float* increments = scratch + line_floats;
+  const NumericEmbeddings range = mlp_.numeric_embeddings(tile.first, tile.count);
+  const int linear_floats = tile.count * 2 * kEmbedding;
+  const int knots = range.first_knots[tile.count] - range.first_knots[0];
+  float* increments = scratch + linear_floats;
   kernels_.numeric_embeddings_backward(
-      numeric_embeddings, *learner_.features.shared, rows_,
+      range, *learner_.features.shared, rows_,
       batch_.input_delta.view(0, network.numeric_offset() + tile.first * network.numeric_width),
       scratch, increments);
   // Neither block has padding, so each range is one long row.
-  deliver(Part::numeric_linear, 0, std::size_t{2} * kEmbedding * tile.first, {scratch, 0}, 1,
-          line_floats);
-  deliver(Part::numeric_increments, 0, std::size_t{kEmbedding} * numeric_embeddings.first_knots[0],
-          {increments, 0}, 1, knots * kEmbedding);
+  apply_or_store(Part::numeric_linear, 0, std::size_t{2} * kEmbedding * tile.first, {scratch, 0}, 1,
+                 linear_floats);
+  apply_or_store(Part::numeric_increments, 0, std::size_t{kEmbedding} * range.first_knots[0],
+                 {increments, 0}, 1, knots * kEmbedding);
   if (gradient_.empty()) mlp_.refresh_knots(tile.first, tile.count);
 }
 
 void Stepper::embedding_gradient(const Tile& tile, float* scratch) {
   const Network& network = learner_.network;
   const Block& block = mlp_.layout()(tile.part);
-  const InvertedIndex& inverted_index =
-      tile.part == Part::categorical ? categorical_index_ : sparse_index_;
+  const InvertedIndex& index = tile.part == Part::categorical ? categorical_index_ : sparse_index_;
   const ConstView deltas =
       tile.part == Part::categorical
           ? View{batch_.input_delta.view(0, network.embedding_bag_width).data, kEmbedding}
       : network.embedding_bag_width > 0 ? batch_.input_delta.view()
                                         : batch_.layers[0].delta.view();
   const View gradient{scratch, block.stride};
-  const std::size_t total = inverted_index.rows().size();
+  const std::size_t total = index.rows().size();
   const std::size_t end = total * (tile.first + 1) / tile.count;
   for (std::size_t first = total * tile.first / tile.count; first < end; first += kTileRows) {
     const int count = static_cast<int>(std::min<std::size_t>(kTileRows, end - first));
     for (int r = 0; r < count; ++r) {
-      kernels_.gather(inverted_index.readers()[first + r], deltas, block.columns, nullptr,
-                      gradient[r]);
+      kernels_.gather(index.readers()[first + r], deltas, block.columns, nullptr, gradient[r]);
     }
-    deliver(tile.part, 0, 0, gradient, count, block.columns, &inverted_index.rows()[first]);
+    apply_or_store(tile.part, 0, 0, gradient, count, block.columns, &index.rows()[first]);
   }
 }
 
 // Applies or stores the gradient of the parameters that start `at` floats into their block.
-void Stepper::deliver(Part part, int layer, std::size_t at, ConstView gradient, int rows,
-                      int columns, const std::uint32_t* which) {
+void Stepper::apply_or_store(Part part, int layer, std::size_t at, ConstView gradient, int rows,
+                             int columns, const std::uint32_t* which) {
   if (gradient_.empty())
     return apply(Layout::index(part, layer), at, gradient, rows, columns, which);
   const Block& block = mlp_.layout()(part, layer);

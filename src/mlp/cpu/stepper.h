@@ -48,11 +48,11 @@ class Stepper {
   void build_inverted_indexes();
   void record_outputs();
   void weight_gradient(const Tile& tile, float* scratch);
-  void unit_gradient(const Tile& tile, float* scratch);
+  void bias_and_mix_gradient(const Tile& tile, float* scratch);
   void numeric_gradient(const Tile& tile, float* scratch);
   void embedding_gradient(const Tile& tile, float* scratch);
-  void deliver(Part part, int layer, std::size_t at, ConstView gradient, int rows, int columns,
-               const std::uint32_t* which = nullptr);
+  void apply_or_store(Part part, int layer, std::size_t at, ConstView gradient, int rows,
+                      int columns, const std::uint32_t* which = nullptr);
   void apply(std::size_t block, std::size_t at, ConstView gradient, int rows, int columns,
              const std::uint32_t* which);
   void clip_and_apply();

@@ -2,12 +2,9 @@
 
 #include <memory>
 #include <optional>
-#include <span>
 #include <string>
 
-#include "base/thread_pool.h"
 #include "mlp/backend.h"
-#include "mlp/learner.h"
 
 namespace tabmlp::cuda {
 
