@@ -209,7 +209,7 @@ TrainedModel assemble_model(const CheckedDataset& dataset, FoldResults results,
   TrainedModel model(parts);
   model.rows = dataset.usable_rows;
   const Labels labels = dataset.labels.select(sample);
-  model.training = labels.scores(dataset.encoded().target, fitted);
+  model.training = labels.scores(parts->target, fitted);
   model.out_of_fold =
       parts->to_predictions(validate(*parts, dataset, blending, table_rows, pool, context));
   if (parts->validation)
@@ -218,7 +218,7 @@ TrainedModel assemble_model(const CheckedDataset& dataset, FoldResults results,
 
   parts->warnings = dataset.warnings;
   for (const std::string& warning :
-       training_warnings(model, labels.constant_scores(dataset.encoded().target, dataset.metric))) {
+       training_warnings(model, labels.constant_scores(parts->target, dataset.metric))) {
     context.warn(parts->warnings.emplace_back(warning));
   }
   return model;

@@ -42,11 +42,8 @@ struct Dataset {
   std::optional<double> sample_ratio;
 
   [[nodiscard]] const Encoded& encoded() const { return encodings.back(); }
-  [[nodiscard]] std::size_t encoding_of(std::size_t fold) const {
-    return plan.folds[fold].forward ? fold : encodings.size() - 1;
-  }
   [[nodiscard]] const Encoded& encoded(std::size_t fold) const {
-    return encodings[encoding_of(fold)];
+    return plan.folds[fold].forward ? encodings[fold] : encoded();
   }
   // The number of training rows in the whole table.
   [[nodiscard]] double training_rows() const {

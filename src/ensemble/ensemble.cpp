@@ -63,13 +63,9 @@ void Ensemble::smooth(std::span<double> estimates) const {
   for (double& estimate : estimates) estimate = estimate * (1 - smoothing) + even;
 }
 
-void Ensemble::calibrate(std::span<double> estimates) const {
+void Ensemble::finish(std::span<double> estimates) const {
   calibration.apply(estimates);
   smooth(estimates);
-}
-
-void Ensemble::finish(std::span<double> estimates) const {
-  calibrate(estimates);
   target.finish(estimates);
 }
 

@@ -37,9 +37,8 @@ struct Ensemble {
   // How many members' outputs, ending with this one's, make one estimate. It is 0 if more follow.
   [[nodiscard]] std::size_t averaged_at(std::size_t index) const;
 
-  // These work in place. calibrate() includes the smoothing, and finish() includes calibrate().
+  // Both work in place. finish() calibrates, smooths and converts to the user's units.
   void smooth(std::span<double> estimates) const;
-  void calibrate(std::span<double> estimates) const;
   void finish(std::span<double> estimates) const;
 };
 

@@ -18,11 +18,6 @@ using Parts = std::vector<int>;  // the part that each row falls in
 // Few enough that the groups of a small table can still be balanced in each.
 constexpr std::size_t kTargetBins = 10;
 
-template <class Key>
-void sort_by(Rows& order, const Key& key) {
-  std::ranges::stable_sort(order, [&](auto a, auto b) { return key(a) < key(b); });
-}
-
 double stratum(const SplitRules& rules, std::uint32_t row) {
   return rules.strata.empty() ? 0 : rules.strata[row];
 }
@@ -31,7 +26,7 @@ double stratum(const SplitRules& rules, std::uint32_t row) {
 Rows stratified_order(const SplitRules& rules, Random& random) {
   Rows order = all_rows(rules.rows);
   random.shuffle(std::span(order));
-  sort_by(order, [&](auto row) { return stratum(rules, row); });
+  std::ranges::stable_sort(order, {}, [&](auto row) { return stratum(rules, row); });
   return order;
 }
 
@@ -47,10 +42,11 @@ std::vector<RowSpan> runs_of(const Rows& order, const Key& key) {
   return runs;
 }
 
-bool strata_are_classes(const SplitRules& rules) {
-  return std::ranges::all_of(rules.strata, [&](double value) {
-    return value >= 0 && value < static_cast<double>(rules.rows) && value == std::floor(value);
-  });
+bool strata_are_classes(const SplitRules& rules, std::size_t distinct) {
+  return 2 * distinct <= rules.rows && std::ranges::all_of(rules.strata, [&](double value) {
+           return value >= 0 && value < static_cast<double>(rules.rows) &&
+                  value == std::floor(value);
+         });
 }
 
 // Deals rows like cards. The order of the folds changes only between strata, so that a class goes
@@ -78,7 +74,7 @@ Parts sample_part(const SplitRules& rules, double fraction, Random& random) {
   for (std::size_t i = 0; i < count; ++i) parts[order[(i * rules.rows + offset) / count]] = 1;
 
   const auto classes = runs_of(order, [&](auto row) { return stratum(rules, row); });
-  if (!strata_are_classes(rules) || 2 * classes.size() > rules.rows) return parts;
+  if (!strata_are_classes(rules, classes.size())) return parts;
   for (const auto members : classes) {
     if (count > 1 && std::ranges::all_of(members, [&](auto row) { return parts[row] == 1; })) {
       parts[members.front()] = 0;
@@ -92,7 +88,7 @@ Parts sample_part(const SplitRules& rules, double fraction, Random& random) {
 Rows stratum_bins(const SplitRules& rules, Random& random) {
   const Rows order = stratified_order(rules, random);
   const auto runs = runs_of(order, [&](auto row) { return stratum(rules, row); });
-  const bool classes = strata_are_classes(rules) && 2 * runs.size() <= rules.rows;
+  const bool classes = strata_are_classes(rules, runs.size());
   Rows bins(rules.rows);
   for (std::size_t i = 0, rank = 0; i < runs.size(); rank += runs[i++].size()) {
     const std::size_t bin = classes ? i : rank * kTargetBins / rules.rows;
@@ -115,12 +111,13 @@ Parts assign_groups(const SplitRules& rules, std::span<const double> fractions, 
   totals[whole] = static_cast<double>(rules.rows);
 
   Rows order = all_rows(rules.rows);
-  sort_by(order, [&](auto row) { return rules.groups[row]; });
+  std::ranges::stable_sort(order, {}, [&](auto row) { return rules.groups[row]; });
   const auto groups = runs_of(order, [&](auto row) { return rules.groups[row]; });
   if (groups.size() < 2) fail_one_group();
   Rows group_order = all_rows(groups.size());
   random.shuffle(std::span(group_order));
-  sort_by(group_order, [&](auto group) { return rules.rows - groups[group].size(); });
+  std::ranges::stable_sort(group_order, {},
+                           [&](auto group) { return rules.rows - groups[group].size(); });
 
   std::vector<std::vector<double>> part_counts(fractions.size(), std::vector<double>(whole + 1));
   std::vector<double> counts(whole + 1);  // of the group in hand
@@ -156,7 +153,7 @@ Parts cut_ranges(const SplitRules& rules, std::span<const double> fractions) {
   }
   const std::span<const double> values = rules.times.empty() ? rules.split_keys : rules.times;
   Rows order = all_rows(rules.rows);
-  sort_by(order, [&](auto row) { return values[row]; });
+  std::ranges::stable_sort(order, {}, [&](auto row) { return values[row]; });
   const auto runs = runs_of(order, [&](auto row) { return values[row]; });
   if (runs.size() < 2 && rules.times.empty()) fail_one_group();
   if (runs.size() < 2) fail("every row has the same time, so none is later; drop --time");

@@ -87,7 +87,7 @@ HWY_INLINE Floats row_losses(const Losses& job, View outputs, ConstView targets)
 }
 
 HWY_INLINE void copy_strided(ConstView from, std::size_t count, View to) {
-  TABMLP_UNROLLED for (std::size_t r = 0; r < count; ++r) * to[r] = *from[r];
+  TABMLP_UNROLLED for (std::size_t r = 0; r < count; ++r) to[r][0] = from[r][0];
 }
 
 // Outputs are few, so they are transposed, and here the lanes hold different rows.
