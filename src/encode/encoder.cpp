@@ -10,7 +10,8 @@ namespace {
 
 constexpr std::size_t kChunkRows = 512;
 
-// One category's cells as the encoder's levels.
+// Gives the encoder's level for each row of a categorical column, or -1 if it is unknown. A table
+// numbers its values in its own way, so each distinct value is looked up once, in advance.
 class CellLevels {
  public:
   CellLevels(const CategoryEncoder& category, const Values& column) : codes_(column.codes) {
@@ -21,14 +22,15 @@ class CellLevels {
 
  private:
   std::span<const std::int32_t> codes_;
-  std::vector<int> by_code_;
+  std::vector<int> by_code_;  // Indexed by code + 1, since a missing value has the code -1.
 };
 
-// Encodes rows [first, last) of the columns as rows `offset` + those of the inputs.
+// One thread's task. It encodes the rows from `first` up to `last`, and row r of the columns
+// becomes row `offset` + r of the inputs.
 struct Chunk {
   const Encoder& encoder;
   std::span<const Values> columns;
-  std::span<const CellLevels> levels;
+  std::span<const CellLevels> levels;  // For each category, or empty if codes are levels already.
   std::size_t first, last, offset;
 
   [[nodiscard]] int level_at(std::size_t category, std::size_t row) const {
@@ -36,6 +38,7 @@ struct Chunk {
                           : levels[category][row];
   }
 
+  // Writes the dense inputs, positions and levels. `dense` and `level` are the next free columns.
   void fill_matrices(Inputs& inputs) const {
     std::size_t dense = encoder.numerics.size();
     std::size_t level = static_cast<std::size_t>(
@@ -180,6 +183,7 @@ void Encoder::append(std::span<const Values> columns, Inputs& inputs, ThreadPool
     chunk.fill_matrices(inputs);
     if (sizes.sparse > 0) chunk.add_sparse(sparse[index]);
   });
+  // Sparse rows differ in length, so each chunk has collected its own, which are now joined.
   for (SparseRows& part : sparse) {
     std::vector<SparseEntry>& entries = inputs.sparse.entries;
     for (std::size_t row = 1; row < part.starts.size(); ++row) {

@@ -15,33 +15,41 @@
 #include "schema/values.h"
 #include "tabmlp/options.h"
 
+// Turns a table's typed feature columns into Inputs, as a ColumnTransformer does in scikit-learn. A
+// "level" is one distinct value of a categorical column. An encoder's `source` is the index of the
+// column that it reads, among the schema's features.
 namespace tabmlp {
 
-// Textbook presets make every category a sparse one-hot. Tuned ones make a few levels a dense,
-// centred one-hot, and leave more to an embedding.
+// How a categorical column reaches a network. The presets plain and perceptron always make a sparse
+// one-hot. Tuned presets make a dense one-hot of a column with few levels, and embed any other.
 enum class CategoryForm { sparse, dense, embedded };
 TABMLP_ENUM_NAMES(CategoryForm, {sparse, "sparse"}, {dense, "dense"}, {embedded, "embedded"})
 
-// A tuned model stores a level, a term or a statistic only if this many rows stand behind it, so
-// that its file gives no single row away.
+// A tuned model stores a level, a term or a mean target only if at least this many rows have it, so
+// that the model file does not reveal the contents of a single row.
 inline constexpr int kFewestRowsToStore = 2;
 
-// What the robust scale and smooth clip make of a rare 0/1 column, roughly.
+// The value of a one-hot or a missing-value flag that is set, among the dense inputs. It is about
+// what a tuned NumericEncoder makes of the 1 in a column that is mostly 0.
 inline constexpr float kOneHot = 1.3F;
 
 struct CategoryEncoder {
-  int source = 0;  // among the feature columns
+  int source = 0;
   CategoryForm form = CategoryForm::sparse;
-  std::vector<std::string> keys{};    // in byte order; the empty key is the level of gaps
-  std::vector<std::string> labels{};  // how each was typed
-  int majority = -1;                  // the level of more than half the rows, if any
+  // The levels in the normalised form of Values::keys, sorted. If missing values are a level,
+  // theirs is the empty key.
+  std::vector<std::string> keys{};
+  std::vector<std::string> labels{};  // How the user spelled each level.
+  int majority = -1;                  // The level that more than half the rows have, or -1.
 
   [[nodiscard]] int levels() const { return static_cast<int>(keys.size()); }
-  [[nodiscard]] int level_of(std::string_view key) const;  // -1 if unseen
-  // Two levels share one column, as -1 and 1.
+  [[nodiscard]] int level_of(std::string_view key) const;  // -1 if the key is unknown.
+  // The number of dense inputs. Two levels need only one, which is -1 or 1.
   [[nodiscard]] int dense_width() const {
     return form != CategoryForm::dense ? 0 : levels() == 2 ? 1 : levels();
   }
+  // Writes dense_width() values into memory that holds zeros. `level` is -1 if unknown. The one-hot
+  // is centred on its median, so the majority level gives all zeros.
   void write_one_hot(int level, float* zeroed) const;
 };
 
@@ -50,17 +58,17 @@ struct TextEncoder {
   Tfidf tfidf{};
 };
 
-// A column of Inputs::levels.
+// Describes one column of Inputs::levels.
 struct LevelColumn {
-  int levels = 0;        // with the unseen one
-  bool numeric = false;  // the exact values of a numeric column
+  int levels = 0;        // This counts index 0, for unknown levels.
+  bool numeric = false;  // Its levels are NumericEncoder::exact_values, and not a category's.
 };
 
 // The sizes of an encoder's Inputs.
 struct InputShape {
   int dense = 0;
   int sparse = 0;
-  std::vector<int> knots;
+  std::vector<int> knots;  // The number of knots for each column of Inputs::positions.
   std::vector<LevelColumn> level_columns;
 
   [[nodiscard]] bool has_level_column(int column) const {
@@ -69,17 +77,19 @@ struct InputShape {
   [[nodiscard]] bool empty() const { return dense + sparse == 0 && level_columns.empty(); }
 };
 
-// What was odd in a feature column's cells, counted over every call that is given it.
+// How many cells of one feature column were missing, and how many held an unknown level. A missing
+// value that is a level of its own is not counted.
 struct EncodingCounts {
   std::size_t missing_count = 0;
   std::size_t unseen = 0;
 };
 
-// Turns typed columns into a network's inputs. Its `columns` are a schema's features, in order.
+// The encoders of all columns. Its methods take the schema's feature columns, in order, and lay the
+// inputs out as follows.
 //
-//   dense   numerics | flags for their gaps | one-hots of few levels
-//   levels  categories of many levels | exact values
-//   sparse  one-hots | TF-IDF | a sparse matrix
+//   dense   numbers | flags for their missing values | one-hots of few levels
+//   levels  categories of many levels | exact values of numbers
+//   sparse  one-hots | TF-IDF weights | a sparse matrix
 struct Encoder {
   std::vector<NumericEncoder> numerics;
   std::vector<CategoryEncoder> categories;
@@ -88,13 +98,14 @@ struct Encoder {
 
   [[nodiscard]] InputShape shape() const;
 
-  // Adds every row of `columns` to `inputs`. `encoding_counts` has one entry for each column, or
-  // none.
+  // Encodes all rows of `columns` and appends them to `inputs`. Unless `encoding_counts` is empty,
+  // it has an entry for each column, to which this adds.
   void append(std::span<const Values> columns, Inputs& inputs, ThreadPool& pool,
               std::span<EncodingCounts> encoding_counts = {}, const Context& context = {}) const;
 
-  // Without allocating, into what one_row() gave. The columns have one row, and each category's
-  // code is its level.
+  // These serve RowPredictor. one_row() makes the inputs once, and encode_row() overwrites them,
+  // which allocates nothing unless there is text. Each column has one row, and a category's code
+  // must already be the encoder's level, or -1.
   [[nodiscard]] Inputs one_row() const;
   void encode_row(std::span<const Values> columns, Inputs& inputs) const;
 };
@@ -108,7 +119,7 @@ struct EncoderConfig {
   bool sort_inputs = false;  // The order of the table's columns then does not change the model.
 };
 
-// Learns from `rows` alone. `options` are resolved.
+// Learns scales, levels and vocabularies from `rows` alone. `options` must have been resolved.
 Encoder fit_encoder(const Schema& schema, std::span<const Values> columns, RowSpan rows,
                     const EncoderConfig& config, const Options& options, ThreadPool& pool,
                     const Context& context);

@@ -1,3 +1,5 @@
+// Fits an Encoder to the training rows.
+
 #include <algorithm>
 #include <cmath>
 
@@ -24,7 +26,8 @@ std::vector<double> date_parts_of(const Values& column, DatePart date_part, RowS
   return values;
 }
 
-// Dates without a time have no daily cycle to learn, and weekly ones no weekly cycle.
+// Whether a cycle of a date column takes more than one value. For example, dates without a time of
+// day have no daily cycle to learn from.
 bool varies(const Values& column, DatePart date_part, RowSpan rows) {
   double first = kNoValue;
   return std::ranges::any_of(rows, [&](std::uint32_t row) {
@@ -38,6 +41,7 @@ void fit_category(CategoryEncoder& category, const Values& column, RowSpan rows,
                   const EncoderConfig& config, const Options& options) {
   const std::vector<std::size_t> counts = count_levels(column, rows);
   const std::size_t fewest = config.fewest_rows;
+  // counts[0] is of the missing values, and counts[i + 1] is of the column's key i.
   const auto key_at = [&](std::size_t i) { return i == 0 ? std::string() : column.keys[i - 1]; };
   for (std::size_t i = options.missing_level == false ? 1 : 0; i < counts.size(); ++i) {
     if (counts[i] >= fewest) category.keys.push_back(key_at(i));
@@ -72,7 +76,8 @@ Tfidf fit_text(const Values& column, RowSpan rows, const EncoderConfig& config,
            .min_texts = config.fewest_rows}};
 }
 
-// An encoder with a code for each input, all still to be fitted.
+// Decides which inputs each column gives. Apart from a sparse matrix's, their encoders are still to
+// be fitted.
 Encoder list_inputs(const Schema& schema, std::span<const Values> columns, RowSpan rows,
                     const EncoderConfig& config, const Options& options, const Context& context) {
   Encoder encoder;
@@ -118,9 +123,10 @@ bool has_smaller_cells(const Values& a, const Values& b, RowSpan rows) {
   return false;
 }
 
-// An input's place decides which random weights it starts with. Taking the order from the cells
-// gives the same model whatever the order and the names of the columns. Categories of more levels
-// come first, since target statistics may have room for the pairs of only a few.
+// Sorts the inputs by their cells. An input's position decides which random weights it starts with,
+// so this makes the model independent of the order and the names of the table's columns. Categories
+// with more levels come first, since target encoding may have room only for the pairs of the first
+// few.
 void sort_by_contents(Encoder& encoder, std::span<const Values> columns, RowSpan rows) {
   const auto by_cells = [&](const auto& a, const auto& b) {
     return a.source != b.source && has_smaller_cells(columns[a.source], columns[b.source], rows);

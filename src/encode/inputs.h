@@ -7,6 +7,7 @@
 
 #include "base/matrix.h"
 
+// The arrays that members learn from: encoded features, and the targets that the loss sees.
 namespace tabmlp {
 
 struct SparseEntry {
@@ -14,6 +15,7 @@ struct SparseEntry {
   float value;
 };
 
+// A sparse matrix in CSR form. Row r holds the entries from starts[r] up to starts[r + 1].
 struct SparseRows {
   std::vector<std::size_t> starts{0};
   std::vector<SparseEntry> entries;
@@ -24,13 +26,18 @@ struct SparseRows {
   void end_row() { starts.push_back(entries.size()); }
 };
 
-// Encoded rows, shared by all members.
+// The encoded features of some rows, which all members share. Encoder gives the order of columns.
 struct Inputs {
   std::size_t rows = 0;
-  Matrix<float> dense;          // numeric columns come first
-  Matrix<float> positions;      // each numeric column's place among its knots, as 3.25
-  Matrix<std::int32_t> levels;  // of embedded categories; 0 is a level not seen in training
-  SparseRows sparse;            // TF-IDF and one-hot values; has rows only if a network needs them
+  Matrix<float> dense;  // [row][dense input]
+  // [row][numeric input]: where each value lies among the knots of its numeric embedding. A quarter
+  // of the way from knot 3 to knot 4 is 3.25. It has no columns if there are no embeddings.
+  Matrix<float> positions;
+  // [row][level column]: indices for categorical embeddings. Index 0 stands for any level that the
+  // encoder does not know.
+  Matrix<std::int32_t> levels;
+  // One-hots, TF-IDF weights and the values of a sparse matrix. If there are none, it has no rows.
+  SparseRows sparse;
 
   [[nodiscard]] std::size_t bytes() const {
     return std::span(dense.values).size_bytes() + std::span(positions.values).size_bytes() +
@@ -38,17 +45,17 @@ struct Inputs {
   }
 };
 
-// What one member reads.
+// All that one member reads: the shared inputs, and the target encodings that only it has.
 struct Features {
   const Inputs* shared = nullptr;
-  Matrix<float> target_encoded{};  // columns that depend on this member's targets
+  Matrix<float> target_encoded{};  // [row][target encoding], see target_encoder.h
 };
 
 struct Targets {
-  // One value for each output or, where there are more outputs than that, a class index.
+  // Regression has the scaled targets, [row][output]. Classification has class indices, [row][1].
   // NaN is a missing target, which adds nothing to the loss.
   Matrix<float> values;
-  std::vector<float> weights;  // with mean 1; empty if all are equal
+  std::vector<float> weights;  // [row], with a mean of 1 in training. Empty if all are equal.
 
   [[nodiscard]] float weight_of(std::size_t row) const {
     return weights.empty() ? 1 : weights[row];

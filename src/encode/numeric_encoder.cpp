@@ -9,7 +9,8 @@ namespace tabmlp {
 namespace {
 
 constexpr std::size_t kMostKnots = 32;
-// More recurring values than this are just a rounded measurement in a large table.
+// A column with more recurring values than this is taken for a rounded measurement in a large
+// table, whose exact values mean nothing.
 constexpr std::size_t kMostExactValues = 4096;
 
 void erase_missing(std::vector<double>& values) {
@@ -31,14 +32,15 @@ double normal_quantile(double probability) {
   return probability < 0.5 ? -z : z;
 }
 
+// Appends `count` values at evenly spaced ranks, from the least to the greatest.
 void add_quantiles(const std::vector<double>& sorted, std::size_t count, std::vector<double>& to) {
   for (std::size_t i = 0; i < count; ++i) {
     to.push_back(sorted[(i * (sorted.size() - 1) + (count - 1) / 2) / (count - 1)]);
   }
 }
 
-// Where there are so few that the model would list them all, those of a single row are left out,
-// except for the two extremes.
+// If a column has so few distinct values that all would become knots, the model file would list
+// them. Values that only one row has are then left out, apart from the least and the greatest.
 std::vector<double> distinct_values(const std::vector<double>& sorted) {
   std::vector<double> distinct;
   std::ranges::unique_copy(sorted, std::back_inserter(distinct));
@@ -50,7 +52,8 @@ std::vector<double> distinct_values(const std::vector<double>& sorted) {
   return distinct;
 }
 
-// Quantiles of the rows follow the bulk; those of the distinct values resolve what a spike hides.
+// Half of the knots are quantiles of the rows, which lie closest where most rows are. The others
+// are quantiles of the distinct values, which still cover the range if one value fills most rows.
 std::vector<double> choose_knots(const std::vector<double>& sorted,
                                  const std::vector<double>& distinct) {
   if (distinct.size() <= kMostKnots) return distinct;
@@ -61,6 +64,8 @@ std::vector<double> choose_knots(const std::vector<double>& sorted,
   return knots;
 }
 
+// Adds a finer grid to the knots, which are passed in `quantiles`. It grows denser towards both
+// tails, where normal scores change fastest.
 std::vector<double> choose_quantiles(const std::vector<double>& sorted,
                                      const std::vector<double>& distinct,
                                      std::vector<double> quantiles) {
@@ -74,14 +79,17 @@ std::vector<double> choose_quantiles(const std::vector<double>& sorted,
   return quantiles;
 }
 
-// How far `value` lies from `low` to `high`. Halves, because their difference might overflow.
+// How far `value` lies along the way from `low` to `high`, from 0 to 1. All three are halved first,
+// so that their differences cannot overflow.
 double fraction_between(double low, double high, double value) {
   const double length = high / 2 - low / 2;
   return length > 0 ? std::clamp((value / 2 - low / 2) / length, 0.0, 1.0) : 0;
 }
 
-// Amounts such as tax brackets and list prices mean more than their size. They show as values
-// that recur: most rows, the commonest value's aside, hold one that is seen ten times or more.
+// Amounts such as tax brackets and list prices act like categories: the exact value says more than
+// its size does. Such a column is recognised by repetition. Leaving its commonest value aside, most
+// rows hold a value that occurs ten times or more. This returns the values that occur at least
+// twice in such a column, and nothing for any other.
 std::vector<double> recurring_values(const std::vector<double>& sorted) {
   std::vector<double> recurring;
   std::size_t mode_count = 0;
@@ -114,7 +122,8 @@ NumericEncoder::Encoded NumericEncoder::encode(double value) const {
   const double u =
       scale == 0 ? 0 : std::clamp((value - centre) * scale, -kLargestInput, kLargestInput);
   if (quantiles.empty()) return {static_cast<float>(u)};
-  // The last stop that is not above the value, found without a branch to mispredict.
+  // A binary search for the last quantile that is not above the value. It has no branch that
+  // depends on the data, since half of those would be mispredicted.
   std::size_t below = 0;
   for (std::size_t span = quantiles.size(); span > 1; span -= span / 2) {
     below += quantiles[below + span / 2] <= value ? span / 2 : 0;
@@ -167,6 +176,7 @@ void fit_tuned(NumericEncoder& encoder, std::vector<double> values) {
   erase_missing(values);
   if (values.empty()) values.push_back(0);
   std::ranges::sort(values);
+  // This is RealMLP's robust scaling: by the interquartile range or, if that is 0, half the range.
   encoder.fill = encoder.centre = quantile(values, 0.5);
   encoder.scale = inverse_or(quantile(values, 0.75) - quantile(values, 0.25),
                              2 * inverse_or(values.back() - values.front(), 0));
@@ -178,6 +188,8 @@ void fit_tuned(NumericEncoder& encoder, std::vector<double> values) {
     encoder.exact_values = recurring_values(values);
   }
 
+  // A value's normal score is the quantile of the normal distribution at its rank. Equal values
+  // share their middle rank.
   const auto score_of = [&](double value) {
     const auto [first, last] = std::ranges::equal_range(values, value);
     const auto twice_mid_rank = (first - values.begin()) + (last - values.begin());
@@ -187,7 +199,8 @@ void fit_tuned(NumericEncoder& encoder, std::vector<double> values) {
   std::vector<double> sampled_scores;
   add_quantiles(values, 101, sampled_scores);
   for (double& value : sampled_scores) value = score_of(value);
-  // A normal's quartiles are 1.35 deviations apart, which makes these scores as wide as u.
+  // Scores are scaled to an interquartile range of about 1, like the scaled values that they are
+  // averaged with. A normal distribution's is 1.35 standard deviations.
   const double score_scale = 1 / (1.35 * std::max(spread_of(sampled_scores).deviation, 0.25));
   const double median_score = sampled_scores[50];
   for (const double value : encoder.quantiles) {

@@ -8,53 +8,66 @@
 #include "base/named.h"
 #include "tabmlp/options.h"
 
+// Turns numbers and dates into dense inputs, and into positions for numeric embeddings.
 namespace tabmlp {
 
-// A number is taken as it is; a date also gives its place in three cycles.
+// What an input takes from its column. A number gives only its value. A date also gives the sine
+// and cosine of its phase in the year, the week and the day.
 enum class DatePart { value, year_sin, year_cos, week_sin, week_cos, day_sin, day_cos };
 TABMLP_ENUM_NAMES(DatePart, {value, "value"}, {year_sin, "year_sin"}, {year_cos, "year_cos"},
                   {week_sin, "week_sin"}, {week_cos, "week_cos"}, {day_sin, "day_sin"},
                   {day_cos, "day_cos"})
 
-// A cycle's values are rounded, so that one weekday or hour always gives exactly one.
+// Sines and cosines are rounded to multiples of 1 / kCycleSteps, so that the same weekday or hour
+// always gives exactly the same value.
 inline constexpr double kCycleSteps = 1e6;
-// Far beyond real data, and far enough below the largest float to pass through a network.
+// Scaled values are clamped to this size. It is far beyond real data, yet far enough below the
+// largest float to leave room for a network's sums.
 inline constexpr double kLargestInput = 1e18;
 
 constexpr bool is_sine(DatePart cycle) { return static_cast<int>(cycle) % 2 == 1; }
 constexpr double period_of(DatePart cycle) {  // in seconds
   return 86400 * (cycle <= DatePart::year_cos ? 365.2425 : cycle <= DatePart::week_cos ? 7 : 1);
 }
+// For a cycle, `value` is in seconds since 1970.
 double date_part_of(DatePart date_part, double value);
 
-// Bounds a scaled value at 3, and leaves small ones nearly as they are.
+// RealMLP's smooth clipping. It keeps a value between -3 and 3, and hardly changes a small one.
 inline double smooth_clip(double u) { return u / std::sqrt(1 + u * u / 9); }
 
-// How one numeric input is made from a column.
+// Makes one dense input from a column. The plain form is u = (value - centre) * scale. The tuned
+// form is the mean of smooth_clip(u), which keeps the distances between values, and the value's
+// normal score, which depends only on its rank and so evens out a skewed column.
 struct NumericEncoder {
-  int source = 0;  // among the feature columns
+  int source = 0;  // An index among the feature columns.
   DatePart date_part = DatePart::value;
-  double fill = 0;
+  double fill = 0;  // It takes the place of a missing value.
   double centre = 0;
   double scale = 1;
 
-  // The rest is for tuned presets. Both tables are interpolated between the stops.
-  bool flags_missing = false;
+  // The remaining fields are only for tuned presets.
+  bool flags_missing = false;  // A second input says whether the value was missing.
+  // Some training values in ascending order, with the normal score and the position of each. Other
+  // values are interpolated linearly. A position is a whole number where the quantile is a knot of
+  // the numeric embedding (see mlp/network.h).
   std::vector<double> quantiles{};
   std::vector<float> normal_scores{};
-  std::vector<float> positions{};      // whole numbers at the stops that are knots
-  std::vector<double> exact_values{};  // sorted; empty unless many values recur
+  std::vector<float> positions{};
+  // Values that recur, sorted, which a network may embed as if they were levels. It is empty unless
+  // the column has many distinct values and most rows hold a frequent one.
+  std::vector<double> exact_values{};
 
   struct Encoded {
     float x = 0;
     float position = 0;
   };
-  [[nodiscard]] Encoded encode(double value) const;  // which is not a gap
+  [[nodiscard]] Encoded encode(double value) const;  // The value must not be missing.
+  // One more than the value's index in `exact_values`, or 0 if it is not there.
   [[nodiscard]] std::int32_t exact_level(double value) const;
   [[nodiscard]] int knots() const { return static_cast<int>(positions.back()) + 1; }
 };
 
-// These complete `code` from a column's training values. Gaps are NaN.
+// These fit an encoder to a column's training values, in which NaN is a missing value.
 void fit_plain(NumericEncoder& encoder, std::vector<double> values, const Options& options);
 void fit_tuned(NumericEncoder& encoder, std::vector<double> values);
 

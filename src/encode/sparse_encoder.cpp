@@ -9,7 +9,8 @@
 namespace tabmlp {
 namespace {
 
-// What is not finite is a gap, and in a sparse matrix a gap is a zero.
+// Calls visit(index, value) for the entries of one row. A value that is not finite counts as
+// missing and is skipped, which makes it a zero.
 template <class Visit>
 void for_each_entry(const Values& column, std::size_t row, const Visit& visit) {
   const SparseMatrix& matrix = *column.matrix;

@@ -10,17 +10,20 @@
 
 namespace tabmlp {
 
-// Passes a sparse matrix on to a network's sparse inputs. Zeros stay zeros, so it cannot centre.
+// Copies a sparse matrix that the user gave into the sparse inputs. It scales the columns but does
+// not centre them, since zeros must stay zeros.
 struct SparseEncoder {
-  int source = 0;              // among the feature columns
-  std::vector<float> factors;  // for each column of the matrix
+  int source = 0;              // An index among the feature columns.
+  std::vector<float> factors;  // One for each column of the matrix. 0 leaves the column out.
 
-  // Adds one row's entries to the open row of `rows`, with indices from `base` on.
+  // Appends one row's entries to `rows`, with `base` added to their indices. It does not end the
+  // row.
   void encode(const Values& column, std::size_t row, std::uint32_t base, SparseRows& rows) const;
 };
 
-// `shrink` brings each column within -1 to 1, which leaves one-hots and TF-IDF as they are.
-// A column that is zero in all but fewer than `fewest_rows` rows is left out.
+// With `shrink`, a column whose values go beyond -1 or 1 is scaled down to that range, so one-hots
+// and TF-IDF weights stay as they are. A column with fewer than `fewest_rows` values other than
+// zero is left out.
 SparseEncoder fit_sparse(int source, const Values& column, RowSpan rows, bool shrink,
                          int fewest_rows);
 

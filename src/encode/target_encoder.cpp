@@ -13,6 +13,7 @@ constexpr int kMostInputs = 128;
 constexpr int kMostMeans = 7;
 // Pairs of levels can be as many as the rows, and a model must not grow with those.
 constexpr std::size_t kMostKeys = 16'384;
+// A level's mean is shrunk as if it had this many more rows at the overall mean.
 constexpr float kPriorWeight = 2;
 
 std::uint64_t key_of(const LevelTable& table, const Inputs& inputs, std::uint32_t row) {
@@ -33,7 +34,7 @@ std::vector<LevelTable> choose_tables(int columns, std::size_t most) {
   return tables;
 }
 
-// Some rows' weighted targets, their weight and their number.
+// Totals over some rows: of weight times target, of weight, and their number.
 struct Sum {
   double value = 0;
   float weight = 0;
@@ -46,6 +47,8 @@ struct Sum {
   }
 };
 
+// Fits one table after another. A "slot" is an index into the present table's keys, and the slot
+// past the last key stands for all levels that are not kept.
 class LevelSums {
  public:
   LevelSums(const TargetEncoderJob& job, int inputs)
@@ -71,7 +74,7 @@ class LevelSums {
       priors_.push_back(total.rows > 0 ? total.value / total.weight : 0);
   }
 
-  // Completes the table, and writes the training and valid rows' inputs from `own_column` on.
+  // Fills the table, and writes the training and validation rows' encodings from `first_column` on.
   void fit(LevelTable& table, Matrix<float>& encoded, std::size_t first_column) {
     index_levels(table);
     keep_commonest(table);
@@ -97,6 +100,7 @@ class LevelSums {
   }
 
  private:
+  // Lists the table's keys, and gives each row its slot.
   void index_levels(LevelTable& table) {
     std::vector<std::pair<std::uint64_t, std::uint32_t>> keyed;
     keyed.reserve(indexed_.size());
@@ -109,7 +113,8 @@ class LevelSums {
     }
   }
 
-  // Levels of a single row count as unseen, and so do the rarest ones past the limit.
+  // Drops the keys that only one row has, and the rarest ones if there are more than kMostKeys.
+  // Their rows move to the last slot.
   void keep_commonest(LevelTable& table) {
     std::vector<std::uint32_t> counts(table.keys.size());
     for (const std::uint32_t row : job_.stored) ++counts[slots_[row]];
@@ -138,12 +143,14 @@ class LevelSums {
       Sum* sums = &sums_[std::size_t{slots_[row]} * inputs_];
       for (int j = 0; j < inputs_; ++j) sums[j] += contributions_[row][j];
     }
-    std::fill_n(&sums_[levels * inputs_], inputs_, Sum{});  // rows whose level was not kept
+    // Levels that were not kept get no statistics.
+    std::fill_n(&sums_[levels * inputs_], inputs_, Sum{});
   }
 
-  // The logarithm of the count, and how far each mean lies from the prior that it is shrunk to.
-  // One row alone says nothing, in training as in the model, which must not hold its target.
-  // `count_scale` brings counts over more rows to the size that the network learned from.
+  // Writes a slot's encodings: the logarithm of its count, and then the distance of each shrunk
+  // mean from the overall mean. A slot with one row gets zeros, since the model must not store that
+  // row's target, and training must see the same. `count_scale` brings counts over more rows down
+  // to the size of those that the network trained on.
   void encode_slot(std::size_t slot, float* out, float count_scale = 1) const {
     for (int j = 0; j < inputs_; ++j) {
       const auto [value, weight, rows] = sums_[slot * inputs_ + j];
@@ -154,6 +161,8 @@ class LevelSums {
     }
   }
 
+  // Centres, scales and clips one encoding, by its spread over the training rows. As for numeric
+  // inputs, the aim is an interquartile range of 1, which is 1.35 standard deviations.
   void standardise(LevelTable& table, int input, Matrix<float>& encoded, std::size_t column) const {
     double sum = 0;
     double squares = 0;
@@ -173,11 +182,11 @@ class LevelSums {
 
   const TargetEncoderJob& job_;
   int inputs_;
-  std::vector<std::uint32_t> indexed_;  // the job's stored and valid rows
-  Matrix<Sum> contributions_;           // what each row adds to its level's sums
-  std::vector<double> priors_;
-  std::vector<std::uint32_t> slots_;  // each row's place among the table's keys
-  std::vector<Sum> sums_;             // [slot][input]
+  std::vector<std::uint32_t> indexed_;  // The job's stored rows and validation rows.
+  Matrix<Sum> contributions_;           // [row][input]: what a row adds to its slot's sums.
+  std::vector<double> priors_;          // [input]: the mean over all training rows.
+  std::vector<std::uint32_t> slots_;    // [row]
+  std::vector<Sum> sums_;               // [slot][input]
 };
 
 }  // namespace

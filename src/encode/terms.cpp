@@ -39,12 +39,12 @@ std::string normalised(std::string_view text, bool fold_case) {
 
 bool is_word_character(utf8proc_int32_t c) {
   if (c < 0x80) return c == '_' || (c >= '0' && c <= '9') || ((c | 32) >= 'a' && (c | 32) <= 'z');
-  // Letters, marks and numbers are consecutive categories.
+  // In utf8proc, the categories of letters, marks and numbers have consecutive values.
   const utf8proc_category_t category = utf8proc_category(c);
   return category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_NO;
 }
 
-// Han and kana, which are written without spaces between words.
+// Han characters and kana are written without spaces between words, so each counts as a token.
 bool stands_alone(utf8proc_int32_t c) {
   return (c >= 0x3005 && c <= 0x30FF) || (c >= 0x31F0 && c <= 0x9FFF) ||
          (c >= 0xF900 && c <= 0xFAFF) || (c >= 0x20000 && c <= 0x3FFFF);
@@ -90,8 +90,8 @@ Tokens::Tokens(std::string_view text, bool fold_case, bool drop_stop_words) {
     joined_.append(token).push_back(' ');
     starts_.push_back(joined_.size());
   };
-  std::size_t begin = 0;   // of the word in hand
-  std::size_t length = 0;  // in characters
+  std::size_t begin = 0;   // Where the present word starts, in bytes.
+  std::size_t length = 0;  // Its length so far, in characters.
   for (std::size_t at = 0, next = 0; at < normal.size(); at = next) {
     utf8proc_int32_t c = static_cast<unsigned char>(normal[at]);
     next = at + (c < 0x80 ? 1 : utf8proc_iterate(bytes_of(&normal[at]), -1, &c));

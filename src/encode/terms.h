@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+// Cuts texts into terms for TF-IDF. A token is a word, and a term is an n-gram of tokens.
 namespace tabmlp {
 
 // Distinct strings, numbered in the order they were added.
@@ -21,7 +22,8 @@ class TermSet {
   [[nodiscard]] std::size_t slot_of(std::string_view term) const;
 
   std::vector<std::string> terms_;
-  // Open addressing, at most half full; the size is a power of two.
+  // A hash table of indices into `terms_`, with linear probing. It is at most half full, and its
+  // size is a power of two.
   std::vector<std::uint32_t> slots_ = std::vector<std::uint32_t>(2, kAbsent);
 };
 
@@ -31,7 +33,7 @@ class Tokens {
  public:
   Tokens(std::string_view text, bool fold_case, bool drop_stop_words);
 
-  // Visits every run of up to `longest` tokens, joined by spaces.
+  // Calls visit(term) for every run of up to `longest` tokens, joined by spaces.
   template <class Visit>
   void for_each_term(int longest, const Visit& visit) const {
     for (std::size_t first = 0; first + 1 < starts_.size(); ++first) {
@@ -42,8 +44,9 @@ class Tokens {
   }
 
  private:
-  std::string joined_;                  // each token and a space, so that a term is a substring
-  std::vector<std::size_t> starts_{0};  // of each token, then the end
+  // The tokens, each followed by a space, so that every term is a substring.
+  std::string joined_;
+  std::vector<std::size_t> starts_{0};  // Where each token starts in `joined_`, and then its end.
 };
 
 }  // namespace tabmlp

@@ -16,7 +16,7 @@ struct TermCounts {
   std::string_view term;
   std::size_t occurrences = 0;
   int texts = 0;
-  std::size_t latest_text = SIZE_MAX;
+  std::size_t latest_text = SIZE_MAX;  // It lets `texts` count each text only once.
 };
 
 void normalise(std::span<SparseEntry> weights, TextNorm norm) {
@@ -71,7 +71,7 @@ void Tfidf::encode(std::string_view text, std::vector<SparseEntry>& weights) con
     if (index != TermSet::kAbsent) weights.push_back({index, 0});
   });
   std::ranges::sort(std::span(weights).subspan(first), {}, &SparseEntry::index);
-  // Each run of one term collapses into its weight.
+  // Equal terms are now neighbours, and each run of them becomes one entry.
   std::size_t kept = first;
   for (std::size_t begin = first, end = first; begin < weights.size(); begin = end) {
     const std::uint32_t term = weights[begin].index;

@@ -22,20 +22,22 @@ struct TextSettings {
   bool english_stop_words = false;
   TextNorm norm = TextNorm::l2;
   int ngrams = 1;
-  bool sublinear = false;
+  bool sublinear = false;  // A count c becomes 1 + log(c).
   std::size_t max_terms = 100000;
-  int min_texts = 1;  // a term must occur in this many texts to be kept
+  int min_texts = 1;  // A term is kept only if it occurs in at least this many texts.
 };
 
 // Turns a text into sparse TF-IDF weights, as scikit-learn's TfidfVectorizer does.
 class Tfidf {
  public:
   Tfidf() = default;
+  // Learns the vocabulary and the inverse document frequencies.
   Tfidf(std::span<const std::string_view> texts, const TextSettings& settings);
 
-  [[nodiscard]] const std::vector<std::string>& terms() const { return terms_.list(); }  // sorted
+  [[nodiscard]] const std::vector<std::string>& terms() const { return terms_.list(); }  // Sorted.
 
-  // Appends the text's weights in order of term. Safe from many threads.
+  // Appends an entry for each known term of the text, in order of index in terms(). Any number of
+  // threads may call it.
   void encode(std::string_view text, std::vector<SparseEntry>& weights) const;
 
   friend void fields(Archive& archive, Tfidf& tfidf);

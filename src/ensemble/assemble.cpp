@@ -17,10 +17,11 @@ namespace {
 
 constexpr std::size_t kResidualQuantiles = 401;
 
-// An ensemble's score on its own rows tells little, and is not worth another pass over many.
+// The training score says little about an ensemble, so it is measured on a sample of this size.
+// Calibration uses samples of the same size.
 constexpr std::size_t kMostScoredRows = 5'000;
 
-// Moves the curves and the members that the blend uses into the model.
+// Moves the learning curves, and the members to which the blend gives weight, into the model.
 void add_members(ModelParts& parts, const std::vector<Fold>& folds, FoldResults& results,
                  const Blend& blend) {
   const auto in_model = static_cast<double>(std::ranges::count_if(folds, &Fold::in_model));
@@ -38,8 +39,9 @@ void add_members(ModelParts& parts, const std::vector<Fold>& folds, FoldResults&
   }
 }
 
-// The quantiles are taken at the ranks that conformal prediction uses, so that an interval covers
-// its fraction of new rows however few rows gave it.
+// Returns quantiles of the residuals, [target][quantile], on the scale of estimates. They are taken
+// at the ranks that conformal prediction uses, fraction * (n + 1), which widens the intervals that
+// come from few rows.
 std::vector<double> residual_quantiles(const TargetTransform& target, const Labels& labels,
                                        std::span<const double> predicted) {
   const std::size_t width = target.width();
@@ -109,7 +111,9 @@ Scores scores_of(const Dataset& dataset, std::span<const Validated> folds, const
   return scores;
 }
 
-// Scores held-out rows, or else every fold's. Returns the predictions for each row of the table.
+// Scores the model on the held-out rows, or else on every fold's validation rows, and stores the
+// scores and residuals in `parts`. Returns the predictions [table row][width], with NaN for rows
+// that were not validated.
 std::vector<double> validate(ModelParts& parts, const Dataset& dataset, Blending& blending,
                              std::size_t table_rows, ThreadPool& pool, const Context& context) {
   const TargetTransform& target = dataset.encoded().target;
@@ -145,8 +149,9 @@ std::vector<double> validate(ModelParts& parts, const Dataset& dataset, Blending
   return by_table_row;
 }
 
-// Refits are other networks than those that were validated, with biases of their own, and no rows
-// are left to measure those on. Their mean probabilities are tied to the training rows' instead.
+// A refit is trained on all rows, so it is not one of the networks that were validated. It has its
+// own bias towards each class, and no unseen rows are left to measure that on. The factors are
+// therefore chosen so that the mean probabilities on the training rows equal the class frequencies.
 Calibration calibrate_refits(const ModelParts& parts, const Dataset& dataset, ThreadPool& pool,
                              const Context& context) {
   const Encoded& encoded = dataset.encoded();

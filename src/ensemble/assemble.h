@@ -3,9 +3,11 @@
 #include "ensemble/prepare.h"
 #include "tabmlp/train.h"
 
+// The last stage of training, which makes one model of the fitted members.
 namespace tabmlp {
 
-// Blends and calibrates fitted members into a model, and scores it.
+// Blends and calibrates the members, and scores the result. `table_rows` is the number of rows in
+// the training table, for each of which the result has room for an out-of-fold prediction.
 TrainedModel assemble_model(const CheckedDataset& dataset, FoldResults results,
                             std::size_t table_rows, ThreadPool& pool, const Context& context);
 

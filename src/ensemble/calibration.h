@@ -7,13 +7,14 @@
 
 namespace tabmlp {
 
-// Corrects a blend's probabilities: each p becomes factor * p^exponent, and a row's then add up to
-// 1 again. On the scale of logits, that is one temperature and an intercept for each class.
+// Corrects a blend's class probabilities. Each probability p becomes factor * p^exponent, and each
+// row is then scaled to add up to 1. For logits, that is temperature scaling with a bias for each
+// class. calibration_fit.h finds the values.
 struct Calibration {
   double exponent = 1;
-  std::vector<double> factors{};  // for each class; empty if probabilities stay as they are
+  std::vector<double> factors{};  // One for each class, or empty to change nothing.
 
-  void apply(std::span<double> probabilities) const;  // [row][class], in place
+  void apply(std::span<double> probabilities) const;  // [row][class], in place.
 };
 
 void fields(Archive& archive, Calibration& calibration);

@@ -14,14 +14,17 @@ constexpr double kLeastExponent = 0.5;
 constexpr double kGreatestExponent = 3;
 constexpr int kSecantSteps = 4;
 constexpr int kNewtonSteps = 10;
-// Weak priors keep a table of few rows near what the blend said. The first is the precision of the
-// exponent about 1. The second is rows added to each class's observed and expected count.
+// Two weak priors keep the calibration of a small table close to no change. The first is the
+// precision of a normal prior on the exponent, with its mean at 1. The second is a number of rows
+// that is added to both the observed and the predicted count of each class.
 constexpr double kExponentPrior = 4;
 constexpr double kPriorRows = 0.5;
 
 float safe_log(double probability) { return std::log(static_cast<float>(probability) + 1e-20F); }
 
-// For any exponent, finds the factors under which the rows' probabilities add up to given totals.
+// Fits a calibration in two nested loops. For a given exponent, set_exponent() finds the factors
+// under which each class's weighted probabilities add up to its entry of `totals`. Around that,
+// solve() searches for the exponent.
 class Calibrator {
  public:
   template <class T>
@@ -35,7 +38,8 @@ class Calibrator {
     std::ranges::transform(probabilities, logs_.values.begin(), safe_log);
   }
 
-  // Finds the exponent at which `excess`, which rises with it, is zero, by the secant method.
+  // Finds the exponent at which excess() is zero, by the secant method. excess() is called after
+  // each change of the calibration, and must rise with the exponent.
   template <class Excess>
   Calibration solve(double start, const Excess& excess) {
     double previous = start;
@@ -82,8 +86,9 @@ class Calibrator {
   }
 
  private:
-  // Takes a Newton step for the logarithm of each factor, and returns the largest. Steps are
-  // halved, since what one class gains the others lose; for two classes that is exact.
+  // Takes a Newton step for the logarithm of each factor, and returns the size of the largest. All
+  // classes move at once and what one gains the others lose, so full steps would overshoot. They
+  // are halved, which for two classes gives the exact Newton step.
   double improve_factors() {
     std::vector<double> sums(totals_.size());
     std::vector<double> curvatures(totals_.size(), 1e-9);
@@ -101,8 +106,8 @@ class Calibrator {
   }
 
   std::span<const float> weights_;
-  std::vector<double> totals_;  // for each class
-  Matrix<float> logs_, powers_;
+  std::vector<double> totals_;   // [class]
+  Matrix<float> logs_, powers_;  // [row][class]: log(p) and p^exponent.
   Calibration calibration_;
 };
 
@@ -138,7 +143,7 @@ Calibration fit_calibration(const Matrix<float>& probabilities,
     totals[k] *= (observed[k] + kPriorRows) / (totals[k] + kPriorRows);
   const double scale =
       std::reduce(observed.begin(), observed.end()) / std::reduce(totals.begin(), totals.end());
-  if (!(scale > 0)) return {};  // no row has any weight
+  if (!(scale > 0)) return {};  // No row has any weight.
   for (double& total : totals) total *= scale;
 
   Calibrator calibrator(std::span(probabilities.values), weights, totals);

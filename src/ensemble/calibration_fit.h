@@ -15,20 +15,21 @@ struct WeightedRows {
   std::vector<float> weights;
 };
 
-// Keeps at most `most` of the rows of each class, so that a rare class keeps all of its own. The
-// result holds places among `rows`.
+// Samples at most `most` rows of each class, so that a rare class loses none. The result holds
+// indices into `rows`.
 WeightedRows sample_by_class(RowSpan rows, const Targets& targets, std::size_t classes,
                              std::size_t most);
 
-// The calibration of least log-loss on rows that the members did not train on. Each class's mean
-// probability then equals its share of those rows.
+// Finds the calibration with the least log-loss, under a weak prior, for rows that the members did
+// not train on. Each class's mean probability then nearly equals its frequency in those rows.
 Calibration fit_calibration(const Matrix<float>& probabilities,
                             std::span<const std::int32_t> labels, std::span<const float> weights);
 
-// Validation sees one member of each setting, but the model averages several, which is less
-// confident than any of them. This gives the calibration under which that average has the same mean
-// probabilities and the same entropy as its `parts` have under `validated`. It needs no labels, so
-// it can be measured on training rows.
+// Adapts a calibration to the average over folds. A validation row is predicted by the members of
+// one fold, but the model averages all folds, and an average is less confident than its parts.
+// `parts` has each fold's probabilities for the same rows, and `average` is their mean. The result
+// gives `average` the mean probabilities and the entropy that the parts have under `validated`. No
+// labels are needed, so the rows may be training rows.
 Calibration transfer_calibration(const Calibration& validated,
                                  std::span<const std::vector<double>> parts,
                                  std::span<const double> average, std::span<const float> weights);

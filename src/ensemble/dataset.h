@@ -7,6 +7,7 @@
 #include "ensemble/preset.h"
 #include "metrics/labels.h"
 
+// The encoded table, labels and folds that all members are fitted on.
 namespace tabmlp {
 
 // Turns typed columns into the numbers that members learn from. It is fitted on some training rows.

@@ -8,6 +8,7 @@
 #include "ensemble/mlp_run.h"
 #include "mlp/backend.h"
 
+// Fits a preset's members: each configuration on each fold.
 namespace tabmlp {
 
 using MlpRuns = std::deque<MlpRun>;  // Runs point to each other, so they must stay in place.

@@ -16,14 +16,14 @@ namespace {
 constexpr std::size_t kFewestRows = 50;
 constexpr std::size_t kMostRows = 10'000;
 constexpr double kLaterFraction = 0.2;
-constexpr double kClearlyWorse = 1.25;  // a ratio of errors
+constexpr double kClearlyWorse = 1.25;  // A ratio of errors.
 constexpr double kStandardErrors = 3;
 
 constexpr std::size_t kMostDates = 3;
 constexpr double kTenYears = 10 * 365.25 * 86400;
 
-// The date columns that may say when a row happened, the most recent first. Those that lie long
-// before the others are such as dates of birth.
+// Chooses the date columns that may say when a row happened, the most recent first. A column that
+// lies ten years or more before the latest is likelier to hold something like dates of birth.
 std::vector<std::size_t> choose_dates(const Schema& schema, std::span<const Values> features,
                                       RowSpan rows) {
   const auto columns = schema.with_role(Role::feature);
@@ -43,7 +43,7 @@ std::vector<std::size_t> choose_dates(const Schema& schema, std::span<const Valu
   return chosen;
 }
 
-// The fast preset, with the user's choices of goal and for text.
+// The fast preset, with the user's seed and options for the goal and for text.
 Options quick_options(const Options& given) {
   Options options{.preset = "fast", .seed = given.seed};
   for (const OptionInfo& info : all_options()) {

@@ -42,7 +42,7 @@ struct Member {
   [[nodiscard]] Features features(const Inputs& inputs) const {
     return {&inputs, Matrix<float>(inputs.rows, target_encoder.width())};
   }
-  // Writes the outputs [row][output]. Threads may share `own` if their rows differ.
+  // Writes the outputs [row][output]. Threads may share `member_features` if their rows differ.
   void predict(Features& member_features, RowSpan rows, Workspace& workspace,
                float* outputs) const {
     target_encoder.apply(*member_features.shared, rows, member_features.target_encoded);

@@ -30,7 +30,8 @@ const MemberConfig kStatistics = {"statistics", TunedMlpConfig{.hidden = {64, 64
                                                                .embed_categories = false,
                                                                .target_encoding = true}};
 
-// The large epsilon makes a rare term's steps as small as its evidence, which Adam's would not be.
+// A linear model for text. Adam would take steps of the same size for a rare term as for a common
+// one. The large epsilon keeps steps small where gradients are small.
 const MemberConfig kLinear = {
     "linear",
     TunedMlpConfig{.epochs = 16, .weight_decay = 0.018, .epsilon = 3e-3, .text_learning_rate = 3}};

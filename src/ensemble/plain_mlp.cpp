@@ -6,7 +6,8 @@
 namespace tabmlp {
 namespace {
 
-// As in scikit-learn, the bias learns slowly on text, whose small weights its steps would drown.
+// As in scikit-learn, the perceptron's bias learns more slowly on text. It is updated at every
+// mistake, and would otherwise outgrow the weights of terms, which are updated rarely.
 constexpr double kTextBiasLearningRateFactor = 0.01;
 
 void describe_plain(Learner& learner, const Options& options) {

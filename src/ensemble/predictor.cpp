@@ -10,7 +10,7 @@
 namespace tabmlp {
 namespace {
 
-// "7 in Fence, 2 in Alley and 4 in 3 more columns", most first.
+// Lists counts by column, the largest first: "7 in a, 5 in b, 2 in c and 4 in 3 more columns".
 std::string list_counts(std::vector<std::pair<std::size_t, std::string>> counts) {
   constexpr std::size_t kListed = 3;
   std::ranges::stable_sort(counts, std::greater(), [](const auto& entry) { return entry.first; });
@@ -68,7 +68,8 @@ Predictions Predictor::predict(const Table& table, const Context& context) {
   return predictions;
 }
 
-// The same share of residuals is left out on each side, and the prediction always lies inside.
+// An interval is the estimate plus two quantiles of the validation residuals, which leave out the
+// same fraction on each side. If need be, it is widened to contain the prediction.
 void Predictor::add_intervals(Predictions& predictions,
                               const std::vector<double>& estimates) const {
   const ModelParts& parts = model_.parts();

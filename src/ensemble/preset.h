@@ -10,8 +10,7 @@
 
 namespace tabmlp {
 
-// All that differs between presets, apart from the defaults of options, which are in options.def.
-// Training asks this, and never the preset's name.
+// What differs between presets, apart from the defaults of options, which are in options.def.
 struct Preset {
   EncoderConfig encoding{};
   TargetConfig target{};

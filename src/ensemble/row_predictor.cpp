@@ -1,3 +1,5 @@
+// Predicts one row at a time with low latency, by reusing buffers that are allocated once.
+
 #include "tabmlp/row_predictor.h"
 
 #include <algorithm>
@@ -19,12 +21,14 @@ struct RowPredictor::State {
   };
   struct Category {
     const CategoryEncoder* encoder = nullptr;
+    // The level for each spelling that the model stored, which spares normalising the cell.
     std::unordered_map<std::string_view, int> by_label;
   };
 
   explicit State(Model source) : model(std::move(source)) {}
 
-  // Reads a lone cell as a table's would be. A gap has the empty key.
+  // Returns a cell's normalised key, by reading it as a table of one row. A missing value has the
+  // empty key.
   [[nodiscard]] std::string key_of(std::size_t column, const Column& cell) const {
     const Values read = read_silently(Table({cell}), parts.schema, *schemas[column]);
     return read.keys.empty() ? "" : read.keys[0];
@@ -35,10 +39,11 @@ struct RowPredictor::State {
   const std::vector<const ColumnSchema*> schemas = parts.schema.with_role(Role::feature);
   const std::vector<double> missing = missing_numbers(parts.schema.na_values);
   std::vector<std::string> names;
-  std::vector<Values> cells{schemas.size()};         // one row; a category's code is its level
-  std::vector<Category> categories{schemas.size()};  // for each column
+  // The present row, by column. A category's code is the encoder's level, as encode_row() needs.
+  std::vector<Values> cells{schemas.size()};
+  std::vector<Category> categories{schemas.size()};  // One for each column.
   Inputs inputs;
-  std::vector<Workspace> workspaces;  // for each member
+  std::vector<Workspace> workspaces;  // One for each member.
   std::vector<float> outputs, sums;
   std::vector<double> estimate;
 };
@@ -68,7 +73,7 @@ RowPredictor::RowPredictor(Model model) : state_(std::make_unique<State>(std::mo
     s.workspaces.push_back({member.features(s.inputs), {}});
   s.outputs = s.sums = std::vector<float>(s.parts.target.outputs());
   s.estimate.resize(s.parts.target.width());
-  predict();  // so that what is allocated on first use is allocated now
+  predict();  // Buffers that are allocated on first use are allocated now.
 }
 
 RowPredictor::RowPredictor(RowPredictor&&) noexcept = default;
@@ -92,7 +97,8 @@ void RowPredictor::set(std::size_t column, double value) {
     cell.numbers[0] = missing || std::isinf(value) ? kNoValue : value;
     return;
   }
-  // Where the training file had decimal commas, the text 1.234 would be a thousand and more.
+  // A number for a categorical column is normally looked up as text. But if the training file had
+  // decimal commas, the text 1.234 would be read as 1234, so a fraction is passed as a number.
   if (const CategoryEncoder* encoder = s.categories[column].encoder;
       encoder != nullptr && s.schemas[column]->decimal == "," && value != std::trunc(value)) {
     cell.codes[0] = encoder->level_of(s.key_of(column, {s.names[column], std::vector{value}}));

@@ -16,7 +16,8 @@ constexpr int kMostNumericUnits = 600;
 constexpr int kMostEvaluations = 16;
 constexpr int kTargetEncodingFolds = 10;
 
-// Levels that the member's rows hold twice or more get a row each; all others share one.
+// Each level that occurs at least twice in the learner's rows gets its own row of the embedding
+// table. Rarer and unknown levels share one.
 void add_categorical_embedding(Learner& learner, int column, int levels) {
   std::vector<int> counts(levels);
   for (const std::uint32_t row : learner.rows)
@@ -121,7 +122,7 @@ void fit_target_encodings(MlpRun& run, const Dataset& dataset) {
   try {
     job.inner_splits = splitter.folds(fold.train, kTargetEncodingFolds);
   } catch (const Error&) {
-    // Rows of one group or one moment have no others to describe them, and keep neutral inputs.
+    // Rows that are all of one group or one time cannot be split, so all get the same encoding.
   }
   fit_target_encoder(run.target_encoder, job, learner.features.target_encoded);
 }

@@ -8,6 +8,7 @@
 #include "metrics/metric.h"
 #include "objective/objective.h"
 
+// Computes the metrics of metric.h from predictions and the right answers.
 namespace tabmlp {
 
 // Predictions beside the right answers.

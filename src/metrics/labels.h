@@ -7,6 +7,7 @@
 #include "metrics/accumulator.h"
 #include "objective/target_transform.h"
 
+// Reads a table's targets and row weights, and scores predictions against them.
 namespace tabmlp {
 
 // The right answers for some rows, to score predictions against.

@@ -17,7 +17,7 @@ double loss_weight(const Labels& labels, const TargetTransform& target,
   return known ? labels.weight_of(row) * factors[static_cast<std::size_t>(label)] : 0;
 }
 
-// As in scikit-learn, these give every class the same total weight.
+// As in scikit-learn, "balanced" gives every class the same total weight.
 std::vector<double> balanced_weights(const Labels& labels, std::size_t classes, RowSpan rows) {
   std::vector<double> weights(classes);
   for (const std::uint32_t row : rows) {

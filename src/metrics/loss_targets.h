@@ -9,9 +9,9 @@
 // Turns labels into the targets and row weights that the loss sees.
 namespace tabmlp {
 
-// Returns, for each class, what multiplies a row's weight in the loss. The factors apply the option
-// `class_weight`, and make the mean weight over `rows` 1. They are empty if all rows weigh the
-// same.
+// Returns, for each class, a factor for the weights of its rows in the loss. The factors apply the
+// option `class_weight`, and bring the mean weight over `rows` to 1. Regression uses only the
+// first. The result is empty if there are neither row weights nor class weights.
 std::vector<double> loss_factors(const Labels& labels, const TargetTransform& target,
                                  const Schema& schema, const Options& options, RowSpan rows);
 

@@ -4,7 +4,8 @@
 
 namespace tabmlp {
 
-// As in scikit-learn, a gain is measured against the best value so far, however small its own gain.
+// As in scikit-learn, a gain must beat the least error so far by `min_delta`. That least error is
+// updated even by an improvement too small to count as a gain.
 void EarlyStopping::apply_patience(const StoppingConfig& config, double decisive_error,
                                    double& learning_rate_scale) {
   const bool gained = decisive_error < least_error - config.min_delta;

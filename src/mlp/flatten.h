@@ -7,10 +7,12 @@
 #include "base/fail.h"
 #include "mlp/network.h"
 
-// Between a network's padded buffer and the same parameters end to end, block after block.
+// Converts between a network's padded buffer and a flat vector, which holds the same parameters
+// block after block without padding.
 namespace tabmlp {
 
-// Calls visit(offset in the padded buffer, length, whether it is of weights) in packed order.
+// Calls visit(offset in the padded buffer, length, is_weight) for each row of each block, in the
+// order of the flat vector. `is_weight` is false only for biases.
 template <class Visit>
 void for_each_row(const Network& network, const Visit& visit) {
   for (const Block& block : Layout(network).blocks) {
@@ -20,7 +22,7 @@ void for_each_row(const Network& network, const Visit& visit) {
   }
 }
 
-// Nothing unpacks to zeros.
+// If `flat` is empty, all parameters are zero.
 inline Buffer unflatten(const Network& network, std::span<const float> flat) {
   const Layout layout(network);
   Buffer buffer(layout.size);

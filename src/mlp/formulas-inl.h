@@ -1,9 +1,13 @@
 // Activations, losses and optimiser updates, written once for every device.
 //
-// There is no include guard: a back end includes this inside its own namespace, after defining
-// TABMLP_FORMULA and, for its value type T, arithmetic and comparisons with floats and the
-// functions fma, min, max, abs, sqrt, exp, log1p and select.
+// Each formula is a template over a value type T, such as a float or a SIMD vector of floats. There
+// is no include guard, because a back end includes this file inside its own namespace. Before that,
+// it must define the function qualifier TABMLP_FORMULA and give T arithmetic, comparisons with
+// floats, and the functions fma, min, max, abs, sqrt, exp, log1p and select, which works like
+// torch.where.
 
+// A function's value and derivative at one point. They share most of their work, so the forward
+// pass computes both, and the backward pass only multiplies.
 template <class T>
 struct WithDerivative {
   T value;
@@ -29,7 +33,8 @@ TABMLP_FORMULA WithDerivative<T> exponential_linear(T z, float scale, float alph
           select(z > 0.F, scale, scaled_exp)};
 }
 
-// The normal tail is formula 26.2.17 of Abramowitz and Stegun, good to 1e-7.
+// GELU is z times the normal distribution function, which is computed by formula 26.2.17 of
+// Abramowitz and Stegun to within 1e-7.
 template <class T>
 TABMLP_FORMULA WithDerivative<T> gelu(T z) {
   const T density = exp(z * z * -0.5F) * 0.39894228F;
@@ -42,7 +47,8 @@ TABMLP_FORMULA WithDerivative<T> gelu(T z) {
   return {z * below, fma(z, density, below)};
 }
 
-// With e = exp(z) and n = e (e + 2), tanh(softplus(z)) is n / (n + 2).
+// Mish is z tanh(softplus(z)). With e = exp(z) and n = e (e + 2), the second factor equals n / (n +
+// 2), so one exponential is enough.
 template <class T>
 TABMLP_FORMULA WithDerivative<T> mish(T z) {
   const T capped = min(z, 20.F);
@@ -66,7 +72,7 @@ TABMLP_FORMULA WithDerivative<T> activate(T z) {
     const T t = fma(logistic(z + z), 2.F, -1.F);
     return {t, fma(-t, t, 1.F)};
   } else if constexpr (kind == Activation::celu || kind == Activation::elu) {
-    return exponential_linear(z, 1.F, 1.F);  // they differ only where alpha is not 1
+    return exponential_linear(z, 1.F, 1.F);  // CELU equals ELU when alpha is 1.
   } else if constexpr (kind == Activation::selu) {
     return exponential_linear(z, 1.05070099F, 1.67326324F);
   } else if constexpr (kind == Activation::softplus) {
@@ -86,7 +92,8 @@ TABMLP_FORMULA WithDerivative<T> activate(T z) {
 
 #include "objective/losses-inl.h"
 
-// One parameter's update. `first` and `second` are its optimiser state, where the rule has any.
+// Updates one parameter. `first` and `second` are Adam's moments. SGD keeps its momentum in
+// `first`. Adam's bias corrections are already part of the rule's learning rate and epsilon.
 template <Optimizer kind, class T>
 TABMLP_FORMULA void update(const UpdateRule& rule, T gradient, T& weight, T& first, T& second) {
   if constexpr (kind == Optimizer::adam || kind == Optimizer::sgd) {
@@ -101,8 +108,8 @@ TABMLP_FORMULA void update(const UpdateRule& rule, T gradient, T& weight, T& fir
     }
     weight = fma(gradient, -rule.learning_rate, weight);
   } else if constexpr (kind == Optimizer::rosenblatt) {
-    // The cumulative L1 penalty of Tsuruoka, Tsujii and Ananiadou (2009); `first` is what a weight
-    // has paid of it.
+    // This is the cumulative L1 penalty of Tsuruoka, Tsujii and Ananiadou (2009). `first` is the
+    // sum of the changes that the penalty has made to this weight so far.
     const T moved = fma(gradient, -rule.learning_rate, weight);
     weight = select(moved > 0.F, max(moved - (first + rule.l1_total), 0.F),
                     select(moved < 0.F, min(moved - (first - rule.l1_total), 0.F), 0.F));

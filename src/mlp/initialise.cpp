@@ -13,6 +13,7 @@ namespace {
 
 constexpr std::size_t kSampleRows = 512;
 
+// Allocates a learner's parameters as zeros, and fills blocks of them from one random stream.
 class Initialiser {
  public:
   explicit Initialiser(Learner& learner)
@@ -64,6 +65,8 @@ class Initialiser {
   Learner& learner_;
 };
 
+// Draws a, A and f of each numeric embedding (see network.h). f is stored as the increments from
+// one knot to the next.
 void draw_numeric_embeddings(Initialiser& initialiser, const Network& network,
                              double initial_frequency) {
   for (int column = 0; column < network.numeric_embeddings(); ++column) {
@@ -87,7 +90,7 @@ void draw_numeric_embeddings(Initialiser& initialiser, const Network& network,
   }
 }
 
-// A layer's outputs before their activation: those of the network cut short there.
+// Returns a layer's pre-activations [row][unit], by running a network that ends at that layer.
 Matrix<float> pre_activations(const Learner& learner, int layer, RowSpan rows) {
   Network shortened = learner.network;
   shortened.outputs = shortened.outputs_of(layer);
@@ -99,6 +102,7 @@ Matrix<float> pre_activations(const Learner& learner, int layer, RowSpan rows) {
   return outputs;
 }
 
+// Scales a layer's weights and sets its biases, which must still be zero.
 void standardise_layer(Initialiser& initialiser, const Learner& learner, int layer, RowSpan rows) {
   const Matrix<float> outputs = pre_activations(learner, layer, rows);
   const std::size_t units = outputs.width;
@@ -115,7 +119,7 @@ void standardise_layer(Initialiser& initialiser, const Learner& learner, int lay
   for (std::size_t unit = 0; unit < units; ++unit) {
     const double variance = (squares[unit] - sums[unit] * sums[unit] / count) / count;
     factors[unit] = variance > 1e-8 ? static_cast<float>(1 / std::sqrt(variance)) : 1;
-    // The bend goes at a random point within five random rows.
+    // The bias puts zero, where activations bend, at a random convex combination of five rows.
     double point = 0;
     double total = 0;
     for (int draw = 0; draw < 5; ++draw) {

@@ -122,7 +122,8 @@ class Loop {
         flops([](std::size_t, const Learner& l) { return l.steps_per_epoch(); }) / 8;
     const double affordable = pace * Seconds(deadline - now).count() - last_evaluation;
     const double fraction = std::clamp(affordable / (planned - done + 1), 0.0, 1.0);
-    // The first moments say little of the pace, and a generous limit must change nothing.
+    // The pace is unreliable during the first tenth of the time, and acting on it could shorten a
+    // run that will finish in time.
     if (fraction > 0 && now - start_ < (deadline - start_) / 10) return;
     for (std::size_t index = 0; index < runs_.size(); ++index) {
       LearnerState& state = runs_[index]->learner.state;

@@ -9,6 +9,7 @@
 
 namespace tabmlp {
 
+// Thrown when the loss or the weights are no longer finite.
 class Diverged : public Error {
  public:
   using Error::Error;
@@ -19,10 +20,12 @@ struct TrainingRun {
   Learner learner;
   RowSpan valid;  // The rows that it is evaluated on. There may be none.
   StoppingConfig config;
-  // Runs of the same configuration on other folds, whose errors choose this one's epoch.
+  // Runs of the same configuration on other folds. Their errors decide when this run stops, and
+  // which epoch it is scored at, so that its own validation rows give a fair score.
   std::vector<const TrainingRun*> deciders;
   bool may_decide_alone = true;  // With no deciders, it may choose by its own validation rows.
-  // Is called for each new point of the curve, to fill in its metrics. It may also end the run.
+  // It is called for each new point of the learning curve, to fill in the metrics. It may also end
+  // the run.
   std::function<void(TrainingRun&, CurvePoint&)> callback;
   std::string remedy;  // What the user can do if training diverges.
 

@@ -12,8 +12,12 @@
 namespace tabmlp {
 namespace {
 
-constexpr double kNotableFraction = 0.02;  // of the validation rows
-constexpr double kMostConflicts = 0.1;     // for each duplicate
+// Duplicates matter if they are at least this fraction of the validation rows.
+constexpr double kNotableFraction = 0.02;
+// A conflict is a row with another's features but not its target. With more than this many for each
+// duplicate, the duplicates are taken for coincidences.
+constexpr double kMostConflicts = 0.1;
+// A row's "side" is the fold that validates it, 0 if it is held out, or this if it only trains.
 constexpr std::uint32_t kOnlyTrains = -1;
 
 using Hashes = std::vector<std::uint64_t>;
@@ -22,7 +26,7 @@ void mix(std::uint64_t& hash, std::uint64_t bits) {
   hash = (std::rotl(hash, 23) ^ bits) * kGoldenRatio;
 }
 
-// Adds a number for each cell, which is equal for equal cells of any table.
+// Appends a hash of each cell. It depends only on the cell's value, so two tables can be compared.
 void add_cell_hashes(const Values& column, Hashes& cells) {
   Hashes of_code = {0};
   for (const std::string& key : column.keys) of_code.push_back(std::hash<std::string>()(key));
@@ -41,7 +45,7 @@ void add_cell_hashes(const Values& column, Hashes& cells) {
   }
 }
 
-// Counts the validation rows whose hash also stands on another side than their own.
+// Counts the validation rows whose hash also occurs on another side.
 double count_across(const ValidationPlan& plan, const Hashes& hashes,
                     std::span<const std::uint32_t> sides) {
   std::vector<std::pair<std::uint64_t, std::uint32_t>> rows;
@@ -58,7 +62,8 @@ double count_across(const ValidationPlan& plan, const Hashes& hashes,
   return static_cast<double>(count);
 }
 
-// A hash of each row's features. With `shuffled`, each column's cells go to random rows first.
+// Returns a hash of each row's features. With `shuffled`, each column is first shuffled on its own,
+// which shows how many rows would be equal by chance.
 Hashes hash_rows(std::size_t rows, std::span<const Values> features,
                  std::span<const Values> valid_features, bool shuffled) {
   Hashes hashes(rows);
@@ -96,8 +101,9 @@ std::optional<std::string> duplicates_warning(const ValidationPlan& plan, const 
   }
   const double duplicates = count_across(plan, with_targets, sides);
   if (duplicates < kNotableFraction * validated) return std::nullopt;
-  // Rows of a few coarse columns also coincide without being copies, and new rows will as often.
-  // That shows in equal features with different targets, and in as many equal rows after shuffling.
+  // If there are only a few columns with few values, rows are often equal without being copies, and
+  // new rows will be too, so the score is fair. Two signs of that are tested: many conflicts, and
+  // nearly as many equal rows after shuffling.
   const double conflicts = count_across(plan, of_features, sides) - duplicates;
   if (conflicts > kMostConflicts * duplicates) return std::nullopt;
   const double by_chance =

@@ -13,16 +13,18 @@
 namespace tabmlp {
 namespace {
 
-using Parts = std::vector<int>;  // the part that each row falls in
+// Every method first puts each row in a numbered part, and splits_from() then makes the splits.
+using Parts = std::vector<int>;
 
-// Few enough that the groups of a small table can still be balanced in each.
+// To balance groups, a continuous target is cut into this many quantile bins. With more, a small
+// table would have too few groups in each.
 constexpr std::size_t kTargetBins = 10;
 
 double stratum(const SplitRules& rules, std::uint32_t row) {
   return rules.strata.empty() ? 0 : rules.strata[row];
 }
 
-// Rows by stratum, in random order within each.
+// Returns the rows sorted by stratum, and in random order within each.
 Rows stratified_order(const SplitRules& rules, Random& random) {
   Rows order = all_rows(rules.rows);
   random.shuffle(std::span(order));
@@ -30,7 +32,7 @@ Rows stratified_order(const SplitRules& rules, Random& random) {
   return order;
 }
 
-// Cuts `order` wherever the key changes.
+// Cuts `order` into runs of rows with the same key(row).
 template <class Key>
 std::vector<RowSpan> runs_of(const Rows& order, const Key& key) {
   std::vector<RowSpan> runs;
@@ -42,15 +44,19 @@ std::vector<RowSpan> runs_of(const Rows& order, const Key& key) {
   return runs;
 }
 
+// Strata are taken for classes if they look like class indices, and if each of the `distinct`
+// values has two rows or more on average.
 bool strata_are_classes(const SplitRules& rules, std::size_t distinct) {
-  return 2 * distinct <= rules.rows && std::ranges::all_of(rules.strata, [&](double value) {
-           return value >= 0 && value < static_cast<double>(rules.rows) &&
-                  value == std::floor(value);
-         });
+  if (2 * distinct > rules.rows) return false;
+  return std::ranges::all_of(rules.strata, [&](double value) {
+    return value >= 0 && value < static_cast<double>(rules.rows) && value == std::floor(value);
+  });
 }
 
-// Deals rows like cards. The order of the folds changes only between strata, so that a class goes
-// evenly round them, while no fold always gets the least of a run of continuous targets.
+// Gives the sorted rows to the folds in rotation. The order of the folds is shuffled when a round
+// starts with a new stratum. Within a class it therefore stays fixed, which spreads the class
+// evenly. For a continuous target it changes every round, so that no fold always gets the lowest
+// value.
 Parts assign_rows(const SplitRules& rules, std::size_t count, Random& random) {
   const Rows order = stratified_order(rules, random);
   Rows folds = all_rows(count);
@@ -64,7 +70,8 @@ Parts assign_rows(const SplitRules& rules, std::size_t count, Random& random) {
   return parts;
 }
 
-// Part 1 is an evenly spaced sample of the stratified order, short of any class's last row.
+// Puts `fraction` of the rows in part 1, the hold-out, at even spacing along the stratified order.
+// If that takes all rows of a class, one of them is given back to train on.
 Parts sample_part(const SplitRules& rules, double fraction, Random& random) {
   const Rows order = stratified_order(rules, random);
   const auto rows = static_cast<double>(rules.rows);
@@ -84,7 +91,7 @@ Parts sample_part(const SplitRules& rules, double fraction, Random& random) {
   return parts;
 }
 
-// Each row's class, or the quantile bin of its target.
+// Returns each row's class or, for a continuous target, its quantile bin.
 Rows stratum_bins(const SplitRules& rules, Random& random) {
   const Rows order = stratified_order(rules, random);
   const auto runs = runs_of(order, [&](auto row) { return stratum(rules, row); });
@@ -101,11 +108,12 @@ Rows stratum_bins(const SplitRules& rules, Random& random) {
   fail("every row is in one group, so none can be held out; drop --group");
 }
 
-// Gives each group, largest first, to the part where it adds least to the chi-squared distance
-// from `fractions`, in size and in each stratum. With too few groups, some parts stay empty.
+// Divides whole groups among parts that should hold these `fractions` of all rows and of each
+// stratum. Each group, largest first, goes to the part where it adds least to the chi-squared
+// distance from that aim. With too few groups, some parts stay empty.
 Parts assign_groups(const SplitRules& rules, std::span<const double> fractions, Random& random) {
   const Rows bins = stratum_bins(rules, random);
-  const std::size_t whole = std::ranges::max(bins) + 1;  // one more bin, which holds every row
+  const std::size_t whole = std::ranges::max(bins) + 1;  // An extra bin that counts every row.
   std::vector<double> totals(whole + 1);
   for (const std::uint32_t bin : bins) ++totals[bin];
   totals[whole] = static_cast<double>(rules.rows);
@@ -120,7 +128,7 @@ Parts assign_groups(const SplitRules& rules, std::span<const double> fractions, 
                            [&](auto group) { return rules.rows - groups[group].size(); });
 
   std::vector<std::vector<double>> part_counts(fractions.size(), std::vector<double>(whole + 1));
-  std::vector<double> counts(whole + 1);  // of the group in hand
+  std::vector<double> counts(whole + 1);  // The present group's rows in each bin.
   std::vector<double> costs(fractions.size());
   Parts parts(rules.rows);
   for (const std::uint32_t group : group_order) {
@@ -132,7 +140,7 @@ Parts assign_groups(const SplitRules& rules, std::span<const double> fractions, 
       costs[part] = counts[whole] * added(whole);
       for (const std::uint32_t row : groups[group]) costs[part] += added(bins[row]);
       costs[part] /= fractions[part];
-      // A small fraction must not end with nothing.
+      // The last group goes to a part that is still empty, if there is one.
       if (group == group_order.back() && part_counts[part][whole] == 0) costs[part] = 0;
     }
     const auto best = std::ranges::min_element(costs) - costs.begin();
@@ -145,8 +153,8 @@ Parts assign_groups(const SplitRules& rules, std::span<const double> fractions, 
   return parts;
 }
 
-// Consecutive ranges of the times or split keys, with about these fractions of the rows; fewer if
-// there are too few values.
+// Cuts the times, or else the split keys, into consecutive ranges with about these fractions of the
+// rows. Equal values stay together, so few distinct values may give fewer parts.
 Parts cut_ranges(const SplitRules& rules, std::span<const double> fractions) {
   if (std::ranges::any_of(rules.times, [](double time) { return std::isnan(time); })) {
     fail("the --time column has gaps, so some rows cannot be put in order; fill or remove them");
@@ -159,7 +167,7 @@ Parts cut_ranges(const SplitRules& rules, std::span<const double> fractions) {
   if (runs.size() < 2) fail("every row has the same time, so none is later; drop --time");
   Parts parts(rules.rows);
   std::size_t part = 0;
-  double end = fractions[0];  // of the part, and like `done` a fraction of the rows
+  double end = fractions[0];  // Where the present part should end, as a fraction of all rows.
   double done = 0;
   for (std::size_t i = 0; i < runs.size(); ++i) {
     const double size = static_cast<double>(runs[i].size()) / static_cast<double>(rules.rows);
@@ -173,9 +181,9 @@ Parts cut_ranges(const SplitRules& rules, std::span<const double> fractions) {
   return parts;
 }
 
-// Takes the validated groups' past out of a forward split's training rows. Where groups span the
-// whole period, as several series do, that would leave too little. The split then validates only a
-// third of its groups, which take turns from one `fold` to the next.
+// In a split that is forward in time, removes the training rows of the groups that it validates. If
+// groups span the whole period, as parallel time series do, that would remove most training rows.
+// The split then validates only a third of its groups, and `fold` chooses which third.
 void separate_groups(const SplitRules& rules, int fold, Split& split) {
   std::vector<std::int32_t> validated;
   for (const std::uint32_t row : split.valid) validated.push_back(rules.groups[row]);

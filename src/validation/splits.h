@@ -7,32 +7,37 @@
 
 #include "base/matrix.h"
 
+// Divides rows into training and validation rows, like scikit-learn's StratifiedKFold,
+// StratifiedGroupKFold and TimeSeriesSplit. Rows are numbered from 0 here, and splitter.h applies
+// these functions to a subset of a table.
 namespace tabmlp {
 
-// What binds a split. Each span has one value a row, or is empty.
+// The constraints on a split. Each span has one value for each row, or is empty.
 struct SplitRules {
   std::size_t rows = 0;
-  std::span<const double> strata{};        // class indices or targets, to spread evenly
-  std::span<const std::int32_t> groups{};  // rows of one group stay on one side
-  std::span<const double> times{};         // every training row is earlier than every valid row
+  std::span<const double> strata{};        // Classes or targets, to be spread evenly.
+  std::span<const std::int32_t> groups{};  // The rows of a group stay on one side.
+  std::span<const double> times{};         // Training rows are earlier than validation rows.
   std::uint64_t seed = 0;
-  // Random numbers, equal within a group. Unless there are times, each split validates one range
-  // of them, which lets rows that are not here be split alike. Strata then count for nothing.
+  // A random number for each row, which is the same throughout a group. Unless there are times,
+  // each split validates one range of these numbers, and strata are ignored. When the rows are a
+  // sample, that lets the rest of the table be split in the same way, from its keys alone.
   std::span<const double> split_keys{};
 };
 
-// `count` splits whose valid rows do not overlap; fewer if there are not enough rows, groups or
-// times. Without times, every row is validated once. Throws if not even one split can be made.
+// Returns `count` splits whose validation rows do not overlap, or fewer if there are not enough
+// rows, groups or times. Without times, every row is validated once. Throws if no split can be
+// made.
 std::vector<Split> make_folds(const SplitRules& rules, int count);
 
 // One split that validates about `fraction` of the rows: the latest, if there are times.
 Split make_holdout(const SplitRules& rules, double fraction);
 
-// Given the part that each row falls in, validates the part `valid`. All others train or, if the
-// parts go `forward` in time, only the earlier ones.
+// `parts` says which part each row is in. The split validates the part `valid`, and trains on all
+// others or, if the parts go `forward` in time, only on the earlier ones.
 Split split_at(std::span<const int> parts, int valid, bool forward);
 
-// Turns a split of places among `rows` into a split of those rows.
+// Turns a split of indices into `rows` into a split of those rows.
 inline Split renumber(const Split& split, const Rows& rows) {
   return {take_rows(rows, split.train), take_rows(rows, split.valid)};
 }

@@ -8,6 +8,7 @@
 #include "metrics/labels.h"
 #include "validation/splits.h"
 
+// Reads the strata, groups and times of a table, so that its rows can be split by splits.h.
 namespace tabmlp {
 
 // Splits any subset of a table's rows under the user's rules. The vectors are those of SplitRules,

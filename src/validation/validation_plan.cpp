@@ -61,13 +61,16 @@ std::string describe(const ValidationPlan& plan, const Options& options) {
   return method;
 }
 
+// The earliest fold in time has no earlier fold to choose its epoch, so this makes one from its
+// training rows.
 void add_inner_fold(ValidationPlan& plan) {
   try {
     Fold inner{plan.splitter.holdout(plan.folds[0].train, kInnerFoldFraction), FoldRole::inner,
                false, true};
     plan.folds.insert(plan.folds.begin(), std::move(inner));
   } catch (const Error&) {
-    // Rows of one moment cannot be split, and the first fold then trains to its last epoch.
+    // Rows that all have the same time cannot be split. The first fold then trains to its last
+    // epoch.
   }
 }
 
@@ -79,7 +82,8 @@ void complete_folds(ValidationPlan& plan, const ValidationConfig& config) {
   if (folds.empty() && !config.always_folds && !plan.held_out.empty()) {
     folds.push_back({{plan.training, plan.held_out}});
   } else if (folds.empty() || plan.method.empty() || forward) {
-    // No fold forward in time trains on the latest rows, which matter most.
+    // The model is made of refits on all rows if the user asked for no validation, or if the folds
+    // go forward in time. None of those folds trains on the latest rows, which matter most.
     for (Fold& fold : folds) fold.in_model = false;
     folds.insert(folds.end(), config.refits, {{plan.training, {}}, FoldRole::refit});
   }

@@ -11,12 +11,15 @@
 namespace tabmlp::cpu {
 namespace {
 
-// With less of a step than this each, threads lose more to passing weights around than they gain.
+// A step is shared among threads only if each gets this much work. With less, moving the weights
+// between cores costs more than the threads save.
 constexpr double kFlopsPerThread = 2.5e6;
-// Moving a learner to another core costs a refill of its cache, which a turn must outweigh.
+// A turn is a stretch of one learner's steps on one thread. The next turn may be on another core,
+// which has to refill its cache, so a turn must be long enough to make that cost small.
 constexpr double kLeastFlopsPerTurn = 3e7;
 
-// Threads take whole learners first; only those left over share a learner's steps.
+// Each thread trains one learner at a time, which needs no synchronisation within a step. Only if
+// there are at least twice as many threads as learners do several share a learner's steps.
 class CpuBackend final : public Backend {
  public:
   CpuBackend(const Learners& learners, ThreadPool& pool, const Kernels& kernels)
@@ -64,7 +67,7 @@ class CpuBackend final : public Backend {
     });
   }
 
-  // Training works on the learners' own buffers.
+  // Training works directly on the learners' buffers, so there is nothing to copy.
   void fetch(std::size_t /*learner*/, bool /*moments*/) override {}
 
  private:
@@ -74,6 +77,8 @@ class CpuBackend final : public Backend {
            static_cast<double>(std::max<std::int64_t>(0, learner.until - learner.state.step));
   }
 
+  // Releases the learner whose turn has `finished`, and claims the free one with the most work
+  // left.
   std::optional<std::size_t> next_turn(std::optional<std::size_t> finished, bool paused) {
     const std::scoped_lock lock(mutex_);
     if (finished) busy_[*finished] = false;
@@ -88,7 +93,7 @@ class CpuBackend final : public Backend {
   Learners learners_;
   ThreadPool& pool_;
   std::deque<Stepper> steppers_;
-  std::vector<double> costs_;  // of one step
+  std::vector<double> costs_;  // The floating-point operations in one step of each learner.
   std::mutex mutex_;
   std::vector<bool> busy_;
 };

@@ -1,4 +1,4 @@
-// In intrinsics, because Highway before 1.2 only emulates these instructions.
+// This file uses intrinsics, because Highway before version 1.2 only emulates these instructions.
 
 #include "mlp/cpu/bf16.h"
 
@@ -17,14 +17,15 @@ namespace {
 
 constexpr int kLanes = 16;
 
-// Packed matrices hold, in each float's place, two bf16 values that are neighbours in depth.
+// Makes room in `buffer` for a packed matrix. The bf16 instruction sums two products at a time, so
+// a packed matrix holds, in the place of each float, two bf16 values that are neighbours in depth.
 View scratch(Buffer& buffer, int rows, int columns) {
   const std::size_t stride = stride_for(columns);
   buffer.resize(std::max(buffer.size(), rows * stride));
   return {buffer.data(), stride};
 }
 
-// From [depth][columns] to [depth / 2][columns].
+// Packs [depth][columns] into [depth / 2][columns], by pairing each row with the next.
 TABMLP_BF16 void pack_down(ConstView source, int depth, int columns, View packed) {
   const __m512i lanes = _mm512_set_epi32(15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0);
   const __m512i interleave = _mm512_add_epi32(_mm512_mullo_epi32(lanes, _mm512_set1_epi32(0x10001)),
@@ -39,7 +40,7 @@ TABMLP_BF16 void pack_down(ConstView source, int depth, int columns, View packed
   }
 }
 
-// From [rows][depth] to [rows][depth / 2].
+// Packs [rows][depth] into [rows][depth / 2], by pairing each column with the next.
 TABMLP_BF16 void pack_across(ConstView source, int rows, int depth, View packed) {
   for (int row = 0; row < rows; ++row) {
     for (int k = 0; k < depth; k += 2 * kLanes) {
@@ -52,7 +53,8 @@ TABMLP_BF16 void pack_across(ConstView source, int rows, int depth, View packed)
   }
 }
 
-// `p` is packed, and its depth counts pairs.
+// Computes kRows rows by kVectors vectors of C in registers. A and B are packed, and `p.depth`
+// counts pairs.
 template <int kRows, int kVectors>
 TABMLP_BF16 void tile(const Product& p, int row, int column) {
   __m512 sums[kRows][kVectors] = {};
@@ -89,6 +91,7 @@ TABMLP_BF16 void tile(const Product& p, int row, int column) {
   }
 }
 
+// Covers C with tiles, from the widest that fit to the narrowest.
 template <int kVectors = 4>
 void panels(const Product& p, int column = 0) {
   for (; p.columns - column > (kVectors - 1) * kLanes; column += kVectors * kLanes) {
@@ -106,7 +109,8 @@ bool has_bf16() {
   return __builtin_cpu_supports("avx512bf16") && __builtin_cpu_supports("avx512bw");
 }
 
-// Intel's cores issue these products at no more than half the rate of fp32 ones, for no gain.
+// Intel's cores run the bf16 instruction at no more than half the rate of the float32 one, which
+// cancels the gain from its doing twice the work.
 bool has_fast_bf16() { return has_bf16() && __builtin_cpu_is("amd"); }
 
 void multiply_bf16(const Product& product) {

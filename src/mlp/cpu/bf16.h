@@ -2,6 +2,7 @@
 
 #include "mlp/cpu/kernels.h"
 
+// Matrix products in bfloat16, which some x86 CPUs compute faster than those in float32.
 namespace tabmlp::cpu {
 
 // Whether this CPU has AVX-512's bf16 products, and whether they beat its fp32 ones.

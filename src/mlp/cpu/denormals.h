@@ -8,8 +8,9 @@
 
 namespace tabmlp::cpu {
 
-// While it lives, this thread treats denormal numbers as zero. Decaying moments would otherwise
-// reach them, and x86 takes up to a hundred times longer over each.
+// While this object lives, its thread treats denormal numbers as zero. An optimiser's moments decay
+// into that range, where each operation takes an x86 core up to a hundred times longer. On other
+// CPUs it does nothing.
 class FlushDenormals {
  public:
 #ifdef __SSE__
@@ -23,7 +24,7 @@ class FlushDenormals {
   FlushDenormals& operator=(const FlushDenormals&) = delete;
 
  private:
-  static constexpr std::uint32_t kFlushBits = 0x8040;  // of results, and of inputs
+  static constexpr std::uint32_t kFlushBits = 0x8040;  // "Flush to zero" and "denormals are zero".
   [[maybe_unused]] std::uint32_t saved_ = 0;
 };
 

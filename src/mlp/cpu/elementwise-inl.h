@@ -1,6 +1,8 @@
-// Activations with dropout, losses and optimiser updates, on blocks that are still in cache.
+// The element-wise kernels: activations with dropout, losses and optimiser updates. They loop over
+// the formulas of mlp/formulas-inl.h.
 
-// `job` is a copy here and below, so that the compiler need not reload it after every store.
+// kExtras compiles in the learned mix and dropout. Here and below, `job` is passed by value, so
+// that the compiler knows that no store changes it and can keep it in registers.
 template <Activation kind, bool kTraining, bool kExtras>
 HWY_NOINLINE void activate_block(const Activate job) {
   const float keep_scale = 1 / (1 - job.dropout.probability);
@@ -16,7 +18,7 @@ HWY_NOINLINE void activate_block(const Activate job) {
       if constexpr (kExtras) {
         Floats kept = 1.F;
         if (kTraining && job.dropout.probability > 0) {
-          const hn::RebindToUnsigned<Tag> bits;  // whose products may wrap
+          const hn::RebindToUnsigned<Tag> bits;  // Unsigned products may wrap around.
           const auto hash = hn::BitCast(bits, hn::Set(IntTag(), row_key)) *
                             hn::BitCast(bits, hn::LoadU(IntTag(), unit_keys + column));
           const auto dropped = hn::RebindMask(Tag(), hn::BitCast(IntTag(), hash) < threshold);
@@ -36,6 +38,7 @@ HWY_NOINLINE void activate_block(const Activate job) {
   }
 }
 
+// Chooses the compiled loop for the job, by trying each activation in the order of the enum.
 template <int kIndex = 0>
 void activate_any(const Activate& job) {
   constexpr auto kKind = static_cast<Activation>(kIndex);
@@ -48,7 +51,8 @@ void activate_any(const Activate& job) {
   activate_block<kKind, true, false>(job);
 }
 
-// Replaces logits [width][lane] by the gradient of their softmax cross-entropy, and returns it.
+// Returns the softmax cross-entropy of logits [width][lane], where each lane is a row, and replaces
+// the logits by their gradients.
 HWY_INLINE Floats softmax_loss(View logits, int width, Floats label) {
   Floats top = load(logits[0]);
   for (int j = 1; j < width; ++j) top = max(top, load(logits[j]));
@@ -69,11 +73,12 @@ HWY_INLINE Floats softmax_loss(View logits, int width, Floats label) {
   return log1p(total - 1.F) - chosen;
 }
 
-// Replaces outputs [width][lane] by their gradients, and returns the lanes' losses.
+// The same for any loss, with targets [target][lane].
 HWY_INLINE Floats row_losses(const Losses& job, View outputs, ConstView targets) {
   for (int j = 0; j < job.width; ++j) store(load(outputs[j]) * job.output_scale, outputs[j]);
   const Floats label = load(targets[0]);
   if (job.objective.loss == Loss::cross_entropy) return softmax_loss(outputs, job.width, label);
+  // A classifier with several outputs has one class index for a target, which is made one-hot here.
   const bool by_class = std::cmp_less(job.targets->values.width, job.width);
   Floats loss;
   for (int j = 0; j < job.width; ++j) {
@@ -86,11 +91,13 @@ HWY_INLINE Floats row_losses(const Losses& job, View outputs, ConstView targets)
   return loss;
 }
 
+// Copies the first column of `count` rows.
 HWY_INLINE void copy_strided(ConstView from, std::size_t count, View to) {
   TABMLP_UNROLLED for (std::size_t r = 0; r < count; ++r) to[r][0] = from[r][0];
 }
 
-// Outputs are few, so they are transposed, and here the lanes hold different rows.
+// A row usually has too few outputs to fill a vector. Outputs and targets are therefore transposed
+// into the scratch space, so that each lane works on a different row.
 void losses(const Losses& original) {
   const Losses job = original;
   const ConstView all_targets{job.targets->values[0], job.targets->values.width};
@@ -122,7 +129,7 @@ void losses(const Losses& original) {
     }
 
     if (count == kLossRows) {
-      std::copy_n(values, kLossRows, job.losses + first);  // a known size needs no call
+      std::copy_n(values, kLossRows, job.losses + first);  // A constant size is copied inline.
     } else {
       std::copy_n(values, count, job.losses + first);
     }

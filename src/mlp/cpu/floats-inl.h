@@ -1,5 +1,5 @@
-// A vector of floats that reads like one float, for the formulas that all devices share.
-// Like the other -inl.h files here, it is included by kernels.cpp once for each instruction set.
+// Floats wraps a SIMD vector so that it can be used like one float, as mlp/formulas-inl.h needs.
+// kernels.cpp includes this and the other -inl.h files here once for each instruction set.
 
 using Tag = hn::CappedTag<float, kMaxLanes>;
 using IntTag = hn::RebindToSigned<Tag>;
@@ -38,7 +38,9 @@ HWY_INLINE Floats select(hn::Mask<Tag> mask, Floats yes, Floats no) {
 // e^x = 2^n e^r, with a minimax polynomial for e^r. It has half the operations of Highway's Exp,
 // because it saturates at about 1e-38 and 1e38 instead of handling what lies beyond.
 HWY_INLINE Floats exp(Floats x) {
-  constexpr float kRounder = 0x1.8p23F + 127;  // leaves n plus the exponent's bias in the low bits
+  // Adding this rounds x / log(2) to the integer n, and leaves n plus the bias of a float's
+  // exponent in the lowest bits, from where a shift makes 2^n.
+  constexpr float kRounder = 0x1.8p23F + 127;
   x = min(max(x, -87.F), 87.F);
   const Floats shifted = fma(x, 1.44269504F, kRounder);
   const Floats r = fma(shifted - kRounder, -0.693147181F, x);
@@ -48,12 +50,15 @@ HWY_INLINE Floats exp(Floats x) {
   return fma(fma(high, r, 1.F), r, 1.F) * power;
 }
 
-// For x >= 0. With 1 + x = 2^n m and m near 1, log m is a short series in s = (m - 1) / (m + 1).
+// It needs x >= 0. With 1 + x = 2^n m and m near 1, log(m) is a short series in s = (m - 1) / (m +
+// 1).
 HWY_INLINE Floats log1p(Floats x) {
   const auto bits = hn::BitCast(IntTag(), (x + 1.F).raw);
   const auto n = hn::ShiftRight<23>(bits - hn::BitCast(IntTag(), Floats(0.70710678F).raw));
   const Floats m = hn::BitCast(Tag(), bits - hn::ShiftLeft<23>(n));
-  const Floats f = select(x > 0.4F, m - 1.F, x);  // which keeps a small x's digits, and a NaN
+  // For a small x, n is 0 and m - 1 is x less its last digits, so x itself is used. A NaN also
+  // takes that way, and so is passed on.
+  const Floats f = select(x > 0.4F, m - 1.F, x);
   const Floats s = f / (f + 2.F);
   const Floats series = fma(fma(fma(s * s, 0.2978771F, 0.399805F), s * s, 0.6666675F), s * s, 2.F);
   return fma(hn::ConvertTo(Tag(), n), 0.693147181F, s * series);

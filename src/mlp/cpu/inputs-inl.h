@@ -1,5 +1,7 @@
-// What comes before the first layer: curves and the input scale, each forward and backward.
+// The kernels that come before the first layer: numeric embeddings and the input scale, each
+// forward and backward. kernels.h says what each one computes.
 
+// A slot is the kEmbedding floats of one embedding. These vectors are no longer than a slot.
 using SlotTag = hn::CappedTag<float, kEmbedding>;
 inline constexpr SlotTag kSlot;
 inline constexpr int kSlotLanes = static_cast<int>(hn::MaxLanes(kSlot));
@@ -9,7 +11,8 @@ HWY_INLINE hn::Vec<SlotTag> fraction_of(float position) {
   return all - hn::Floor(all);
 }
 
-// Rows are too short for a call of memcpy to pay.
+// Rows are so short that calling memcpy for each would cost more than the copy. A row's last vector
+// overlaps the one before it, so that nothing past the row is touched.
 void copy_rows(const Matrix<float>& source, RowSpan rows, View out) {
   const ConstView from{source.values.data(), source.width};
   const int width = static_cast<int>(source.width);
@@ -52,15 +55,16 @@ void tabulate_knots(const NumericEmbeddings& range, const float* increments, flo
   }
 }
 
-// Each curve is written kEmbedding wide, and the next one overwrites the excess.
+// Each embedding is written as a whole slot even if it is narrower, and the next one overwrites the
+// excess.
 void numeric_embeddings(const NumericEmbeddings& original, const float* table, const Inputs& inputs,
                         RowSpan rows, View out) {
-  const NumericEmbeddings range = original;  // a copy, which the stores cannot alias
+  const NumericEmbeddings range = original;  // The stores below cannot alias a copy.
   for (std::size_t row = 0; row < rows.size(); ++row) {
     const float* xs = inputs.dense[rows[row]] + range.first;
     const float* positions = inputs.positions[rows[row]] + range.first;
     float* to = out[row];
-    // Shuffled rows are rarely in cache.
+    // Shuffled rows are rarely in cache, so those that will be needed soon are prefetched.
     const std::uint32_t ahead = rows[std::min(row + 8, rows.size() - 1)];
     for (std::size_t column = 0; column < range.knots.size() + 15; column += 16) {
       __builtin_prefetch(inputs.dense[ahead] + column);
@@ -83,7 +87,7 @@ void numeric_embeddings(const NumericEmbeddings& original, const float* table, c
   }
 }
 
-// The gradients start at this range's first curve and first knot.
+// Both gradients hold only this range, so they start at its first embedding and its first knot.
 void numeric_embeddings_backward(const NumericEmbeddings& original, const Inputs& inputs,
                                  RowSpan rows, ConstView delta, float* linear_gradient,
                                  float* increment_gradient) {
@@ -100,7 +104,7 @@ void numeric_embeddings_backward(const NumericEmbeddings& original, const Inputs
     const auto used = hn::FirstN(kSlot, std::min(kSlotLanes, range.width - lane));
     const View knots{increment_gradient + lane, kEmbedding};
     const View linear{linear_gradient + lane, kEmbedding};
-    // First the gradient of each knot's value ...
+    // First, `increment_gradient` collects the gradient of each knot's value in the table.
     for (std::size_t row = 0; row < rows.size(); ++row) {
       const float* xs = inputs.dense[rows[row]] + range.first;
       const float* positions = inputs.positions[rows[row]] + range.first;
@@ -115,7 +119,8 @@ void numeric_embeddings_backward(const NumericEmbeddings& original, const Inputs
         add(d, hn::Set(kSlot, xs[column]), linear[2 * column + 1]);
       }
     }
-    // ... then back through the centring and the running sum, which cancel the first increment.
+    // That is then taken back through the centring and the running sum. The first increment shifts
+    // all knots alike, which the centring undoes, so its gradient is zero.
     for (std::size_t column = 0; column < count; ++column) {
       const View gradients = knots.from(range.first_knots[column] - base);
       auto total = hn::Zero(kSlot);
@@ -141,8 +146,9 @@ void scale(ConstView source, int rows, int columns, const float* scale, View out
   }
 }
 
-// Taking the scale's gradient from the weights' spares the product that would give the gradient
-// of inputs that are not embedded.
+// The scale's gradient for an input is the dot product of that input's weights and their unscaled
+// gradient. Computing it so avoids a matrix product for the deltas of the inputs that are not
+// embeddings, which nothing else needs.
 void scale_backward(ConstView weights, int rows, int columns, const float* scale, View gradient,
                     float* scale_gradient) {
   for (int row = 0; row < rows; ++row) {

@@ -8,18 +8,20 @@
 
 namespace tabmlp::cpu {
 
-// A batch's sparse inputs, transposed: for each row of an embedding, the places that read it, in
-// batch order. That row's gradient is then one gather, and the work follows the batch, not the
-// size of the embedding.
+// Lists, for each row of an embedding table, the places in a batch that read it, in batch order.
+// Each such "reader" is the index of a delta and the value by which the row was multiplied. A row's
+// gradient is then one call of Kernels::gather, so no two threads add to the same row.
 class InvertedIndex {
  public:
-  // Unless `sparse_updates`, every row is listed, read or not.
+  // With `sparse_updates`, only the rows that a batch reads are listed, so the work does not grow
+  // with the table. Without it, every row is listed.
   InvertedIndex(int rows, bool sparse_updates)
       : sparse_updates_(sparse_updates), cursors_(rows), rows_(sparse_updates ? 0 : rows) {
     std::iota(rows_.begin(), rows_.end(), 0);
   }
 
-  // `for_each(emit)` must call emit(row, reader) for the whole batch; it runs twice.
+  // Builds the index by a counting sort. for_each(emit) must call emit(table row, reader) for the
+  // whole batch. It is called twice: to count the readers, and to place them.
   template <class ForEach>
   void collect(const ForEach& for_each) {
     if (sparse_updates_) rows_.clear();
@@ -39,11 +41,11 @@ class InvertedIndex {
   }
 
   [[nodiscard]] const std::vector<std::uint32_t>& rows() const { return rows_; }
-  [[nodiscard]] const SparseRows& readers() const { return readers_; }  // for each of rows()
+  [[nodiscard]] const SparseRows& readers() const { return readers_; }  // [index in rows()]
 
  private:
   bool sparse_updates_;
-  std::vector<std::size_t> cursors_;  // zero between batches
+  std::vector<std::size_t> cursors_;  // For each table row. All are zero between batches.
   std::vector<std::uint32_t> rows_;
   SparseRows readers_;
 };

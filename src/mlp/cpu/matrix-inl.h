@@ -1,12 +1,17 @@
 // Dense and sparse matrix products.
+//
+// A dense product C = A B is cut into panels, which are strips of the columns of B and C a few
+// vectors wide. A panel of C is cut into tiles of a few rows, and a tile's sums stay in registers
+// while the loop runs over the depth.
 
-// A tile's sums stay in registers: 6 x 2 vectors of the 16 that AVX2 has, 6 x 4 where there are 32.
+// The width of a panel. A tile of 6 rows by 2 vectors fits the 16 registers of AVX2, and one of 6
+// by 4 fits where there are 32.
 inline constexpr int kTileVectors = (HWY_ARCH_X86 && HWY_TARGET > HWY_AVX3) ? 2 : 4;
-// B's panel of this depth stays in the first-level cache while tiles of A pass it.
+// Deeper products are done in parts, so that a panel of B stays in the L1 cache for all its tiles.
 inline constexpr int kPanelDepth = kTileVectors == 2 ? 256 : 192;
 
-// The columns of A's storage that a product reads, which are depths or, if A is transposed, rows of
-// C: either all of them, or those of a list.
+// These say which columns of the stored A a product reads: all of them, or those in a list. Each
+// column is a unit of a layer. It is a step in depth or, if A is transposed, a row of C.
 struct AllUnits {
   HWY_INLINE std::size_t operator[](int index) const { return index; }
 };
@@ -58,7 +63,8 @@ HWY_INLINE void multiply_tile(const Product& p, Units units, int row, int column
   if (p.also != nullptr) write(p.also, true);
 }
 
-// A tile needs eight sums to hide their latency, so the last ones share their rows evenly.
+// Computes one panel of C. A tile needs about eight independent sums to hide the latency of a
+// multiply-add, so the last rows are divided evenly, such as 9 into 5 and 4 instead of 6 and 3.
 template <int kVectors, bool kTransposed, class Units>
 HWY_NOINLINE HWY_FLATTEN void multiply_panel(const Product p, Units units, int column) {
   for (int row = 0, left = p.rows; left > 0; left = p.rows - row) {
@@ -76,6 +82,7 @@ HWY_NOINLINE HWY_FLATTEN void multiply_panel(const Product p, Units units, int c
   }
 }
 
+// Covers C with panels of the full width, and what is left with narrower ones.
 template <bool kTransposed, int kVectors = kTileVectors, class Units>
 void multiply_panels(const Product& p, Units units, int column = 0) {
   for (; p.columns - column > (kVectors - 1) * kLanes; column += kVectors * kLanes) {
@@ -84,8 +91,9 @@ void multiply_panels(const Product& p, Units units, int column = 0) {
   if constexpr (kVectors > 1) multiply_panels<kTransposed, kVectors - 1>(p, units, column);
 }
 
-// Flags the columns that are not all zero, and counts them. In a dense matrix, the first rows
-// settle that.
+// A column is "live" if it is not all zeros. This writes 1 to `flags` for each live column and 0
+// for the others, and returns the number of live ones. It is cheap for a matrix with few zeros,
+// since it stops reading columns as soon as they prove live.
 HWY_INLINE int flag_live(ConstView a, int rows, int columns, float* flags) {
   int dead = 0;
   for (int column = 0; column < columns; column += kLanes) {
@@ -101,12 +109,13 @@ HWY_INLINE int flag_live(ConstView a, int rows, int columns, float* flags) {
   return columns - dead;
 }
 
-// A ReLU that is off for a whole block of rows adds only zeros, forward and backward, and in a
-// trained network a third of them may be. Leaving those out changes no result.
+// Multiplies only the live columns of A. A ReLU unit that is off for a whole block of rows adds
+// only zeros, forward and backward, and a third of a trained network's units may be off. Leaving
+// them out changes no result.
 template <bool kTransposed>
 void multiply_live(Product p) {
   constexpr int kMostUnits = 1024;
-  constexpr int kFewestColumns = 48;  // that repay the search
+  constexpr int kFewestColumns = 48;  // A narrower product does not repay the search.
   float flags[kMostUnits];
   const int all = kTransposed ? p.rows : p.depth;
   const int live = p.columns >= kFewestColumns && all <= kMostUnits
@@ -114,20 +123,21 @@ void multiply_live(Product p) {
                        : all;
   if (live >= all - all / 8) return multiply_panels<kTransposed>(p, AllUnits{});
 
-  std::size_t units[kMostUnits];  // the live ones in order, then the others
+  std::size_t units[kMostUnits];  // The live units in order, and then the others.
   for (int unit = 0, listed = 0; unit < all; listed += static_cast<int>(flags[unit++])) {
     units[listed] = units[all - 1 - (unit - listed)] = unit;
   }
   (kTransposed ? p.rows : p.depth) = live;
   multiply_panels<kTransposed>(p, ListedUnits{units});
-  if (kTransposed && p.into != Into::add) {  // the other rows are sums of nothing
+  if (kTransposed && p.into != Into::add) {  // The other rows of C must still be written.
     p.rows = all - live;
     p.depth = 0;
     multiply_panels<kTransposed>(p, ListedUnits{units + live});
   }
 }
 
-// A depth too small to pay for setting up tiles: B stays in registers, and the rows stream past.
+// For a depth of at most 8, where setting up tiles would cost more than the sums. One vector of
+// each row of B stays in registers for all rows of A.
 template <int kDepth = 8>
 HWY_NOINLINE void multiply_shallow(const Product p) {
   if constexpr (kDepth > 1) {
@@ -157,7 +167,7 @@ HWY_NOINLINE void multiply_shallow(const Product p) {
   }
 }
 
-// One row has no tile to fill, so it takes its independent sums from a wider panel.
+// For a single row, which gets enough independent sums only from a wider panel.
 template <int kVectors = 8>
 HWY_NOINLINE HWY_FLATTEN void multiply_row(const Product p, int column = 0) {
   for (; p.columns - column > (kVectors - 1) * kLanes; column += kVectors * kLanes) {
@@ -169,6 +179,7 @@ HWY_NOINLINE HWY_FLATTEN void multiply_row(const Product p, int column = 0) {
 void multiply(const Product& whole) {
   if (!whole.a_transposed && whole.rows == 1) return multiply_row(whole);
   if (!whole.a_transposed && whole.depth > 0 && whole.depth <= 8) return multiply_shallow(whole);
+  // Into::chain multiplies by the finished sum, so such a product cannot be done in parts.
   const int parts = whole.into == Into::chain ? 1 : std::max(1, ceil_div(whole.depth, kPanelDepth));
   Product p = whole;
   for (int part = 0, done = 0; part < parts; ++part, done += p.depth) {
@@ -180,7 +191,7 @@ void multiply(const Product& whole) {
   }
 }
 
-// Packing would cost a narrow product more than it saves.
+// For a small product, converting A and B to bf16 would cost more than it saves.
 void multiply_wide_bf16(const Product& p) {
   (p.columns >= 16 && p.depth >= 16 ? multiply_bf16 : multiply)(p);
 }
@@ -215,7 +226,7 @@ void gather(std::span<const SparseEntry> entries, ConstView source, int columns,
   gather_panels<8>(entries, source, 0, columns, start, out);
 }
 
-// Highway's scalar target has no four-lane vectors; the compiler's own exist everywhere.
+// This uses the compiler's vector types, because Highway's scalar target has none of four lanes.
 void transpose(ConstView source, int rows, int columns, View out) {
   using Quad = float __attribute__((vector_size(16), may_alias));
   for (int column = 0; column < columns; column += 4) {

@@ -11,14 +11,16 @@
 namespace tabmlp::cpu {
 namespace {
 
-// The inputs of a layer that lead back to parameters, and so need deltas.
+// How many of a layer's inputs depend on parameters, and so need deltas. In the first layer those
+// are the embeddings, which come first.
 int learned_inputs(const Network& network, int layer) {
   return layer == 0 ? network.embedded() : network.inputs_of(layer);
 }
 
 }  // namespace
 
-// Where vectors are short, a narrow layer's rows take half the cache.
+// If vectors have at most 8 lanes, a narrow matrix is padded to 8 columns instead of 16, which
+// halves the cache that it takes.
 PaddedMatrix::PaddedMatrix(std::size_t rows, int columns)
     : stride_(std::max(columns, best_kernels().lanes) <= kEmbedding ? kEmbedding
                                                                     : stride_for(columns)),
@@ -84,7 +86,8 @@ void Mlp::refresh_weights(int layer, int first_row, int rows) {
                      {transposed_[layer].data() + first_row, stride_for(learned)});
 }
 
-// Fills the input row from left to right, since curves write past their end.
+// Fills the first layer's input rows. The parts must be written from left to right, since numeric
+// embeddings write past their end.
 void Mlp::embed(const Features& features, RowSpan rows, std::size_t at, Activations& batch,
                 const TrainingMode* mode) const {
   const Inputs& inputs = *features.shared;
@@ -142,6 +145,7 @@ void Mlp::forward(const Features& features, RowSpan rows, std::size_t at, Activa
                     .columns = network_.outputs_of(layer),
                     .depth = network_.inputs_of(layer),
                     .bias = block(Part::bias, layer).data};
+    // Without an embedding bag, sparse inputs have weights of their own into the first layer.
     if (layer == 0 && network_.sparse > 0 && network_.embedding_bag_width == 0) {
       for (int r = 0; r < count; ++r) {
         kernels_.gather(features.shared->sparse[rows[r]], block(Part::sparse), product.columns,

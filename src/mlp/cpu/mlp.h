@@ -10,6 +10,8 @@
 #include "mlp/cpu/kernels.h"
 #include "mlp/network.h"
 
+// A network's forward and backward pass on the CPU. stepper.h adds the gradients of the parameters
+// and their updates.
 namespace tabmlp::cpu {
 
 // Rows go through the layers in blocks of at most this many, which stay in cache on the way.
@@ -32,28 +34,32 @@ class PaddedMatrix {
   Buffer values_;
 };
 
-// What a pass computes for a batch, each as [row][unit]. Prediction leaves the deltas empty.
+// The values and deltas of one batch, each as [row][unit]. A delta is the gradient of the loss with
+// respect to a value, and prediction leaves those matrices empty.
 struct Activations {
   struct Layer {
     PaddedMatrix output;
-    PaddedMatrix delta;      // the activation's slope, until backward() makes it the loss's
-    PaddedMatrix mix_delta;  // likewise
+    // forward() stores the activation's derivatives here, with respect to the pre-activation and to
+    // the learned mix. backward() multiplies them by the gradient from the layer above.
+    PaddedMatrix delta;
+    PaddedMatrix mix_delta;
   };
 
   Activations(const Network& network, std::size_t rows, bool training);
 
   PaddedMatrix input, scaled_input, input_delta;
-  Matrix<std::int32_t> embedding_rows;  // table rows; -1 where dropped
+  Matrix<std::int32_t> embedding_rows;  // The table row of each look-up, or -1 if it was dropped.
   std::vector<Layer> layers;
 };
 
-// Memory for predicting with one network. Its first use sizes it, so later ones may not be larger.
+// Memory for predicting with one network. The first call sizes it for its own rows, up to
+// kBlockRows, so a later call must not need more.
 using Workspace = std::optional<Activations>;
 
 struct TrainingMode {
   Dropout dropout;
   float embedding_dropout = 0;
-  bool allow_bf16 = false;  // see Kernels::multiply_bf16
+  bool allow_bf16 = false;  // See Kernels::multiply_bf16.
 };
 
 // The forward and backward pass of one network, over weights that it does not own.
@@ -68,17 +74,20 @@ class Mlp {
   [[nodiscard]] const Buffer& knot_values() const { return knot_values_; }
   [[nodiscard]] NumericEmbeddings numeric_embeddings(int first, int count) const;
 
-  // Runs `rows` of the features as rows `at` and on of the batch. Training gives `mode`.
+  // Computes the activations of `rows` of the features, and stores them in the batch from row `at`
+  // on. `mode` is null in prediction.
   void forward(const Features& features, RowSpan rows, std::size_t at, Activations& batch,
                const TrainingMode* mode = nullptr) const;
-  // From the last layer's deltas to all others'.
+  // Backpropagates the last layer's deltas to all other layers and to the embeddings, for `rows`
+  // rows of the batch from `at` on.
   void backward(std::size_t at, int rows, Activations& batch, bool allow_bf16) const;
 
   // Writes the values [row][unit] of one layer, which is the last unless `layer` names another.
   void predict(const Features& features, RowSpan rows, Workspace& workspace, float* outputs,
                std::optional<int> layer = {}) const;
 
-  // These follow a change of weights, to renew what derives from them.
+  // The table of knot values and the transposed weights are computed from the weights. After a
+  // change to those, these renew all of both, or the part that changed.
   void refresh();
   void refresh_knots(int first, int count);
   void refresh_weights(int layer, int first_row, int rows);
@@ -92,7 +101,7 @@ class Mlp {
   Layout layout_;
   const float* weights_;
   Buffer knot_values_;              // [knot][kEmbedding]
-  std::vector<Buffer> transposed_;  // for each layer [output][input], in training
+  std::vector<Buffer> transposed_;  // Each layer's weights as [output][input], for backward().
 };
 
 }  // namespace tabmlp::cpu

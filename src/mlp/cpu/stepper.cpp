@@ -11,9 +11,10 @@
 namespace tabmlp::cpu {
 namespace {
 
-// Whole register tiles and whole vectors, and small enough that the gradient stays in cache.
+// The rows of weights in one task. They make whole register tiles and whole vectors, and are few
+// enough that their gradient stays in cache.
 constexpr int kTileRows = 48;
-constexpr int kTileColumns = 16;
+constexpr int kTileColumns = 16;  // The numeric embeddings in one task.
 
 int widest_layer(const Network& network) {
   int widest = std::max(network.outputs, network.embedding_bag_width);
@@ -49,7 +50,8 @@ Stepper::Stepper(const Kernels& kernels, Learner& learner, int threads, bool kee
   plan_tiles();
 }
 
-// From the first layer up, whose deltas are the latest and so the likeliest to be in cache.
+// Lists the tasks of phase 2 from the first layer up. The backward pass ends at the first layer, so
+// its deltas are the likeliest to be still in cache.
 void Stepper::plan_tiles() {
   const Network& network = learner_.network;
   for (const Part part : {Part::sparse, Part::categorical}) {
@@ -158,7 +160,8 @@ void Stepper::build_inverted_indexes() {
     });
   }
   if (learner_.network.table_rows > 0) {
-    // A look-up's place in the input's deltas, counted in embeddings.
+    // The deltas of the inputs are viewed as rows of kEmbedding floats, so that each look-up's
+    // deltas are one row. A row of the batch spans this many of those.
     const auto per_row = static_cast<std::uint32_t>(batch_.input_delta.view().stride / kEmbedding);
     categorical_index_.collect([&](const auto& emit) {
       for (std::uint32_t r = 0; r < count; ++r) {
@@ -261,7 +264,6 @@ void Stepper::embedding_gradient(const Tile& tile, float* scratch) {
   }
 }
 
-// Applies or stores the gradient of the parameters that start `at` floats into their block.
 void Stepper::apply_or_store(Part part, int layer, std::size_t at, ConstView gradient, int rows,
                              int columns, const std::uint32_t* which) {
   if (gradient_.empty())
@@ -286,7 +288,7 @@ void Stepper::apply(std::size_t block, std::size_t at, ConstView gradient, int r
                                                     .which = which});
 }
 
-// As PyTorch's clip_grad_norm_.
+// Clips the stored gradient as PyTorch's clip_grad_norm_ does, and updates all parameters.
 void Stepper::clip_and_apply() {
   const double squares = std::transform_reduce(gradient_.begin(), gradient_.end(), 0.0, std::plus(),
                                                [](double g) { return g * g; });

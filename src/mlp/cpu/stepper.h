@@ -11,12 +11,13 @@
 
 namespace tabmlp::cpu {
 
-// Takes one learner's training steps, in two phases that `threads` share:
+// Takes one learner's training steps. A step has two phases, each cut into tasks for the threads.
 //
-//   1. each block of the batch's rows goes forward, through the loss and back;
-//   2. each tile of parameters gets its gradient, over the whole batch, and at once its update.
+//   1. Each block of the batch's rows goes forward, through the loss and backward.
+//   2. Each tile of parameters gets its gradient over the whole batch, and is updated at once,
+//      while that gradient is still in cache.
 //
-// No sum crosses two tasks, so the thread count changes no bit.
+// No sum is split between two tasks, so the results do not depend on the number of threads.
 class Stepper {
  public:
   // With `keep_gradient`, or clipping, the whole gradient is stored before any update.
@@ -51,6 +52,8 @@ class Stepper {
   void bias_and_mix_gradient(const Tile& tile, float* scratch);
   void numeric_gradient(const Tile& tile, float* scratch);
   void embedding_gradient(const Tile& tile, float* scratch);
+  // Updates parameters from their gradient [rows][columns], or stores it if the whole gradient is
+  // kept. They start `at` floats into their block, and `which` is as in Update.
   void apply_or_store(Part part, int layer, std::size_t at, ConstView gradient, int rows,
                       int columns, const std::uint32_t* which = nullptr);
   void apply(std::size_t block, std::size_t at, ConstView gradient, int rows, int columns,
@@ -62,17 +65,17 @@ class Stepper {
   ThreadPool pool_;
   Mlp mlp_;
   Activations batch_;
-  Buffer gradient_;  // empty if each tile is applied at once
+  Buffer gradient_;  // It is empty if each tile is updated at once.
   InvertedIndex sparse_index_, categorical_index_;
   std::vector<Tile> tiles_;
-  std::vector<Buffer> scratch_;  // for each thread
-  std::vector<std::uint32_t> unit_keys_;
-  std::vector<float> losses_;  // for each row of the batch
+  std::vector<Buffer> scratch_;           // One for each thread.
+  std::vector<std::uint32_t> unit_keys_;  // See Dropout.
+  std::vector<float> losses_;             // One for each row of the batch.
 
   std::int64_t shuffle_ = -1;  // The number of the shuffle that `order_` holds.
-  std::vector<std::uint32_t> order_;
+  Rows order_;
   StepSchedule schedule_;
-  RowSpan rows_;
+  RowSpan rows_;  // The present batch.
 };
 
 }  // namespace tabmlp::cpu
