@@ -59,14 +59,14 @@ std::string in_python_terms(std::string message) {
   return message;
 }
 
-void run_beside(const Listener& listener,
-                const std::function<void(const Context&, const OnCaller&)>& work) {
+void run_on_worker(const Listener& listener,
+                   const std::function<void(const Context&, const OnCaller&)>& work) {
   Mailbox mailbox;
   std::atomic<bool> cancel = false;
   Context context{.cancel = &cancel};
-  const auto relay = [&mailbox](const std::function<void(const std::string&)>& hear) {
-    return [&mailbox, &hear](const std::string& text) {
-      mailbox.post([&hear, text] { hear(in_python_terms(text)); });
+  const auto relay = [&mailbox](const std::function<void(const std::string&)>& callback) {
+    return [&mailbox, &callback](const std::string& text) {
+      mailbox.post([&callback, text] { callback(in_python_terms(text)); });
     };
   };
   if (listener.on_notice) context.on_notice = relay(listener.on_notice);

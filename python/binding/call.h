@@ -30,13 +30,13 @@ using OnCaller = std::function<void(const std::function<void()>&)>;
 // Python runs its signal handlers only on the main thread, and only between bytecodes. So `work`
 // gets a thread of its own while the caller's waits without the GIL, waking to handle signals and
 // to call the listener. `work` must not touch Python objects, except through its OnCaller.
-void run_beside(const Listener& listener,
-                const std::function<void(const Context&, const OnCaller&)>& work);
+void run_on_worker(const Listener& listener,
+                   const std::function<void(const Context&, const OnCaller&)>& work);
 
 template <std::invocable<Context, OnCaller> Work>
 auto call(const Listener& listener, const Work& work) {
   std::optional<std::invoke_result_t<Work, Context, OnCaller>> result;
-  run_beside(listener, [&](const Context& context, const OnCaller& on_caller) {
+  run_on_worker(listener, [&](const Context& context, const OnCaller& on_caller) {
     result.emplace(work(context, on_caller));
   });
   return std::move(*result);

@@ -1,4 +1,3 @@
-#include "base/fail.h"
 #include "binding.h"
 #include "call.h"
 #include "sklearn/mlp.h"
@@ -39,8 +38,8 @@ void bind_named(nb::class_<Solver>& solver, const char* name, Enum Solver::*fiel
 void bind_solver(nb::module_& module) {
   nb::class_<Solver> solver(module, "Solver");
   solver.def(nb::init<>())
-      .def_rw("rate", &Solver::rate)
-      .def_rw("bias_rate", &Solver::bias_rate)
+      .def_rw("rate", &Solver::learning_rate)
+      .def_rw("bias_rate", &Solver::bias_learning_rate)
       .def_rw("power", &Solver::power)
       .def_rw("alpha", &Solver::alpha)
       .def_rw("l1_ratio", &Solver::l1_ratio)
@@ -57,7 +56,7 @@ void bind_solver(nb::module_& module) {
       .def_rw("tolerance", &Solver::tolerance)
       .def_rw("patience", &Solver::patience);
   bind_named(solver, "optimizer", &Solver::optimizer);
-  bind_named(solver, "rate_rule", &Solver::rate_rule);
+  bind_named(solver, "rate_rule", &Solver::learning_rate_rule);
 }
 
 void bind_memory(nb::module_& module) {

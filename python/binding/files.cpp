@@ -22,17 +22,17 @@ using namespace nb::literals;
 template <class Result, class Call>
 Result ask_python(const OnCaller& on_caller, const std::string& action, const Call& ask) {
   Result result;
-  std::optional<std::string> complaint;
+  std::optional<std::string> message;
   on_caller([&] {
     try {
       result = ask(nb::module_::import_("tabmlp._files"));
     } catch (const nb::python_error& error) {
       if (!error.matches(PyExc_Exception)) throw;
       const nb::object text = nb::str(error.value()).attr("encode")("utf-8", "backslashreplace");
-      complaint = join(split(trim(nb::bytes(text).c_str()), '\n'), " ");
+      message = join(split(trim(nb::bytes(text).c_str()), '\n'), " ");
     }
   });
-  if (complaint) fail("{}: {}", action, *complaint);
+  if (message) fail("{}: {}", action, *message);
   return result;
 }
 

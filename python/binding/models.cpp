@@ -1,7 +1,7 @@
 #include "binding.h"
 #include "call.h"
 #include "ensemble/parts.h"
-#include "export/history.h"
+#include "mlp/curve.h"
 #include "tabmlp/train.h"
 
 namespace tabmlp::python {
@@ -47,8 +47,8 @@ std::string label_type(const Model& model) {
 }
 
 std::optional<std::size_t> sparse_width(const Model& model) {
-  const auto& code = model.parts().encoder.matrix;
-  return code ? std::optional(code->factors.size()) : std::nullopt;
+  const auto& encoder = model.parts().encoder.matrix;
+  return encoder ? std::optional(encoder->factors.size()) : std::nullopt;
 }
 
 // The place of each row's target among the model's classes; their number if it has none.

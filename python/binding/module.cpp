@@ -1,7 +1,7 @@
 #include "base/machine.h"
 #include "binding.h"
 #include "call.h"
-#include "export/history.h"
+#include "mlp/curve.h"
 
 namespace tabmlp::python {
 namespace {

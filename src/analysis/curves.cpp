@@ -9,22 +9,13 @@
 #include "base/statistics.h"
 
 namespace tabmlp {
-namespace {
-
-std::vector<double> sorted_without_missing(std::vector<double> values) {
-  std::erase_if(values, [](double value) { return std::isnan(value); });
-  std::ranges::sort(values);
-  return values;
-}
-
-}  // namespace
 
 Polyline histogram(std::span<const double> values, double low, double high, std::size_t bins) {
   const auto count = static_cast<double>(bins);
   const double width = high / count - low / count;
-  Polyline bars{{}, std::vector<double>(bins)};
+  Polyline bars;
   for (std::size_t bin = 0; bin < bins; ++bin)
-    bars.x.push_back(low + (static_cast<double>(bin) + 0.5) * width);
+    bars.add(low + (static_cast<double>(bin) + 0.5) * width, 0);
   for (const double value : values) {
     if (std::isnan(value)) continue;
     const double place = width > 0 ? (value - low) / width : 0;
@@ -46,68 +37,68 @@ Box box_of(std::vector<double> values) {
 
 double correlation_ratio(std::span<const double> values, std::span<const double> classes) {
   std::map<double, std::pair<double, double>> totals;  // of each class: rows, and the sum
-  const auto counts = [&](std::size_t row) {
+  const auto is_complete = [&](std::size_t row) {
     return !std::isnan(values[row]) && !std::isnan(classes[row]);
   };
   for (std::size_t row = 0; row < values.size(); ++row) {
-    if (!counts(row)) continue;
+    if (!is_complete(row)) continue;
     auto& [rows, sum] = totals[classes[row]];
     ++rows;
     sum += values[row];
   }
   std::vector<double> means(values.size(), kNoValue);
   for (std::size_t row = 0; row < values.size(); ++row) {
-    if (counts(row)) means[row] = totals[classes[row]].second / totals[classes[row]].first;
+    if (is_complete(row)) means[row] = totals[classes[row]].second / totals[classes[row]].first;
   }
   return correlation(values, means);
 }
 
 std::vector<bool> outliers_from_line(std::span<const double> x, std::span<const double> y) {
-  const Spread across = spread_of(x);
-  const Spread up = spread_of(y);
-  const double derivative = correlation(x, y) * up.deviation / across.deviation;
-  std::vector<double> misses;
+  const Spread of_x = spread_of(x);
+  const Spread of_y = spread_of(y);
+  const double slope = correlation(x, y) * of_y.deviation / of_x.deviation;
+  std::vector<double> residuals;
   for (std::size_t i = 0; i < x.size(); ++i)
-    misses.push_back(std::abs(y[i] - up.mean - derivative * (x[i] - across.mean)));
-  const std::vector<double> sorted = sorted_without_missing(misses);
+    residuals.push_back(std::abs(y[i] - of_y.mean - slope * (x[i] - of_x.mean)));
+  const std::vector<double> sorted = sorted_without_missing(residuals);
   const double limit = sorted.empty() ? 0 : 6 * 1.4826 * quantile(sorted, 0.5);
   std::vector<bool> outliers;
-  for (const double miss : misses) outliers.push_back(limit > 0 && miss > limit);
+  for (const double residual : residuals) outliers.push_back(limit > 0 && residual > limit);
   return outliers;
 }
 
-ThresholdCurves threshold_curves(std::vector<Guess> guesses) {
-  std::ranges::sort(guesses, std::greater(), &Guess::chance);
-  const auto positives = static_cast<double>(std::ranges::count(guesses, true, &Guess::right));
-  const double negatives = static_cast<double>(guesses.size()) - positives;
+ThresholdCurves threshold_curves(std::vector<Forecast> forecasts) {
+  std::ranges::sort(forecasts, std::greater(), &Forecast::probability);
+  const auto positives =
+      static_cast<double>(std::ranges::count(forecasts, true, &Forecast::happened));
+  const double negatives = static_cast<double>(forecasts.size()) - positives;
   ThresholdCurves curves{{{0}, {0}}, {{0}, {1}}};
-  double hits = 0;
-  double misses = 0;
-  for (std::size_t i = 0; i < guesses.size(); ++i) {
-    ++(guesses[i].right ? hits : misses);
-    if (i + 1 < guesses.size() && guesses[i + 1].chance == guesses[i].chance) continue;
-    curves.roc.x.push_back(misses / negatives);
-    curves.roc.y.push_back(hits / positives);
-    curves.precision_recall.x.push_back(hits / positives);
-    curves.precision_recall.y.push_back(hits / (hits + misses));
+  double true_positives = 0;
+  double false_positives = 0;
+  for (std::size_t i = 0; i < forecasts.size(); ++i) {
+    ++(forecasts[i].happened ? true_positives : false_positives);
+    if (i + 1 < forecasts.size() && forecasts[i + 1].probability == forecasts[i].probability)
+      continue;
+    curves.roc.add(false_positives / negatives, true_positives / positives);
+    curves.precision_recall.add(true_positives / positives,
+                                true_positives / (true_positives + false_positives));
   }
   return curves;
 }
 
-Polyline calibration_curve(std::span<const Guess> guesses) {
+Polyline calibration_curve(std::span<const Forecast> forecasts) {
   struct Bin {
-    double count = 0, chance = 0, right = 0;
+    double count = 0, probability = 0, happened = 0;
   };
   std::array<Bin, 10> bins{};
-  for (const auto& [chance, right] : guesses) {
-    Bin& bin = bins[static_cast<std::size_t>(std::clamp(std::ceil(chance * 10) - 1, 0.0, 9.0))];
-    bin = {bin.count + 1, bin.chance + chance, bin.right + (right ? 1 : 0)};
+  for (const auto& [probability, happened] : forecasts) {
+    Bin& bin =
+        bins[static_cast<std::size_t>(std::clamp(std::ceil(probability * 10) - 1, 0.0, 9.0))];
+    bin = {bin.count + 1, bin.probability + probability, bin.happened + (happened ? 1 : 0)};
   }
   Polyline curve;
   for (const Bin& bin : bins) {
-    if (bin.count == 0) continue;
-    curve.x.push_back(bin.chance / bin.count);
-    curve.y.push_back(bin.right / bin.count);
+    if (bin.count > 0) curve.add(bin.probability / bin.count, bin.happened / bin.count);
   }
   return curve;
 }

@@ -9,6 +9,11 @@ namespace tabmlp {
 
 struct Polyline {
   std::vector<double> x, y;
+
+  void add(double at, double value) {
+    x.push_back(at);
+    y.push_back(value);
+  }
 };
 
 // Counts in equal bins from `low` to `high`, at the bins' middles; other values join the end bins.
@@ -26,9 +31,9 @@ double correlation_ratio(std::span<const double> values, std::span<const double>
 // Whether each y is more than six robust deviations from the least-squares line through x.
 std::vector<bool> outliers_from_line(std::span<const double> x, std::span<const double> y);
 
-struct Guess {
-  double chance;
-  bool right;
+struct Forecast {
+  double probability;
+  bool happened;
 };
 
 struct ThresholdCurves {
@@ -36,9 +41,9 @@ struct ThresholdCurves {
   Polyline precision_recall;  // recall and precision
 };
 // One point for each distinct chance, from the highest down.
-ThresholdCurves threshold_curves(std::vector<Guess> guesses);
+ThresholdCurves threshold_curves(std::vector<Forecast> forecasts);
 
 // The mean chance and the share that came true, in each of ten equal bins that holds any.
-Polyline calibration_curve(std::span<const Guess> guesses);
+Polyline calibration_curve(std::span<const Forecast> forecasts);
 
 }  // namespace tabmlp

@@ -1,26 +1,13 @@
 #include "analysis/inspect.h"
 
-#include <fmt/core.h>
-
 #include <array>
-#include <cmath>
 
 #include "base/machine.h"
-#include "base/strings.h"
 #include "schema/values.h"
-#include "table/unicode.h"
 #include "validation/data_warnings.h"
 #include "validation/repeated_ids.h"
 
 namespace tabmlp {
-
-std::vector<double> as_numbers(const Values& target) {
-  if (target.keys.size() != 2) return target.numbers;
-  std::vector<double> numbers;
-  numbers.reserve(target.codes.size());
-  for (const std::int32_t code : target.codes) numbers.push_back(code < 0 ? kNoValue : code);
-  return numbers;
-}
 
 Inspection inspect(const Table& table, const Options& options, const Context& context) {
   const Schema schema = infer_schema(table, options, context);
@@ -38,7 +25,8 @@ Inspection inspect(const Table& table, const Schema& schema, int threads, const 
   std::vector<double> target;
   if (!targets.empty()) {
     inspection.task = schema.task;
-    target = as_numbers(targets.front());
+    const Values& first = targets.front();
+    if (first.codes.empty() || first.keys.size() == 2) target = as_numbers(first);
   }
   const DataChecks checks(schema, targets);
   std::vector<Findings> findings;
@@ -46,13 +34,12 @@ Inspection inspect(const Table& table, const Schema& schema, int threads, const 
   for (const ColumnSchema& column : schema.columns) {
     context.throw_if_cancelled();
     const auto values = read_values(table, schema, std::array{&column}, threads, context);
-    InspectedColumn inspected{column, statistics_of(values.front())};
-    if (column.role == Role::feature && column.type == ColumnType::numeric && !target.empty()) {
+    InspectedColumn& inspected =
+        inspection.columns.emplace_back(InspectedColumn{column, statistics_of(values.front())});
+    if (column.role != Role::feature) continue;
+    if (column.type == ColumnType::numeric && !target.empty())
       inspected.correlation = correlation(values.front().numbers, target);
-    }
-    if (column.role == Role::feature)
-      findings.push_back(checks.check_feature(column, values.front()));
-    inspection.columns.push_back(std::move(inspected));
+    findings.push_back(checks.check_feature(column, values.front()));
   }
   inspection.warnings = checks.warnings(findings);
   return inspection;

@@ -31,7 +31,4 @@ Inspection inspect(const Table& table, const Options& options, const Context& co
 // The same under a schema, all of whose columns the table has.
 Inspection inspect(const Table& table, const Schema& schema, int threads, const Context& context);
 
-// A target's values for correlating: empty unless it is numbers or two classes.
-std::vector<double> as_numbers(const Values& target);
-
 }  // namespace tabmlp

@@ -20,28 +20,28 @@ double forward_flops(const Ensemble& ensemble) {
   return flops;
 }
 
-}  // namespace
-
-std::size_t leading_member(const ModelParts& parts) {
-  const auto rank = [](const Member& member) {
+const Member& leading_member(const ModelParts& parts) {
+  return *std::ranges::max_element(parts.members, {}, [](const Member& member) {
     return std::pair(member.mlp() != nullptr, member.weight);
-  };
-  return std::ranges::max_element(parts.members, {}, rank) - parts.members.begin();
+  });
 }
 
-std::string describe_member(const ModelParts& parts, std::size_t member) {
-  return fmt::format("member {} of {} (setting {})", member + 1, parts.members.size(),
-                     parts.members[member].setting);
+}  // namespace
+
+std::string describe_leading_member(const ModelParts& parts) {
+  const Member& member = leading_member(parts);
+  return fmt::format("member {} of {} (setting {})", &member - parts.members.data() + 1,
+                     parts.members.size(), member.setting);
 }
 
 int leading_layers(const ModelParts& parts) {
-  const TrainedMlp* mlp = parts.members[leading_member(parts)].mlp();
+  const TrainedMlp* mlp = leading_member(parts).mlp();
   return mlp != nullptr ? mlp->network().layers() : 0;
 }
 
 Matrix<float> layer_outputs(const ModelParts& parts, std::span<const Values> features, int layer,
                             ThreadPool& pool) {
-  const Member& member = parts.members[leading_member(parts)];
+  const Member& member = leading_member(parts);
   if (member.mlp() == nullptr)
     fail("no network earned a place in this model, so it has no layers to embed rows in");
   if (layer < 1 || layer > leading_layers(parts))
@@ -50,15 +50,16 @@ Matrix<float> layer_outputs(const ModelParts& parts, std::span<const Values> fea
   Inputs inputs;
   parts.encoder.append(features, inputs, pool);
   const Rows rows = all_rows(inputs.rows);
-  Features own = member.features(inputs);
-  member.target_encoder.apply(inputs, rows, own.target_encoded);
-  return member.mlp()->predict(own, rows, pool, {}, layer - 1);
+  Features member_inputs = member.features(inputs);
+  member.target_encoder.apply(inputs, rows, member_inputs.target_encoded);
+  return member.mlp()->predict(member_inputs, rows, pool, {}, layer - 1);
 }
 
-Probe::Probe(const ModelParts& parts, std::span<const Values> features, const Labels& labels,
-             RowSpan rows, std::size_t columns, double flops, ThreadPool& pool,
+Probe::Probe(const ModelParts& parts, std::span<const Values> features,
+             const TargetColumns& targets, std::size_t columns, double flops, ThreadPool& pool,
              const Context& context)
     : parts_(parts), pool_(pool), context_(context) {
+  const Rows& rows = targets.rows;
   const auto affordable_rows = [&](double network_flops) {
     const double per_row =
         network_flops + kFlopsPerEncodedCell * static_cast<double>(features.size());
@@ -68,18 +69,18 @@ Probe::Probe(const ModelParts& parts, std::span<const Values> features, const La
   double count = affordable_rows(forward_flops(parts));
   if (parts.members.size() > 1 &&
       count < std::min(kFewestRowsForBlend, static_cast<double>(rows.size()))) {
-    const Member* leader = &parts.members[leading_member(parts)];
+    const Member* leader = &leading_member(parts);
     only_member_ = parts.select([&](const Member& member) { return &member == leader; });
     count = affordable_rows(forward_flops(*only_member_));
   }
   const auto sample = sample_rows(rows, static_cast<std::size_t>(count));
   features_ = select_rows(features, sample);
-  labels_ = labels.select(sample);
+  labels_ = targets.labels(parts.target).select(sample);
   complete_ = sample.size() == rows.size() && !only_member_;
   scope_ = sample.size() == rows.size()
                ? "all " + counted(rows.size(), "row")
                : fmt::format("{} of the {} rows", sample.size(), rows.size());
-  if (only_member_) scope_ += ", with " + describe_member(parts, leading_member(parts));
+  if (only_member_) scope_ += ", with " + describe_leading_member(parts);
 }
 
 std::vector<double> Probe::predict(std::span<const Values> features, ThreadPool& pool) const {
@@ -98,13 +99,14 @@ std::vector<Importance> Probe::importances(std::span<const std::size_t> features
   pool_.run(features.size(), [&](std::size_t task, int thread) {
     if (copies[thread].empty()) copies[thread] = features_;
     Values& column = copies[thread][features[task]];
-    ThreadPool alone(1);
+    ThreadPool single_thread(1);
     Random random(features[task]);
     std::vector<double> losses;
     for (int shuffle = 0; shuffle < kShuffles; ++shuffle) {
       random.shuffle(std::span(column.numbers));
       random.shuffle(std::span(column.codes));
-      const double score = labels_.score(metric, parts_.target, predict(copies[thread], alone));
+      const double score =
+          labels_.score(metric, parts_.target, predict(copies[thread], single_thread));
       losses.push_back(higher_is_better(metric) ? baseline - score : score - baseline);
     }
     column = features_[features[task]];

@@ -13,10 +13,9 @@
 
 namespace tabmlp {
 
-// The network of the largest weight, and words that name it. A model with no network gives
-// another kind of member.
-std::size_t leading_member(const ModelParts& parts);
-std::string describe_member(const ModelParts& parts, std::size_t member);
+// The leading member is the network with the largest weight in the ensemble or, if there is no
+// network, the member with the largest weight. This names it, as "member 2 of 5 (setting a)".
+std::string describe_leading_member(const ModelParts& parts);
 
 // The number of the leading member's layers, which is 0 if it is not a network.
 int leading_layers(const ModelParts& parts);
@@ -31,8 +30,8 @@ class Probe {
 
   // It takes as many of `rows` as let kShuffles shuffles of `columns` columns cost about `flops`,
   // and only the leading member where the whole blend would leave too few.
-  Probe(const ModelParts& parts, std::span<const Values> features, const Labels& labels,
-        RowSpan rows, std::size_t columns, double flops, ThreadPool& pool, const Context& context);
+  Probe(const ModelParts& parts, std::span<const Values> features, const TargetColumns& targets,
+        std::size_t columns, double flops, ThreadPool& pool, const Context& context);
 
   // What was used, as "500 of the 9000 rows".
   [[nodiscard]] const std::string& scope() const { return scope_; }

@@ -24,11 +24,11 @@ struct Moments {
   }
 };
 
-ColumnStatistics number_statistics(std::vector<double> numbers) {
+ColumnStatistics number_statistics(const Values& values) {
+  std::vector<double> numbers = sorted_without_missing(values.numbers);
   ColumnStatistics result;
-  result.missing = std::erase_if(numbers, [](double number) { return std::isnan(number); });
+  result.missing = values.rows() - numbers.size();
   if (numbers.empty()) return result;
-  std::ranges::sort(numbers);
   Moments moments;
   for (const double number : numbers) moments.add(number);
   result.mean = moments.mean;
@@ -36,8 +36,7 @@ ColumnStatistics number_statistics(std::vector<double> numbers) {
   result.min = numbers.front();
   result.median = quantile(numbers, 0.5);
   result.max = numbers.back();
-  numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
-  result.distinct = numbers.size();
+  result.distinct = std::unique(numbers.begin(), numbers.end()) - numbers.begin();
   return result;
 }
 
@@ -59,7 +58,19 @@ ColumnStatistics level_statistics(const Values& values) {
 }  // namespace
 
 ColumnStatistics statistics_of(const Values& values) {
-  return values.codes.empty() ? number_statistics(values.numbers) : level_statistics(values);
+  return values.codes.empty() ? number_statistics(values) : level_statistics(values);
+}
+
+std::vector<double> sorted_without_missing(std::vector<double> values) {
+  std::erase_if(values, [](double value) { return std::isnan(value); });
+  std::ranges::sort(values);
+  return values;
+}
+
+std::vector<double> as_numbers(const Values& column) {
+  std::vector<double> numbers = column.numbers;
+  for (const std::int32_t code : column.codes) numbers.push_back(code < 0 ? kNoValue : code);
+  return numbers;
 }
 
 double correlation(std::span<const double> a, std::span<const double> b) {

@@ -31,6 +31,11 @@ struct ColumnStatistics {
 
 ColumnStatistics statistics_of(const Values& values);
 
+std::vector<double> sorted_without_missing(std::vector<double> values);
+
+// Returns a column's numbers or, if it has levels, each row's level code. Missing values are NaN.
+std::vector<double> as_numbers(const Values& column);
+
 // Pearson's, over the rows where neither is a gap; NaN if either is constant there.
 double correlation(std::span<const double> a, std::span<const double> b);
 

@@ -23,7 +23,7 @@ float squared(Point p) { return p.real() * p.real() + p.imag() * p.imag(); }
 // Replaces squared distances by Gaussian weights that add up to 1 and have the set perplexity.
 void weigh_neighbours(std::span<SparseEntry> neighbours) {
   const float nearest = std::ranges::min(neighbours, {}, &SparseEntry::value).value;
-  const double goal =
+  const double target_entropy =
       std::log(std::min(kPerplexity, 1 + static_cast<double>(neighbours.size()) / 3));
   double low = -60;  // of the precision's logarithm
   double high = 60;
@@ -39,7 +39,7 @@ void weigh_neighbours(std::span<SparseEntry> neighbours) {
       total += weight;
       moment += weight * energy;
     }
-    (std::log(total) + moment / total > goal ? low : high) = (low + high) / 2;
+    (std::log(total) + moment / total > target_entropy ? low : high) = (low + high) / 2;
   }
   for (SparseEntry& entry : neighbours) {
     entry.value = static_cast<float>(std::exp(-precision * (entry.value - nearest)) / total);
@@ -109,7 +109,7 @@ std::vector<std::vector<SparseEntry>> symmetrise(const Matrix<SparseEntry>& neig
 }
 
 // Cells in depth-first order, so that a walk needs no stack: it enters a cell or skips past it.
-class Tree {
+class QuadTree {
  public:
   void build(std::span<const Point> points) {
     points_.assign(points.begin(), points.end());
@@ -126,12 +126,12 @@ class Tree {
     for (std::size_t index = 0; index < cells_.size();) {
       const Cell& cell = cells_[index];
       const Point away = point - cell.centre;
-      const float distance = squared(away);
-      if (distance < cell.reach) {
+      const float distance_squared = squared(away);
+      if (distance_squared < cell.radius_squared) {
         ++index;
         continue;
       }
-      const float kernel = 1 / (1 + distance);
+      const float kernel = 1 / (1 + distance_squared);
       sum.total += cell.count * kernel;
       sum.force += away * (cell.count * kernel * kernel);
       index = cell.end;
@@ -143,7 +143,7 @@ class Tree {
   struct Cell {
     Point centre;
     float count;
-    float reach;  // the squared distance within which the cell must be entered
+    float radius_squared;  // the squared distance within which the cell must be entered
     std::uint32_t end;
   };
 
@@ -168,7 +168,7 @@ class Tree {
     // Points that cannot be parted stay one cell.
     for (int quarter = 0; bounds[3] != points.begin() && quarter < 4; ++quarter) {
       const float side = std::max((high - low).real(), (high - low).imag());
-      cells_[index].reach = side * side / (kAngle * kAngle);
+      cells_[index].radius_squared = side * side / (kAngle * kAngle);
       if (bounds[quarter] != bounds[quarter + 1]) add({bounds[quarter], bounds[quarter + 1]});
     }
     cells_[index].end = static_cast<std::uint32_t>(cells_.size());
@@ -189,31 +189,31 @@ Matrix<float> tsne(const Matrix<float>& points, int iterations, std::uint64_t se
   Random random(seed);
   for (float& x : map.values) x = static_cast<float>(1e-4 * random.normal());
 
-  const float rate = std::max(50.F, static_cast<float>(rows) / 48);
-  std::vector<Point> places(rows);
+  const float learning_rate = std::max(50.F, static_cast<float>(rows) / 48);
+  std::vector<Point> positions(rows);
   std::vector<Point> attractions(rows);
-  std::vector<Tree::Repulsion> repulsions(rows);
+  std::vector<QuadTree::Repulsion> repulsions(rows);
   std::vector<float> velocities(2 * rows);
   std::vector<float> gains(2 * rows, 1);
-  Tree tree;
+  QuadTree tree;
   for (int iteration = 0; iteration < iterations; ++iteration) {
     context.throw_if_cancelled();
-    for (std::size_t row = 0; row < rows; ++row) places[row] = {map[row][0], map[row][1]};
-    tree.build(places);
+    for (std::size_t row = 0; row < rows; ++row) positions[row] = {map[row][0], map[row][1]};
+    tree.build(positions);
     pool.run(ceil_div(rows, kTaskRows), [&](std::size_t task, int /*thread*/) {
       for (std::size_t row = task * kTaskRows; row < std::min(rows, (task + 1) * kTaskRows);
            ++row) {
-        repulsions[row] = tree.repel(places[row]);
+        repulsions[row] = tree.repel(positions[row]);
         Point attraction;
         for (const auto& [other, weight] : joint[row]) {
-          const Point away = places[row] - places[other];
+          const Point away = positions[row] - positions[other];
           attraction += away * (weight / (1 + squared(away)));
         }
         attractions[row] = attraction;
       }
     });
     double total = 1e-12;
-    for (const Tree::Repulsion& repulsion : repulsions) total += repulsion.total;
+    for (const QuadTree::Repulsion& repulsion : repulsions) total += repulsion.total;
 
     const bool early = 3 * iteration < iterations;
     for (std::size_t i = 0; i < 2 * rows; ++i) {
@@ -221,7 +221,7 @@ Matrix<float> tsne(const Matrix<float>& points, int iterations, std::uint64_t se
                          repulsions[i / 2].force / static_cast<float>(total);
       const float gradient = 4 * (i % 2 == 0 ? both.real() : both.imag());
       gains[i] = velocities[i] * gradient < 0 ? gains[i] + 0.2F : std::max(0.01F, gains[i] * 0.8F);
-      velocities[i] = (early ? 0.5F : 0.8F) * velocities[i] - rate * gains[i] * gradient;
+      velocities[i] = (early ? 0.5F : 0.8F) * velocities[i] - learning_rate * gains[i] * gradient;
       map.values[i] += velocities[i];
     }
   }

@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "base/matrix.h"
 #include "base/thread_pool.h"
-#include "encode/inputs.h"
 #include "tabmlp/context.h"
 
 namespace tabmlp {

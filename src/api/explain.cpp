@@ -27,8 +27,7 @@ std::vector<Importance> explain(const Model& model, const Table& table,
   ThreadPool pool(threads_or_default(options.threads));
   const TargetColumns target_columns = read_targets(table, parts.schema, pool.size(), context);
   const std::vector<Values> features = read_features(parts, table, pool, context);
-  Probe probe(parts, features, target_columns.labels(parts.target), target_columns.rows,
-              features.size(), kExplainFlops, pool, context);
+  Probe probe(parts, features, target_columns, features.size(), kExplainFlops, pool, context);
   if (!probe.is_complete()) context.notice("importance is measured on " + probe.scope());
   std::vector<std::size_t> all(features.size());
   std::iota(all.begin(), all.end(), 0);
@@ -42,14 +41,13 @@ Embedding embed(const Model& model, const Table& table, const EmbedOptions& opti
          table.source(), table.rows());
   }
   const ModelParts& parts = model.parts();
-  const std::size_t member = leading_member(parts);
   const int layer = options.layer.value_or(std::max(1, leading_layers(parts) - 1));
   ThreadPool pool(threads_or_default(options.threads));
   Matrix<float> values =
       layer_outputs(parts, read_features(parts, table, pool, context), layer, pool);
   if (options.tsne) values = tsne(values, kTsneIterations, options.seed, pool, context);
   return {table.rows(), values.width, std::move(values.values),
-          fmt::format("layer {} of {}", layer, describe_member(parts, member))};
+          fmt::format("layer {} of {}", layer, describe_leading_member(parts))};
 }
 
 }  // namespace tabmlp

@@ -24,11 +24,11 @@ Evaluation evaluate(const Model& model, const Table& table, const PredictOptions
 Evaluation score_predictions(const Model& model, const Table& table, const Predictions& predictions,
                              const Context& context) {
   const ModelParts& parts = model.parts();
-  if (predictions.values.size() != table.rows() * parts.target.width())
+  const std::size_t width = parts.target.width();
+  if (predictions.values.size() != table.rows() * width)
     fail<UsageError>("the predictions are not of this model and table");
   const TargetColumns target_columns = read_targets(table, parts.schema, 1, context);
   const Labels labels = target_columns.labels(parts.target).select(target_columns.rows);
-  const std::size_t width = parts.target.width();
   const auto unknown = std::ranges::count(labels.actual.values, static_cast<double>(width));
   if (model.is_classifier() && unknown > 0) {
     context.warn(

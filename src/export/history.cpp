@@ -1,10 +1,8 @@
 #include "export/history.h"
 
-#include <algorithm>
-#include <utility>
-
 #include "base/files.h"
 #include "export/npz.h"
+#include "mlp/curve.h"
 #include "table/writer.h"
 
 namespace tabmlp {

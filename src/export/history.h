@@ -3,7 +3,6 @@
 #include <span>
 #include <string>
 
-#include "mlp/curve.h"
 #include "tabmlp/model.h"
 
 namespace tabmlp {

@@ -87,11 +87,13 @@ class MlpWriter {
         g_("Add", {inputs_.knots, g_.constant(Integers(first.begin(), first.end() - 1))});
     const Tensor low = g_("Gather", {table, knot});
     const Tensor high = g_("Gather", {table, g_("Add", {knot, g_.scalar<std::int64_t>(1)})});
-    const Tensor bent = g_("Add", {low, g_("Mul", {g_("Sub", {high, low}), inputs_.along})});
+    const Tensor piecewise =
+        g_("Add", {low, g_("Mul", {g_("Sub", {high, low}), inputs_.knot_fraction})});
     const Block& linear = mlp_.layout()(Part::numeric_linear);
-    const Tensor slopes = matrix(&mlp_.parameters()[linear.offset + kEmbedding], linear.stride,
-                                 net_.numeric_embeddings(), net_.numeric_width);
-    return g_("Flatten", {g_("Add", {bent, g_("Mul", {inputs_.xs, slopes})})});
+    const Tensor coefficients =
+        matrix(&mlp_.parameters()[linear.offset + kEmbedding], linear.stride,
+               net_.numeric_embeddings(), net_.numeric_width);
+    return g_("Flatten", {g_("Add", {piecewise, g_("Mul", {inputs_.xs, coefficients})})});
   }
 
   Tensor input_row(const std::vector<Tensor>& target_encoded) {
@@ -145,12 +147,6 @@ Tensor target_encoding(Graph& g, const EncodedInputs& inputs, const LevelTable& 
   return g("Gather", {g.constant(table.values, {std::ssize(slots), width}), slot});
 }
 
-std::vector<double> each_scale(const TargetTransform& target, double TargetScale::*field) {
-  std::vector<double> values;
-  for (const TargetScale& scale : target.scales) values.push_back(scale.*field);
-  return values;
-}
-
 // Mirrors TargetTransform::add_estimate, and gives doubles.
 Tensor estimate(Graph& g, const TargetTransform& target, const Tensor& outputs,
                 double temperature) {
@@ -159,8 +155,8 @@ Tensor estimate(Graph& g, const TargetTransform& target, const Tensor& outputs,
     if (target.objective.traits().link == Link::log)
       values = g("Exp", {g("Min", {values, g.scalar(700.0)})});
     if (!target.clip) return values;
-    return g.clamp(values, each_scale(target, &TargetScale::low),
-                   each_scale(target, &TargetScale::high));
+    return g.clamp(values, each_field(target.scales, &TargetScale::low),
+                   each_field(target.scales, &TargetScale::high));
   }
   Tensor logits = g("Div", {outputs, g.scalar(static_cast<float>(temperature))});
   if (target.outputs() == 1) {
@@ -183,19 +179,19 @@ void add_outputs(Graph& g, const ModelParts& parts, const Tensor& blend) {
   const TargetTransform& target = parts.target;
   const auto width = static_cast<std::int64_t>(target.width());
   if (target.is_classes()) {
-    const Tensor kept =
+    const Tensor scaled =
         g("Mul", {calibrated(g, parts.calibration, blend), g.scalar(1 - parts.smoothing)});
     const Tensor probabilities =
-        g("Add", {kept, g.scalar(parts.smoothing / static_cast<double>(width))});
+        g("Add", {scaled, g.scalar(parts.smoothing / static_cast<double>(width))});
     const Tensor likeliest = g("ArgMax", {probabilities}, {{"axis", 1}, {"keepdims", 0}});
     g.output(kPrediction, g("Gather", {g.constant(target.class_labels), likeliest}), Type::string);
     g.output(kProbabilities, probabilities, Type::float64, width);
     for (std::int64_t k = 0; k < width; ++k)
-      g.note(fmt::format("class {}", k), target.class_labels[k]);
+      g.add_metadata(fmt::format("class {}", k), target.class_labels[k]);
     return;
   }
-  Tensor values = g("Mul", {blend, g.constant(each_scale(target, &TargetScale::deviation))});
-  values = g("Add", {values, g.constant(each_scale(target, &TargetScale::centre))});
+  Tensor values = g("Mul", {blend, g.constant(each_field(target.scales, &TargetScale::deviation))});
+  values = g("Add", {values, g.constant(each_field(target.scales, &TargetScale::centre))});
   if (target.logarithm)
     values = g("Sub", {g("Exp", {g("Min", {values, g.scalar(709.0)})}), g.scalar(1.0)});
   if (width == 1) values = g("Squeeze", {values, g.scalar<std::int64_t>(1)});
@@ -227,18 +223,19 @@ std::string to_onnx(const Model& model) {
   Graph g(taken);
   for (std::size_t column = 0; column < names.size(); ++column) {
     if (names[column] != features[column]->name)
-      g.note("input for " + features[column]->name, names[column]);
+      g.add_metadata("input for " + features[column]->name, names[column]);
   }
   const EncodedInputs inputs = encode_inputs(g, parts.encoder, names);
   std::vector<Tensor> weighted;
   std::vector<Tensor> outputs;  // that are averaged into one estimate
   for (std::size_t index = 0; index < parts.members.size(); ++index) {
     const Member& member = parts.members[index];
-    std::vector<Tensor> own;
+    std::vector<Tensor> target_encoded;
     for (const LevelTable& table : member.target_encoder.tables)
-      own.push_back(target_encoding(g, inputs, table, member.target_encoder.per_table));
-    outputs.push_back(std::visit([&](const auto& kind) { return outputs_of(g, inputs, own, kind); },
-                                 member.predictor));
+      target_encoded.push_back(target_encoding(g, inputs, table, member.target_encoder.per_table));
+    outputs.push_back(
+        std::visit([&](const auto& kind) { return outputs_of(g, inputs, target_encoded, kind); },
+                   member.predictor));
     if (parts.averaged_at(index) == 0) continue;
     const Tensor weight = g.scalar(member.weight * static_cast<double>(outputs.size()));
     weighted.push_back(

@@ -59,8 +59,8 @@ void Graph::output(const std::string& name, const Tensor& value, Type type, std:
   declare(kOutput, name, type, width);
 }
 
-void Graph::note(std::string_view key, std::string_view value) {
-  pbf_writer model(notes_);
+void Graph::add_metadata(std::string_view key, std::string_view value) {
+  pbf_writer model(metadata_);
   pbf_writer entry(model, kMetadata);
   entry.add_string(1, key.data(), key.size());
   entry.add_string(2, value.data(), value.size());
@@ -112,7 +112,7 @@ std::string Graph::bytes() const {
     opset.add_string(1, domain);
     opset.add_int64(2, version);
   }
-  return bytes + notes_;
+  return bytes + metadata_;
 }
 
 }  // namespace tabmlp::onnx

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <initializer_list>
 #include <set>
 #include <span>
 #include <string>
@@ -22,6 +21,15 @@ struct Attribute {
   std::variant<std::int64_t, Integers, std::vector<std::string>> value;
 };
 
+// Collects one field of each item, to make a constant from.
+template <class Item, class Field>
+std::vector<Field> each_field(const std::vector<Item>& items, Field Item::*field) {
+  std::vector<Field> values;
+  values.reserve(items.size());
+  for (const Item& item : items) values.push_back(item.*field);
+  return values;
+}
+
 // Writes an ONNX model, node by node.
 class Graph {
  public:
@@ -31,7 +39,7 @@ class Graph {
   // The first dimension of inputs and outputs is the number of rows; `width` adds a second.
   Tensor input(const std::string& name, Type type);
   void output(const std::string& name, const Tensor& value, Type type, std::int64_t width = 0);
-  void note(std::string_view key, std::string_view value);
+  void add_metadata(std::string_view key, std::string_view value);
 
   // With no shape, a vector.
   template <class T>
@@ -83,8 +91,8 @@ class Graph {
 
   std::set<std::string> reserved_;
   std::size_t tensors_ = 0;
-  std::string graph_;  // the fields of a GraphProto
-  std::string notes_;  // and of the ModelProto's metadata
+  std::string graph_;     // the fields of a GraphProto
+  std::string metadata_;  // and of the ModelProto's metadata
 };
 
 }  // namespace tabmlp::onnx

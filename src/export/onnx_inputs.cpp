@@ -12,11 +12,11 @@ namespace {
 constexpr double kLargest = std::numeric_limits<double>::max();
 
 // Sorted lists, one for each column, padded to one power-of-two length and laid end to end.
-struct Lists {
+struct SortedLists {
   std::size_t length = 1;
   std::vector<double> values;
 
-  explicit Lists(const std::vector<std::vector<double>>& lists) {
+  explicit SortedLists(const std::vector<std::vector<double>>& lists) {
     for (const auto& list : lists) length = std::max(length, std::bit_ceil(list.size()));
     for (std::vector<double> list : lists) {
       list.resize(length, HUGE_VAL);
@@ -40,11 +40,8 @@ class InputWriter {
   }
 
  private:
-  template <class Field>
-  Tensor each_numeric(Field field) {
-    std::vector<double> values;
-    for (const NumericEncoder& code : encoder_.numerics) values.push_back(code.*field);
-    return g_.constant(values);
+  Tensor each_numeric(double NumericEncoder::*field) {
+    return g_.constant(each_field(encoder_.numerics, field));
   }
 
   // ONNX Runtime has a double Sin, but no double Cos.
@@ -59,7 +56,7 @@ class InputWriter {
   }
 
   // A binary search: for each value [N][list], the place of its list's last item not above it.
-  Tensor search(const Tensor& values, const Tensor& items, const Lists& lists) {
+  Tensor search(const Tensor& values, const Tensor& items, const SortedLists& lists) {
     Integers starts;
     for (std::size_t at = 0; at < lists.values.size(); at += lists.length)
       starts.push_back(static_cast<std::int64_t>(at));
@@ -75,11 +72,11 @@ class InputWriter {
     std::map<int, Tensor> sources;
     std::vector<Tensor> columns;
     Integers flagged;
-    for (const NumericEncoder& code : encoder_.numerics) {
-      Tensor& source = sources[code.source];
-      if (source.empty()) source = g_.unsqueeze(g_.input(names_[code.source], Type::float64), 1);
-      if (code.flags_missing) flagged.push_back(std::ssize(columns));
-      columns.push_back(date_part(source, code.date_part));
+    for (const NumericEncoder& numeric : encoder_.numerics) {
+      Tensor& source = sources[numeric.source];
+      if (source.empty()) source = g_.unsqueeze(g_.input(names_[numeric.source], Type::float64), 1);
+      if (numeric.flags_missing) flagged.push_back(std::ssize(columns));
+      columns.push_back(date_part(source, numeric.date_part));
     }
     const Tensor cells = g_.concat(columns);
     const Tensor present = g_("Less", {g_("Abs", {cells}), g_.scalar(HUGE_VAL)});
@@ -101,11 +98,12 @@ class InputWriter {
       std::vector<double> exact = encoder_.numerics[index].exact_values;
       if (exact.empty()) continue;
       exact.insert(exact.begin(), -HUGE_VAL);
-      const Lists lists({exact});
+      const SortedLists lists({exact});
       const Tensor items = g_.constant(lists.values);
       const Tensor place = search(columns[index], items, lists);
-      const Tensor miss = g_("Abs", {g_("Sub", {g_("Gather", {items, place}), columns[index]})});
-      const Tensor found = g_("Less", {miss, g_.scalar(std::numeric_limits<double>::min())});
+      const Tensor distance =
+          g_("Abs", {g_("Sub", {g_("Gather", {items, place}), columns[index]})});
+      const Tensor found = g_("Less", {distance, g_.scalar(std::numeric_limits<double>::min())});
       const Tensor level = g_("Where", {found, place, g_.scalar<std::int64_t>(0)});
       exact_levels.push_back(g_("Squeeze", {level, g_.scalar<std::int64_t>(1)}));
     }
@@ -114,49 +112,49 @@ class InputWriter {
 
   // NumericEncoder::encode for tuned presets; returns x.
   Tensor add_numeric_embeddings(const Tensor& values, const Tensor& u) {
-    std::vector<std::vector<double>> quantiles;
-    for (const NumericEncoder& code : encoder_.numerics) quantiles.push_back(code.quantiles);
-    const Lists lists(quantiles);
+    const auto quantiles = each_field(encoder_.numerics, &NumericEncoder::quantiles);
+    const SortedLists lists(quantiles);
     const Tensor items = g_.constant(lists.values);
     const Tensor place = search(values, items, lists);
     // The value of a table at each place, or its rise to the next; nothing past the last stop.
-    const auto at_place = [&](auto table, bool rise, double otherwise) {
+    const auto look_up = [&](auto table, bool difference, double otherwise) {
       std::vector<double> padded(lists.values.size(), otherwise);
       for (std::size_t index = 0; index < quantiles.size(); ++index) {
-        const auto& own = encoder_.numerics[index].*table;
-        for (std::size_t i = 0; i + (rise ? 1 : 0) < own.size(); ++i) {
-          padded[index * lists.length + i] = rise ? double{own[i + 1]} - own[i] : own[i];
+        const auto& entries = encoder_.numerics[index].*table;
+        for (std::size_t i = 0; i + (difference ? 1 : 0) < entries.size(); ++i) {
+          padded[index * lists.length + i] =
+              difference ? double{entries[i + 1]} - entries[i] : entries[i];
         }
       }
       return g_("Gather", {g_.constant(padded), place});
     };
     const Tensor past = g_("Sub", {values, g_("Gather", {items, place})});
-    const Tensor along = g_.clamp<double>(
-        g_("Div", {past, at_place(&NumericEncoder::quantiles, true, kLargest)}), {0}, {1});
-    const auto between = [&](auto table) {
+    const Tensor fraction = g_.clamp<double>(
+        g_("Div", {past, look_up(&NumericEncoder::quantiles, true, kLargest)}), {0}, {1});
+    const auto interpolate = [&](auto table) {
       return g_.cast(
-          g_("Add", {at_place(table, false, 0), g_("Mul", {along, at_place(table, true, 0)})}),
+          g_("Add", {look_up(table, false, 0), g_("Mul", {fraction, look_up(table, true, 0)})}),
           Type::float32);
     };
 
     const Tensor root =
         g_("Sqrt", {g_("Add", {g_.scalar(1.F), g_("Div", {g_("Mul", {u, u}), g_.scalar(9.F)})})});
     Tensor x =
-        g_("Mul", {g_("Add", {g_("Div", {u, root}), between(&NumericEncoder::normal_scores)}),
+        g_("Mul", {g_("Add", {g_("Div", {u, root}), interpolate(&NumericEncoder::normal_scores)}),
                    g_.scalar(0.5F)});
-    const Tensor position = between(&NumericEncoder::positions);
+    const Tensor position = interpolate(&NumericEncoder::positions);
     const Tensor knot = g_("Floor", {position});
     out_.xs = g_.unsqueeze(x, 2);
-    out_.along = g_.unsqueeze(g_("Sub", {position, knot}), 2);
+    out_.knot_fraction = g_.unsqueeze(g_("Sub", {position, knot}), 2);
     out_.knots = g_.cast(knot, Type::int64);
     return x;
   }
 
   // Gives `first` + the level, which is named by its key or as it was typed in training.
-  Tensor level_of(const CategoryEncoder& code, std::int64_t first, std::int64_t unseen) {
+  Tensor level_of(const CategoryEncoder& category, std::int64_t first, std::int64_t unseen) {
     std::map<std::string, std::int64_t> levels;
-    for (const auto* spellings : {&code.keys, &code.labels}) {
-      for (int level = 0; level < code.levels(); ++level)
+    for (const auto* spellings : {&category.keys, &category.labels}) {
+      for (int level = 0; level < category.levels(); ++level)
         levels.emplace((*spellings)[level], first + level);
     }
     levels.emplace("", unseen);
@@ -166,7 +164,7 @@ class InputWriter {
       keys.push_back(key);
       values.push_back(value);
     }
-    return g_("LabelEncoder", {g_.input(names_[code.source], Type::string)},
+    return g_("LabelEncoder", {g_.input(names_[category.source], Type::string)},
               {{"keys_strings", keys}, {"values_int64s", values}, {"default_int64", unseen}});
   }
 
@@ -174,21 +172,21 @@ class InputWriter {
     const int sparse = encoder_.shape().sparse;
     std::vector<Tensor> one_hots;
     int first = 0;
-    for (const CategoryEncoder& code : encoder_.categories) {
-      if (code.form == CategoryForm::sparse) {
-        one_hots.push_back(g_.unsqueeze(level_of(code, first, sparse), 1));
-        first += code.levels();
-      } else if (code.form == CategoryForm::embedded) {
-        out_.levels.push_back(level_of(code, 1, 0));
-      } else if (code.levels() == 0) {
-        g_.input(names_[code.source], Type::string);  // no level recurred, so nothing is read
+    for (const CategoryEncoder& category : encoder_.categories) {
+      if (category.form == CategoryForm::sparse) {
+        one_hots.push_back(g_.unsqueeze(level_of(category, first, sparse), 1));
+        first += category.levels();
+      } else if (category.form == CategoryForm::embedded) {
+        out_.levels.push_back(level_of(category, 1, 0));
+      } else if (category.levels() == 0) {
+        g_.input(names_[category.source], Type::string);  // no level recurred, so nothing is read
       } else {
-        Matrix<float> table(code.levels() + 1, code.dense_width());
-        for (int level = -1; level < code.levels(); ++level)
-          code.write_one_hot(level, table[level + 1]);
-        dense_.push_back(
-            g_("Gather", {g_.constant(table.values, {code.levels() + 1, code.dense_width()}),
-                          level_of(code, 1, 0)}));
+        Matrix<float> table(category.levels() + 1, category.dense_width());
+        for (int level = -1; level < category.levels(); ++level)
+          category.write_one_hot(level, table[level + 1]);
+        dense_.push_back(g_(
+            "Gather", {g_.constant(table.values, {category.levels() + 1, category.dense_width()}),
+                       level_of(category, 1, 0)}));
       }
     }
     if (!one_hots.empty()) out_.one_hots = g_.concat(one_hots);

@@ -11,7 +11,7 @@ namespace tabmlp::onnx {
 // The graph's form of Inputs. A part that the encoder lacks has an empty name.
 struct EncodedInputs {
   Tensor dense;                // [N][dense]
-  Tensor xs, along;            // [N][curve][1]: each numeric input, and its way to the next knot
+  Tensor xs, knot_fraction;    // [N][curve][1]: each numeric input, and its way to the next knot
   Tensor knots;                // [N][curve], the knot below it
   std::vector<Tensor> levels;  // each [N], as Inputs::levels
   Tensor one_hots;             // [N][category]: a sparse input's index, or their count if unseen

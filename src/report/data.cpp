@@ -6,6 +6,7 @@
 #include "base/display.h"
 #include "ensemble/parts.h"
 #include "report/sections.h"
+#include "schema/rows.h"
 #include "table/unicode.h"
 
 namespace tabmlp::html {
@@ -22,27 +23,29 @@ Markup cell(std::string_view plain) {
 }
 
 // What the encoder does to each feature column.
-std::vector<std::string> treatments(const ModelParts& parts) {
+std::vector<std::string> describe_encodings(const ModelParts& parts) {
   const auto features = parts.schema.with_role(Role::feature);
-  std::vector<std::string> done(features.size(), "dropped, for its gaps");
-  for (const NumericEncoder& code : parts.encoder.numerics) {
+  std::vector<std::string> descriptions(features.size(), "dropped, for its gaps");
+  for (const NumericEncoder& encoder : parts.encoder.numerics) {
     const std::string scaled =
-        !code.quantiles.empty() ? fmt::format("robust scale, {}", counted(code.knots(), "knot"))
+        !encoder.quantiles.empty()
+            ? fmt::format("robust scale, {}", counted(encoder.knots(), "knot"))
         : parts.options.scaling == "none" ? "unscaled"
                                           : parts.options.scaling.value_or("") + " scale";
-    done[code.source] = features[code.source]->type == ColumnType::date
-                            ? "trend and cycles"
-                            : fmt::format("{}; gaps become {}", scaled, number_text(code.fill));
+    descriptions[encoder.source] =
+        features[encoder.source]->type == ColumnType::date
+            ? "trend and cycles"
+            : fmt::format("{}; gaps become {}", scaled, number_text(encoder.fill));
   }
-  for (const CategoryEncoder& code : parts.encoder.categories) {
-    done[code.source] =
-        fmt::format("{} of {}", code.form == CategoryForm::embedded ? "embedding" : "one-hot",
-                    counted(code.levels(), "level"));
+  for (const CategoryEncoder& encoder : parts.encoder.categories) {
+    descriptions[encoder.source] =
+        fmt::format("{} of {}", encoder.form == CategoryForm::embedded ? "embedding" : "one-hot",
+                    counted(encoder.levels(), "level"));
   }
-  for (const TextEncoder& code : parts.encoder.texts) {
-    done[code.source] = "TF-IDF of " + counted(code.tfidf.terms().size(), "term");
+  for (const TextEncoder& encoder : parts.encoder.texts) {
+    descriptions[encoder.source] = "TF-IDF of " + counted(encoder.tfidf.terms().size(), "term");
   }
-  return done;
+  return descriptions;
 }
 
 std::vector<double> distribution(const Sample& sample, const InspectedColumn& column) {
@@ -51,10 +54,8 @@ std::vector<double> distribution(const Sample& sample, const InspectedColumn& co
   const Values values = sample.read(column.schema);
   if (values.codes.empty())
     return histogram(values.numbers, statistics.min, statistics.max, kBars).y;
-  std::vector<double> counts(values.keys.size());
-  for (const std::int32_t code : values.codes) {
-    if (code >= 0) ++counts[code];
-  }
+  const auto with_missing = count_levels(values, all_rows(values.rows()));
+  std::vector<double> counts(with_missing.begin() + 1, with_missing.end());
   std::ranges::sort(counts, std::greater());
   counts.resize(std::clamp(counts.size(), kBars / 2, kBars));
   return counts;
@@ -127,9 +128,9 @@ std::vector<std::size_t> add_data(Page& page, const Sample& sample, const Inspec
     rows[0].push_back(text(title));
   }
   if (model != nullptr) rows[0].push_back(text("preparation"));
-  const std::vector<std::string> done =
-      model != nullptr ? treatments(model->parts()) : std::vector<std::string>{};
-  auto next = done.begin();
+  const std::vector<std::string> descriptions =
+      model != nullptr ? describe_encodings(model->parts()) : std::vector<std::string>{};
+  auto next = descriptions.begin();
   for (const InspectedColumn& column : inspection.columns) {
     if (rows.size() > kMostColumns) break;
     rows.push_back(describe(sample, column));

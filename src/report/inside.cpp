@@ -1,7 +1,6 @@
 // What the model has learned.
 
 #include <algorithm>
-#include <cmath>
 
 #include "analysis/curves.h"
 #include "analysis/probe.h"
@@ -14,12 +13,12 @@ namespace {
 
 // Each of these keeps its part of the page to some tenths of a second.
 constexpr double kProbeFlops = 5e10;
-constexpr std::size_t kMostProbed = 100;
-constexpr std::size_t kMappedRows = 1000;
-constexpr int kMapIterations = 450;
+constexpr std::size_t kMostProbedColumns = 100;
+constexpr std::size_t kTsneRows = 1000;
+constexpr int kTsneIterations = 450;
 
 constexpr std::size_t kMostBars = 15;
-constexpr std::size_t kDependences = 6;
+constexpr std::size_t kDependenceCharts = 6;
 constexpr std::size_t kGridPoints = 12;
 constexpr std::size_t kMostInLegend = 7;
 
@@ -27,10 +26,8 @@ Chart importance_chart(std::span<const Importance> importances, const std::strin
   Chart chart{"Permutation importance", {metric + " lost if shuffled"}, {}, {{Mark::rows}}, true};
   for (const auto& [column, mean, deviation] :
        importances.first(std::min(importances.size(), kMostBars))) {
-    chart.series[0].x.push_back(mean);
-    chart.series[0].y.push_back(static_cast<double>(chart.y.labels.size()));
+    chart.add_bar(column, mean);
     chart.series[0].z.push_back(deviation);
-    chart.y.labels.push_back(column);
   }
   return chart;
 }
@@ -48,13 +45,11 @@ std::vector<double> grid_of(const Values& column) {
     grid.resize(std::min(grid.size(), kGridPoints));
     return grid;
   }
-  std::vector<double> sorted = column.numbers;
-  std::erase_if(sorted, [](double value) { return std::isnan(value); });
-  std::ranges::sort(sorted);
+  const std::vector<double> sorted = sorted_without_missing(column.numbers);
   const std::size_t tail = sorted.size() / 50;
-  for (const std::size_t i : spread_over(sorted.size() - 2 * tail, kGridPoints))
+  for (const std::size_t i : evenly_spaced(sorted.size() - 2 * tail, kGridPoints))
     grid.push_back(sorted[tail + i]);
-  grid.erase(std::unique(grid.begin(), grid.end()), grid.end());
+  sort_unique(grid);
   return grid;
 }
 
@@ -69,9 +64,8 @@ Chart dependence_chart(const Model& model, Probe& probe, std::size_t feature,
   for (const double value : grid_of(column)) {
     const std::vector<double> means = probe.mean_prediction(feature, value);
     for (std::size_t k = 0; k < lines.size(); ++k) {
-      lines[k].x.push_back(column.codes.empty() ? value
-                                                : static_cast<double>(chart.x.labels.size()));
-      lines[k].y.push_back(means[k]);
+      lines[k].add(column.codes.empty() ? value : static_cast<double>(chart.x.labels.size()),
+                   means[k]);
       if (!classes.empty()) lines[k].name = "class " + classes[k];
     }
     if (!column.codes.empty())
@@ -91,8 +85,8 @@ Chart dependence_chart(const Model& model, Probe& probe, std::size_t feature,
   return chart;
 }
 
-Chart map_chart(const Model& model, const Sample& sample, RowSpan rows, const Labels& labels,
-                const Matrix<float>& map) {
+Chart tsne_chart(const Model& model, const Sample& sample, RowSpan rows, const Labels& labels,
+                 const Matrix<float>& map) {
   const std::vector<std::string>& classes = model.classes();
   Chart chart{"t-SNE map of the last hidden layer",
               {"t-SNE 1"},
@@ -108,43 +102,36 @@ Chart map_chart(const Model& model, const Sample& sample, RowSpan rows, const La
     series.name = classes.empty()      ? model.targets()[0]
                   : k < classes.size() ? classes[k]
                                        : "unknown class";
-    series.x.push_back(map[i][0]);
-    series.y.push_back(map[i][1]);
+    series.add(map[i][0], map[i][1],
+               sample.row_name(rows[i]) + (classes.empty() ? "" : ": " + series.name));
     if (classes.empty()) series.z.push_back(actual);
-    series.notes.push_back(sample.row_name(rows[i]) + (classes.empty() ? "" : ": " + series.name));
   }
   std::erase_if(chart.series, [](const Series& series) { return series.x.empty(); });
   if (classes.size() <= kMostInLegend) return chart;
   // Too many colours to look up, so each class is named where most of it lies.
   Series names{Mark::words};
-  for (Series& series : chart.series) {
-    names.x.push_back(box_of(series.x).median);
-    names.y.push_back(box_of(series.y).median);
-    names.notes.push_back(std::exchange(series.name, ""));
-  }
+  for (Series& series : chart.series)
+    names.add(box_of(series.x).median, box_of(series.y).median, std::exchange(series.name, ""));
   if (classes.size() <= kMostClasses) chart.series.push_back(names);
   return chart;
 }
 
 Chart output_chart(const Model& model, RowSpan rows, const Labels& labels,
                    const Matrix<float>& outputs) {
-  std::vector<double> odds;
+  std::vector<double> log_odds;
   for (std::size_t i = 0; i < rows.size(); ++i)
-    odds.push_back(outputs.width == 1 ? outputs[i][0] : outputs[i][1] - outputs[i][0]);
-  const auto [low, high] = std::ranges::minmax(odds);
+    log_odds.push_back(outputs.width == 1 ? outputs[i][0] : outputs[i][1] - outputs[i][0]);
+  const auto [low, high] = std::ranges::minmax(log_odds);
   Chart chart{
       "The output layer by class", {"log-odds of class " + model.classes()[1]}, {"rows"}, {}, true};
   for (int k = 0; k < 2; ++k) {
-    std::vector<double> own;
+    std::vector<double> of_class;
     for (std::size_t i = 0; i < rows.size(); ++i) {
-      if (*labels.actual[rows[i]] == k) own.push_back(odds[i]);
+      if (*labels.actual[rows[i]] == k) of_class.push_back(log_odds[i]);
     }
-    const Polyline bars = histogram(own, low, high, 50);
-    chart.series.push_back({.mark = Mark::bars,
-                            .name = "class " + model.classes()[k],
-                            .x = bars.x,
-                            .y = bars.y,
-                            .colour = k});
+    const auto [x, y] = histogram(of_class, low, high, 50);
+    chart.series.push_back(
+        {.mark = Mark::bars, .name = "class " + model.classes()[k], .x = x, .y = y, .colour = k});
   }
   return chart;
 }
@@ -160,30 +147,30 @@ void add_inside(Page& page, const Model& model, const Sample& sample,
   const TargetColumns target_columns = read_targets(sample.table, parts.schema, 1, {});
   const Labels labels = target_columns.labels(parts.target);
 
-  ranked.resize(std::min(ranked.size(), kMostProbed));
-  const std::size_t probed_columns = ranked.size() + kDependences * kGridPoints / Probe::kShuffles;
-  Probe probe(parts, features, labels, target_columns.rows, probed_columns, kProbeFlops, pool,
-              context);
+  ranked.resize(std::min(ranked.size(), kMostProbedColumns));
+  const std::size_t probed_columns =
+      ranked.size() + kDependenceCharts * kGridPoints / Probe::kShuffles;
+  Probe probe(parts, features, target_columns, probed_columns, kProbeFlops, pool, context);
   const std::vector<Importance> importances = probe.importances(ranked);
   std::vector<Chart> charts = {importance_chart(importances, model.metric())};
   for (const Importance& importance : importances) {
     const auto column = std::ranges::find(schemas, importance.column, &ColumnSchema::name);
-    if (charts.size() > kDependences || (*column)->type == ColumnType::text) continue;
+    if (charts.size() > kDependenceCharts || (*column)->type == ColumnType::text) continue;
     charts.push_back(dependence_chart(model, probe, column - schemas.begin(), **column));
     if (charts.back().series.empty()) charts.pop_back();
   }
 
-  const std::size_t member = leading_member(parts);
   const int layers = leading_layers(parts);
-  const auto rows = sample_rows(target_columns.rows, kMappedRows);
-  const std::vector<Values> mapped = select_rows(features, rows);
+  const auto rows = sample_rows(target_columns.rows, kTsneRows);
+  const std::vector<Values> sampled = select_rows(features, rows);
   if (layers > 1) {
     const Matrix<float> map =
-        tsne(layer_outputs(parts, mapped, layers - 1, pool), kMapIterations, 0, pool, context);
-    charts.push_back(map_chart(model, sample, rows, labels, map));
+        tsne(layer_outputs(parts, sampled, layers - 1, pool), kTsneIterations, 0, pool, context);
+    charts.push_back(tsne_chart(model, sample, rows, labels, map));
   }
   if (layers > 0 && model.classes().size() == 2)
-    charts.push_back(output_chart(model, rows, labels, layer_outputs(parts, mapped, layers, pool)));
+    charts.push_back(
+        output_chart(model, rows, labels, layer_outputs(parts, sampled, layers, pool)));
 
   page.section("Inside the model");
   page.paragraph(
@@ -193,7 +180,7 @@ void add_inside(Page& page, const Model& model, const Sample& sample,
                   ranked.size() < features.size()
                       ? fmt::format(", and {} of the columns, ranked by correlation", ranked.size())
                       : "",
-                  Probe::kShuffles, describe_member(parts, member), counted(rows.size(), "row")),
+                  Probe::kShuffles, describe_leading_member(parts), counted(rows.size(), "row")),
       "note");
   page.charts(charts);
 }

@@ -16,10 +16,9 @@ using namespace html;
 
 constexpr std::size_t kBaselineSteps = 400;
 constexpr std::int64_t kBaselineBatch = 128;
-constexpr int kMostPenaltySteps = 2;  // of a factor of ten, up or down
 
 // A network with no hidden layer, on the model's columns and, unless `own_folds`, its splits.
-Options linear_options(const Model& model, const Sample& sample, bool own_folds) {
+Options linear_options(const Model& model, const Sample& sample, bool new_folds) {
   const Options& saved = model.options();
   Options options;
   for (const OptionInfo& info : all_options()) {
@@ -41,16 +40,17 @@ Options linear_options(const Model& model, const Sample& sample, bool own_folds)
       options.categorical.push_back(name);
     if (role == Role::feature && column->type == ColumnType::text) options.text.push_back(name);
   }
-  const auto kept = [&](const option::Text& name) {
+  const auto if_present = [&](const option::Text& name) {
     return name && sample.table.find(*name) ? name : std::nullopt;
   };
-  options = merge(
-      options, own_folds ? Options{.folds = 5, .group = kept(saved.group), .time = kept(saved.time)}
-                         : Options{.folds = saved.folds,
-                                   .holdout = saved.holdout,
-                                   .fold_column = saved.fold_column,
-                                   .group = saved.group,
-                                   .time = saved.time});
+  options = merge(options, new_folds ? Options{.folds = 5,
+                                               .group = if_present(saved.group),
+                                               .time = if_present(saved.time)}
+                                     : Options{.folds = saved.folds,
+                                               .holdout = saved.holdout,
+                                               .fold_column = saved.fold_column,
+                                               .group = saved.group,
+                                               .time = saved.time});
   std::erase_if(options.ignore, [&](const std::string& name) {
     return name == options.group || name == options.fold_column;
   });
@@ -71,14 +71,14 @@ Options linear_options(const Model& model, const Sample& sample, bool own_folds)
 
 }  // namespace
 
-void add_linear_baseline(Verdict& verdict, const Model& model, const Sample& sample, bool own_folds,
+void add_linear_baseline(Verdict& verdict, const Model& model, const Sample& sample, bool new_folds,
                          const Table* valid, int threads, const Context& context) {
   try {
-    Options options = merge(linear_options(model, sample, own_folds), {.threads = threads});
+    Options options = merge(linear_options(model, sample, new_folds), {.threads = threads});
     const double usual_penalty = *options.weight_decay;
     const auto metric = from_name<Metric>(model.metric());
-    const auto improves = [&](int steps) {
-      options.weight_decay = usual_penalty * std::pow(10, steps);
+    const auto improves = [&](int exponent) {
+      options.weight_decay = usual_penalty * std::pow(10, exponent);
       const auto validation =
           fit_model(sample.table, options, {.cancel = context.cancel}, valid).validation();
       if (!validation) return false;
@@ -90,10 +90,12 @@ void add_linear_baseline(Verdict& verdict, const Model& model, const Sample& sam
       return !(ratio > 0.99);
     };
     if (!improves(0)) return;
-    int steps = -1;
-    while (steps >= -kMostPenaltySteps && improves(steps)) --steps;
-    for (int up = 1; steps == -1 && up <= kMostPenaltySteps && improves(up);) ++up;
-    if (own_folds || sample.rows.size() < sample.whole_rows)
+    if (improves(-1)) {
+      improves(-2);
+    } else if (improves(1)) {
+      improves(2);
+    }
+    if (new_folds || sample.rows.size() < sample.whole_rows)
       verdict.linear_method += " of " + counted(sample.rows.size(), "row");
   } catch (const Interrupted&) {
     throw;

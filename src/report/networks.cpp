@@ -22,9 +22,9 @@ std::vector<std::string> lines_of(const LayerSummary& layer) {
 }
 
 std::string title_of(const SettingSummary& setting) {
-  const std::string share =
+  const std::string weight =
       setting.share < 0.999 ? fmt::format(", {:.0f}% of the blend", 100 * setting.share) : "";
-  return fmt::format("{}: {}{}", setting.name, counted(setting.members, "network"), share);
+  return fmt::format("{}: {}{}", setting.name, counted(setting.members, "network"), weight);
 }
 
 // Embeddings stand side by side, and all feed the layer after them.
@@ -32,12 +32,11 @@ bool is_embedding(const LayerSummary& layer) {
   return layer.kind.find("embedding") != std::string::npos;
 }
 
-Series curve_series(std::span<const CurvePoint> points, Field field, Mark mark, int colour) {
-  Series series{.mark = mark, .colour = colour};
-  for (const std::size_t i : spread_over(points.size(), kMostCurvePoints)) {
-    if (std::isnan(points[i].*field)) continue;
-    series.x.push_back(points[i].epoch);
-    series.y.push_back(points[i].*field);
+Series curve_series(std::span<const CurvePoint> points, Field field, Mark mark,
+                    const std::string& name, int colour) {
+  Series series{.mark = mark, .name = name, .colour = colour};
+  for (const std::size_t i : evenly_spaced(points.size(), kMostCurvePoints)) {
+    if (!std::isnan(points[i].*field)) series.add(points[i].epoch, points[i].*field);
   }
   return series;
 }
@@ -55,23 +54,22 @@ Chart tidied(Chart chart) {
   return chart;
 }
 
-Chart fold_chart(const Model& model, const std::string& setting, const std::string& what,
+Chart fold_chart(const Model& model, const std::string& setting, const std::string& quantity,
                  Field training, Field validation) {
-  Chart chart{fmt::format("{}: {}", setting, what), {"epoch"}, {what}};
-  Series kept{.mark = Mark::rings, .name = "kept", .colour = 6};
+  Chart chart{fmt::format("{}: {}", setting, quantity), {"epoch"}, {quantity}};
+  Series best{.mark = Mark::rings, .name = "kept", .colour = 6};
   for (const Curve& curve : model.history()) {
-    if (curve.setting != setting || kept.x.size() == kMostFolds) continue;
-    const bool first = kept.x.empty();
-    chart.series.push_back(curve_series(curve.points, training, Mark::dashes, curve.fold - 1));
-    if (first) chart.series.back().name = "training";
-    chart.series.push_back(curve_series(curve.points, validation, Mark::line, curve.fold - 1));
-    if (first) chart.series.back().name = "validation";
+    if (curve.setting != setting || best.x.size() == kMostFolds) continue;
+    const bool first = best.x.empty();
+    chart.series.push_back(curve_series(curve.points, training, Mark::dashes,
+                                        first ? "training" : "", curve.fold - 1));
+    chart.series.push_back(curve_series(curve.points, validation, Mark::line,
+                                        first ? "validation" : "", curve.fold - 1));
     const CurvePoint& point = curve.points[curve.kept];
-    kept.x.push_back(point.epoch);
-    kept.y.push_back(std::isnan(point.*validation) ? point.*training : point.*validation);
-    kept.notes.push_back(fmt::format("fold {}", curve.fold));
+    best.add(point.epoch, std::isnan(point.*validation) ? point.*training : point.*validation,
+             fmt::format("fold {}", curve.fold));
   }
-  chart.series.push_back(kept);
+  chart.series.push_back(best);
   return tidied(chart);
 }
 
@@ -98,12 +96,12 @@ std::vector<CurvePoint> mean_curve(const Model& model, Field field) {
   return mean;
 }
 
-Chart shared_chart(std::span<const NamedModel> models, const std::string& what, Field field) {
-  Chart chart{"Each model's " + what, {"epoch"}, {what}, {}, true};
+Chart comparison_chart(std::span<const NamedModel> models, const std::string& quantity,
+                       Field field) {
+  Chart chart{"Each model's " + quantity, {"epoch"}, {quantity}, {}, true};
   for (const auto& [name, model] : models) {
     const int colour = static_cast<int>(chart.series.size());
-    chart.series.push_back(curve_series(mean_curve(model, field), field, Mark::line, colour));
-    chart.series.back().name = name;
+    chart.series.push_back(curve_series(mean_curve(model, field), field, Mark::line, name, colour));
   }
   return tidied(chart);
 }
@@ -170,9 +168,9 @@ void add_comparison(Page& page, std::span<const NamedModel> models) {
   const bool one_metric =
       std::ranges::all_of(models, [&](const NamedModel& m) { return m.model.metric() == metric; });
   std::vector<Chart> charts = {
-      one_metric ? shared_chart(models, "validation " + metric, &CurvePoint::validation_metric)
-                 : shared_chart(models, "validation loss", &CurvePoint::validation_loss),
-      shared_chart(models, "training loss", &CurvePoint::training_loss)};
+      one_metric ? comparison_chart(models, "validation " + metric, &CurvePoint::validation_metric)
+                 : comparison_chart(models, "validation loss", &CurvePoint::validation_loss),
+      comparison_chart(models, "training loss", &CurvePoint::training_loss)};
   std::erase_if(charts, [](const Chart& chart) { return chart.series.empty(); });
   page.section("Comparison");
   page.table(rows, "<<<>");

@@ -96,12 +96,12 @@ void Page::code(std::string_view summary, std::string_view plain) {
   body_ += "</pre></details>\n";
 }
 
-void Page::table(const std::vector<std::vector<Markup>>& rows, std::string_view sides) {
+void Page::table(const std::vector<std::vector<Markup>>& rows, std::string_view alignments) {
   body_ += "<div class=\"scroll\"><table>\n";
   for (const std::vector<Markup>& row : rows) {
     body_ += "<tr>";
     for (std::size_t column = 0; column < row.size(); ++column) {
-      const bool right = sides[std::min(column, sides.size() - 1)] == '>';
+      const bool right = alignments[std::min(column, alignments.size() - 1)] == '>';
       body_ += fmt::format("<{0}{1}>{2}</{0}>", &row == rows.data() ? "th" : "td",
                            right ? " class=\"right\"" : "", row[column].html);
     }

@@ -36,6 +36,15 @@ struct Series {
   std::vector<double> z{};
   std::vector<std::string> notes{};  // for each point on hover, or each cell of a grid
   int colour = 0;
+
+  void add(double at, double value) {
+    x.push_back(at);
+    y.push_back(value);
+  }
+  void add(double at, double value, const std::string& note) {
+    add(at, value);
+    notes.push_back(note);
+  }
 };
 
 struct Axis {
@@ -50,6 +59,12 @@ struct Chart {
   Axis x, y;
   std::vector<Series> series{};
   bool wide = false;
+
+  // Adds a labelled horizontal bar to the first series, whose mark must be `rows`.
+  void add_bar(const std::string& label, double length) {
+    series[0].add(length, static_cast<double>(y.labels.size()));
+    y.labels.push_back(label);
+  }
 };
 
 // Markup. Everything else that a Page is given is plain text, whatever it holds.
@@ -68,7 +83,7 @@ class Page {
   void paragraph(std::string_view plain, std::string_view style = "");
   void code(std::string_view summary, std::string_view plain);
   // The first row is the header. `sides` has '<' or '>' for each column; its last serves the rest.
-  void table(const std::vector<std::vector<Markup>>& rows, std::string_view sides);
+  void table(const std::vector<std::vector<Markup>>& rows, std::string_view alignments);
   // A row of boxes, each of some lines, in the style "tiles" or "layers".
   void boxes(std::string_view style, const std::vector<std::vector<std::string>>& boxes);
   void charts(const std::vector<Chart>& charts);

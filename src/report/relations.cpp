@@ -9,7 +9,7 @@
 namespace tabmlp::html {
 namespace {
 
-constexpr std::size_t kLeading = 10;
+constexpr std::size_t kMostFeatures = 10;
 
 struct Feature {
   std::size_t index = 0;
@@ -55,21 +55,16 @@ Chart correlation_bars(std::span<const Feature> features, const Target& target) 
               {},
               {{Mark::rows}}};
   if (target.values.keys.size() == 2) chart.x.title += " with class " + target.values.labels[1];
-  for (const Feature& feature : features) {
-    chart.series[0].x.push_back(feature.correlation);
-    chart.series[0].y.push_back(static_cast<double>(chart.y.labels.size()));
-    chart.y.labels.push_back(feature.name);
-  }
+  for (const Feature& feature : features) chart.add_bar(feature.name, feature.correlation);
   return chart;
 }
 
 Chart scatter(const Sample& sample, const Feature& feature, const Target& target) {
   Polyline points;
   std::vector<std::size_t> rows;
-  for (const std::size_t row : spread_over(feature.numbers.size(), kMostPoints)) {
+  for (const std::size_t row : evenly_spaced(feature.numbers.size(), kMostPoints)) {
     if (std::isnan(feature.numbers[row]) || std::isnan(target.numbers[row])) continue;
-    points.x.push_back(feature.numbers[row]);
-    points.y.push_back(target.numbers[row]);
+    points.add(feature.numbers[row], target.numbers[row]);
     rows.push_back(row);
   }
   Chart chart{fmt::format("{} (r = {:.2f})", feature.name, feature.correlation),
@@ -77,12 +72,8 @@ Chart scatter(const Sample& sample, const Feature& feature, const Target& target
               {target.name},
               {{Mark::points}, {.mark = Mark::rings, .name = "likely outlier", .colour = 5}}};
   const std::vector<bool> outliers = outliers_from_line(points.x, points.y);
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    Series& series = chart.series[outliers[i] ? 1 : 0];
-    series.x.push_back(points.x[i]);
-    series.y.push_back(points.y[i]);
-    series.notes.push_back(sample.row_name(rows[i]));
-  }
+  for (std::size_t i = 0; i < rows.size(); ++i)
+    chart.series[outliers[i] ? 1 : 0].add(points.x[i], points.y[i], sample.row_name(rows[i]));
   return chart;
 }
 
@@ -123,9 +114,7 @@ std::vector<std::size_t> add_relations(Page& page, const Sample& sample) {
   std::optional<Target> target;
   if (const auto columns = sample.schema.with_role(Role::target); !columns.empty()) {
     target = {columns[0]->name, sample.read(*columns[0]), {}};
-    target->numbers = target->values.numbers;
-    for (const std::int32_t code : target->values.codes)
-      target->numbers.push_back(code < 0 ? kNoValue : code);
+    target->numbers = as_numbers(target->values);
   }
   std::vector<Feature> features;
   for (const ColumnSchema* column : sample.schema.with_role(Role::feature)) {
@@ -144,7 +133,7 @@ std::vector<std::size_t> add_relations(Page& page, const Sample& sample) {
   std::erase_if(features, [&](const Feature& f) {
     return f.numbers.empty() || (target && f.strength() < 0);
   });
-  features.resize(std::min(features.size(), kLeading));
+  features.resize(std::min(features.size(), kMostFeatures));
 
   std::vector<Chart> charts;
   if (target) {

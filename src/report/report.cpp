@@ -19,14 +19,13 @@ constexpr const char* kUnseenRows = "rows that it did not train on";
 
 // `predicted` has a row for each of the sample's, or of the whole table's; NaN marks one that was
 // not predicted.
-Results results_of(const Model& model, const Sample& sample, const std::vector<double>& predicted,
-                   bool of_whole_table) {
+Results results_of(const Model& model, const Sample& sample, const std::vector<double>& predicted) {
   const ModelParts& parts = model.parts();
   const std::size_t width = parts.target.width();
   const TargetColumns target_columns = read_targets(sample.table, parts.schema, 1, {});
   Results results;
   for (const std::uint32_t row : target_columns.rows) {
-    const double* first = &predicted[(of_whole_table ? sample.rows[row] : row) * width];
+    const double* first = &predicted[row * width];
     if (std::isnan(*first)) continue;
     results.rows.push_back(row);
     results.predicted.insert(results.predicted.end(), first, first + width);
@@ -42,15 +41,7 @@ Results predict_sample(const Model& model, const Sample& sample, int threads,
                              warnings.push_back(text);
                            }};
   return results_of(model, sample,
-                    model.predict(sample.table, {.threads = threads}, collecting).values, false);
-}
-
-// Those of `more` that the page does not show yet join the ones that it does.
-void add_new_warnings(Page& page, std::span<const std::string> more, std::set<std::string>& shown) {
-  std::vector<std::string> fresh;
-  std::ranges::copy_if(more, std::back_inserter(fresh),
-                       [&](const auto& text) { return shown.insert(text).second; });
-  add_warnings(page, fresh);
+                    model.predict(sample.table, {.threads = threads}, collecting).values);
 }
 
 std::string full_page(const Model& model, const Verdict& verdict, const std::string& results_on,
@@ -62,8 +53,12 @@ std::string full_page(const Model& model, const Verdict& verdict, const std::str
   Page page(fmt::format("Predicting {}", join(model.targets(), ", ")));
   add_verdict(page, model, verdict);
   std::set<std::string> shown;
-  add_new_warnings(page, model.warnings(), shown);
-  add_new_warnings(page, options.warnings, shown);
+  const auto add_new_warnings = [&](std::vector<std::string> warnings) {
+    std::erase_if(warnings, [&](const std::string& text) { return !shown.insert(text).second; });
+    add_warnings(page, warnings);
+  };
+  add_new_warnings(model.warnings());
+  add_new_warnings(options.warnings);
   if (!options.others.empty()) add_comparison(page, options.others);
   if (!results.rows.empty()) {
     page.section("Results");
@@ -72,7 +67,7 @@ std::string full_page(const Model& model, const Verdict& verdict, const std::str
                           : add_regression(page, model, scored, results);
   }
   const std::vector<std::size_t> ranked = add_data(page, data, inspection, &model);
-  add_new_warnings(page, inspection.warnings, shown);
+  add_new_warnings(inspection.warnings);
   page.section("Network");
   add_network(page, model);
   add_training(page, model);
@@ -122,9 +117,11 @@ std::string training_report(const TrainedModel& model, const Table& table,
   const int threads = threads_or_default(options.threads);
   const Sample data(table, model.parts().schema);
   const Sample scored = valid != nullptr ? Sample(*valid, model.parts().schema) : data;
-  const Results results = model.validation() && valid == nullptr
-                              ? results_of(model, data, model.out_of_fold.values, true)
-                              : predict_sample(model, scored, threads, options.warnings, context);
+  const Results results =
+      model.validation() && valid == nullptr
+          ? results_of(model, data,
+                       take_rows(model.out_of_fold.values, data.rows, model.parts().target.width()))
+          : predict_sample(model, scored, threads, options.warnings, context);
   Verdict verdict =
       model.validation()
           ? Verdict{kUnseenRows, *model.validation(), model.training[model.metric()]}

@@ -31,11 +31,8 @@ std::vector<Chart> regression_charts(const std::string& target, const Sample& sa
                                      std::vector<Outcome> outcomes) {
   const auto points = [&](auto x_of, auto y_of, const std::string& name = "", int colour = 0) {
     Series series{.mark = Mark::points, .name = name, .colour = colour};
-    for (const std::size_t i : spread_over(outcomes.size(), kMostPoints)) {
-      series.x.push_back(x_of(i));
-      series.y.push_back(y_of(i));
-      series.notes.push_back(sample.row_name(outcomes[i].row));
-    }
+    for (const std::size_t i : evenly_spaced(outcomes.size(), kMostPoints))
+      series.add(x_of(i), y_of(i), sample.row_name(outcomes[i].row));
     return series;
   };
   const auto actual = [&](std::size_t i) { return outcomes[i].actual; };
@@ -88,10 +85,8 @@ Chart confusion_chart(const Scores& scores, std::span<const std::size_t> shown) 
 
 Series thinned(const Polyline& line, const std::string& name, int colour) {
   Series series{.name = name, .colour = colour};
-  for (const std::size_t i : spread_over(line.x.size(), kMostPoints / 3)) {
-    series.x.push_back(line.x[i]);
-    series.y.push_back(line.y[i]);
-  }
+  for (const std::size_t i : evenly_spaced(line.x.size(), kMostPoints / 3))
+    series.add(line.x[i], line.y[i]);
   return series;
 }
 
@@ -107,35 +102,35 @@ std::vector<Chart> probability_charts(const Results& results, const Scores& scor
 
   Chart roc{"ROC" + which, {"false positive rate"}, {"true positive rate"}, {guide(0, 0, 1, 1)}};
   Chart precision{"Precision and recall" + which, {"recall"}, {"precision"}};
-  const auto guesses_of = [&](auto class_of) {
-    std::vector<Guess> guesses;
+  const auto forecasts_of = [&](auto class_of) {
+    std::vector<Forecast> forecasts;
     for (std::size_t row = 0; row < results.rows.size(); ++row) {
-      const std::span chances(&results.predicted[row * width], width);
-      const std::size_t k = class_of(chances);
-      guesses.push_back({chances[k], *results.labels.actual[row] == static_cast<double>(k)});
+      const std::span probabilities(&results.predicted[row * width], width);
+      const std::size_t k = class_of(probabilities);
+      forecasts.push_back(
+          {probabilities[k], *results.labels.actual[row] == static_cast<double>(k)});
     }
-    return guesses;
+    return forecasts;
   };
   for (const std::size_t k : classes) {
     const ThresholdCurves curves =
-        threshold_curves(guesses_of([&](auto /*chances*/) { return k; }));
+        threshold_curves(forecasts_of([&](auto /*probabilities*/) { return k; }));
     const int colour = static_cast<int>(precision.series.size());
     roc.series.push_back(thinned(curves.roc, "class " + scores.classes[k].label, colour));
     precision.series.push_back(thinned(curves.precision_recall, roc.series.back().name, colour));
   }
 
-  const Polyline bins = calibration_curve(guesses_of([&](auto chances) {
-    return width == 2
-               ? 1
-               : static_cast<std::size_t>(std::ranges::max_element(chances) - chances.begin());
+  const Polyline bins = calibration_curve(forecasts_of([&](auto probabilities) {
+    return width == 2 ? 1
+                      : static_cast<std::size_t>(std::ranges::max_element(probabilities) -
+                                                 probabilities.begin());
   }));
-  const std::string chance =
-      width == 2 ? "class " + scores.classes[1].label : "the likeliest class";
+  const std::string event = width == 2 ? "class " + scores.classes[1].label : "the likeliest class";
   return {
       roc,
       precision,
       {"Calibration",
-       {"predicted probability of " + chance},
+       {"predicted probability of " + event},
        {"share that came true"},
        {guide(0, 0, 1, 1), {Mark::line, "", bins.x, bins.y}, {Mark::points, "", bins.x, bins.y}}}};
 }
@@ -177,8 +172,8 @@ void add_classification(Page& page, const Model& model, const Results& results) 
   std::vector<std::vector<Markup>> rows = {
       {text("class"), text("precision"), text("recall"), text("F1"), text("rows")}};
   for (const ClassScores& c : scores.classes) {
-    const auto share = [](double value) { return text(fmt::format("{:.3f}", value)); };
-    rows.push_back({text(c.label), share(c.precision), share(c.recall), share(c.f1),
+    const auto fraction = [](double value) { return text(fmt::format("{:.3f}", value)); };
+    rows.push_back({text(c.label), fraction(c.precision), fraction(c.recall), fraction(c.f1),
                     text(number_text(c.support))});
   }
   if (classes.size() > kMostClasses) {

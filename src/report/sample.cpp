@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <filesystem>
-#include <numeric>
 
 #include "base/statistics.h"
 #include "report/sections.h"
@@ -19,13 +18,12 @@ Sample::Sample(const Table& whole, const Schema& full_schema)
     : table(whole),
       name(std::filesystem::path(whole.source()).filename()),
       schema(full_schema),
-      rows(whole.rows()),
+      rows(sample_rows(
+          all_rows(whole.rows()),
+          std::clamp<std::size_t>(kMostCells / whole.columns().size(), 200, kMostRows))),
       whole_rows(whole.rows()) {
   std::erase_if(schema.columns,
                 [&](const ColumnSchema& column) { return whole.find(column.name) == nullptr; });
-  std::iota(rows.begin(), rows.end(), 0);
-  rows = sample_rows(rows,
-                     std::clamp<std::size_t>(kMostCells / whole.columns().size(), 200, kMostRows));
   if (rows.size() == whole_rows) return;
   // The cells keep their spelling and the table its reading options, so that they read as before.
   std::vector<Column> columns;
@@ -49,14 +47,11 @@ std::string Sample::row_name(std::size_t row) const {
   return fmt::format("{} {}", id->name, table.find(id->name)->text(row));
 }
 
-Values Sample::read(const ColumnSchema& column) const {
-  return std::move(read_values(table, schema, std::array{&column}, 1, Context{})[0]);
-}
-
-std::vector<std::size_t> spread_over(std::size_t count, std::size_t most) {
-  std::vector<std::size_t> places(std::min(count, most));
-  for (std::size_t i = 1; i < places.size(); ++i) places[i] = i * (count - 1) / (places.size() - 1);
-  return places;
+std::vector<std::size_t> evenly_spaced(std::size_t count, std::size_t most) {
+  std::vector<std::size_t> indices(std::min(count, most));
+  for (std::size_t i = 1; i < indices.size(); ++i)
+    indices[i] = i * (count - 1) / (indices.size() - 1);
+  return indices;
 }
 
 }  // namespace tabmlp::html

@@ -28,7 +28,9 @@ struct Sample {
   std::size_t whole_rows;
 
   [[nodiscard]] std::string row_name(std::size_t row) const;  // by its id, if it has one
-  [[nodiscard]] Values read(const ColumnSchema& column) const;
+  [[nodiscard]] Values read(const ColumnSchema& column) const {
+    return read_silently(table, schema, column);
+  }
 };
 
 // Predictions beside the truth, for some of a sample's rows.
@@ -75,6 +77,6 @@ void add_inside(Page& page, const Model& model, const Sample& sample,
                 std::vector<std::size_t> ranked, ThreadPool& pool, const Context& context);
 
 // At most `most` of the positions below `count`, evenly spread and with both ends.
-std::vector<std::size_t> spread_over(std::size_t count, std::size_t most);
+std::vector<std::size_t> evenly_spaced(std::size_t count, std::size_t most);
 
 }  // namespace tabmlp::html

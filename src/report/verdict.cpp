@@ -11,7 +11,7 @@ namespace {
 constexpr std::size_t kMostSentences = 30;
 constexpr std::size_t kFewRows = 100;
 
-std::string against(Metric metric, double score, double other, std::string_view name) {
+std::string compare_errors(Metric metric, double score, double other, std::string_view name) {
   const double ratio = as_error(metric, score) / as_error(metric, other);
   if (!std::isfinite(ratio) || std::abs(ratio - 1) < 0.01)
     return fmt::format("about the same as {}", name);
@@ -20,7 +20,7 @@ std::string against(Metric metric, double score, double other, std::string_view 
 }
 
 // Hints on how to read the score or better it. What makes it wrong is a warning from training.
-std::vector<std::string> hints(const Model& model, const Verdict& verdict, double spread) {
+std::vector<std::string> hints(const Model& model, const Verdict& verdict, double fold_deviation) {
   const auto metric = from_name<Metric>(model.metric());
   const Validation& validation = verdict.validation;
   const double error = as_error(metric, validation.scores[model.metric()]);
@@ -34,7 +34,7 @@ std::vector<std::string> hints(const Model& model, const Verdict& verdict, doubl
         "more dropout may help",
         number_text(verdict.training)));
   }
-  if (spread > error / 3)
+  if (fold_deviation > error / 3)
     found.emplace_back("the folds disagree widely, so the score is uncertain");
   if (validation.rows < kFewRows) {
     found.push_back(fmt::format("the score rests on only {}", counted(validation.rows, "row")));
@@ -68,12 +68,13 @@ void add_verdict(Page& page, const Model& model, const Verdict& verdict) {
   const auto metric = from_name<Metric>(name);
   const Validation& validation = verdict.validation;
   const double score = validation.scores[name];
-  const double spread = statistics_of({validation.by_fold, {}, {}, {}}).deviation;
+  const double fold_deviation = statistics_of({validation.by_fold, {}, {}, {}}).deviation;
   const bool has_linear = !std::isnan(verdict.linear);
 
   std::vector<std::vector<std::string>> tiles = {
       {"This model's " + name,
-       number_text(score) + (std::isnan(spread) ? "" : " ± " + number_text(spread, 2)),
+       number_text(score) +
+           (std::isnan(fold_deviation) ? "" : " ± " + number_text(fold_deviation, 2)),
        validation.method}};
   for (const auto& [title, other_score, rows] : verdict.others)
     tiles.push_back({title, number_text(other_score), rows});
@@ -94,10 +95,10 @@ void add_verdict(Page& page, const Model& model, const Verdict& verdict) {
   page.boxes("tiles", tiles);
   page.paragraph(fmt::format(
       "On {}, the model's error is {}{}. {} {} is better.", verdict.scored_on,
-      against(metric, score, validation.constant[name], "a constant's"),
-      has_linear ? " and " + against(metric, score, verdict.linear, "a linear model's") : "",
+      compare_errors(metric, score, validation.constant[name], "a constant's"),
+      has_linear ? " and " + compare_errors(metric, score, verdict.linear, "a linear model's") : "",
       higher_is_better(metric) ? "Higher" : "Lower", name));
-  add_sentences(page, hints(model, verdict, spread), "note");
+  add_sentences(page, hints(model, verdict, fold_deviation), "note");
 }
 
 void add_warnings(Page& page, std::span<const std::string> warnings) {

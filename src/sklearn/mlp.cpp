@@ -19,7 +19,7 @@ namespace {
 
 // The adaptive rule divides the rate by this at each stall, until it is as small as that.
 constexpr double kAdaptiveDivisor = 5;
-constexpr double kLeastAdaptiveRate = 1e-6;
+constexpr double kLeastLearningRate = 1e-6;
 
 Network network_for(const Shape& shape, const Inputs& inputs) {
   Network network;
@@ -36,7 +36,7 @@ double weighted_mean(const Targets& targets, const Rows& rows, const Term& term)
   double sum = 0;
   double total = 0;
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    const double weight = targets.weights.empty() ? 1 : targets.weights[rows[i]];
+    const double weight = targets.weight_of(rows[i]);
     sum += weight * term(i, rows[i]);
     total += weight;
   }
@@ -88,8 +88,7 @@ double penalty_of(const Learner& learner) {
   double squares = 0;
   for_each_row(learner.network, [&](std::size_t at, int length, bool weights) {
     const float* row = &learner.state.weights[at];
-    if (!weights) return;
-    squares += std::transform_reduce(row, row + length, row, 0.0);
+    if (weights) squares += std::transform_reduce(row, row + length, row, 0.0);
   });
   return learner.config.weight_decay * squares / 2;
 }
@@ -121,10 +120,6 @@ double validation_score(const Shape& shape, const Examples& examples, const floa
   return std::isnan(r2) ? 0 : r2;
 }
 
-double monitored_error(const CurvePoint& point, const Solver& solver) {
-  return solver.early_stopping ? -point.validation_metric : point.training_loss;
-}
-
 // Ends each epoch as scikit-learn does: its loss and score, then the rate and whether to stop.
 struct EpochEnd {
   const Shape& shape;
@@ -145,13 +140,13 @@ struct EpochEnd {
 
     Memory& memory = fit.memory;
     memory.rows_seen += std::ssize(learner.rows);
-    if (solver.rate_rule == RateRule::invscaling) {
-      set_rate(learner.state, std::pow(memory.rows_seen + 1, -solver.power));
+    if (solver.learning_rate_rule == LearningRateRule::invscaling) {
+      set_learning_rate_scale(learner.state, std::pow(memory.rows_seen + 1, -solver.power));
     }
     if (!memory.has_stalled(point, solver)) return;
-    if (solver.rate_rule == RateRule::adaptive &&
-        solver.rate * memory.rate_scale > kLeastAdaptiveRate) {
-      set_rate(learner.state, memory.rate_scale / kAdaptiveDivisor);
+    if (solver.learning_rate_rule == LearningRateRule::adaptive &&
+        solver.learning_rate * memory.learning_rate_scale > kLeastLearningRate) {
+      set_learning_rate_scale(learner.state, memory.learning_rate_scale / kAdaptiveDivisor);
       memory.epochs_without_gain = 0;
     } else {
       stopping.finished = fit.converged = true;
@@ -168,17 +163,17 @@ struct EpochEnd {
   }
 
   // Its velocity has past rates in it, where the engine's is multiplied by the present one.
-  void set_rate(LearnerState& state, double scale) const {
+  void set_learning_rate_scale(LearnerState& state, double scale) const {
     const auto ratio = static_cast<float>(state.learning_rate_scale / scale);
     for (float& velocity : state.first_moments) velocity *= ratio;
-    state.learning_rate_scale = fit.memory.rate_scale = scale;
+    state.learning_rate_scale = fit.memory.learning_rate_scale = scale;
   }
 };
 
 void apply_solver(Learner& learner, const Solver& solver, const Memory& memory) {
   TrainConfig& config = learner.config;
   config.optimizer = solver.optimizer;
-  config.learning_rate = solver.rate;
+  config.learning_rate = solver.learning_rate;
   config.beta1 = solver.beta1;
   config.beta2 = solver.beta2;
   config.epsilon = solver.epsilon;
@@ -193,14 +188,14 @@ void apply_solver(Learner& learner, const Solver& solver, const Memory& memory) 
   learner.seed = derive_seed(solver.seed, memory.rows_seen);
   learner.state.first_moments = unflatten(learner.network, memory.first_moments);
   learner.state.second_moments = unflatten(learner.network, memory.second_moments);
-  learner.state.learning_rate_scale = memory.rate_scale;
+  learner.state.learning_rate_scale = memory.learning_rate_scale;
   learner.state.total_steps = solver.epochs * learner.steps_per_epoch();
 }
 
 }  // namespace
 
 bool Memory::has_stalled(const CurvePoint& point, const Solver& solver) {
-  const double error = monitored_error(point, solver);
+  const double error = solver.early_stopping ? -point.validation_metric : point.training_loss;
   epochs_without_gain = error <= least_error - solver.tolerance ? 0 : epochs_without_gain + 1;
   least_error = std::min(least_error, error);
   return static_cast<double>(epochs_without_gain) >= solver.patience;
@@ -211,7 +206,7 @@ void fields(Archive& archive, Memory& memory) {
   archive("second_moments", memory.second_moments);
   archive("steps", memory.steps);
   archive("rows_seen", memory.rows_seen);
-  archive("rate_scale", memory.rate_scale);
+  archive("rate_scale", memory.learning_rate_scale);
   archive("least_error", memory.least_error);
   archive("epochs_without_gain", memory.epochs_without_gain);
 }

@@ -4,7 +4,6 @@
 #include <limits>
 #include <optional>
 #include <span>
-#include <string>
 #include <vector>
 
 #include "mlp/gradient_evaluator.h"
@@ -28,15 +27,15 @@ struct Examples {
   Rows train, valid;
 };
 
-enum class RateRule { constant, invscaling, adaptive };
-TABMLP_ENUM_NAMES(RateRule, {constant, "constant"}, {invscaling, "invscaling"},
+enum class LearningRateRule { constant, invscaling, adaptive };
+TABMLP_ENUM_NAMES(LearningRateRule, {constant, "constant"}, {invscaling, "invscaling"},
                   {adaptive, "adaptive"})
 
 struct Solver {
   Optimizer optimizer = Optimizer::adam;
-  double rate = 0;
-  double bias_rate = 1;  // the perceptron's, as a factor of `learning_rate`
-  RateRule rate_rule = RateRule::constant;
+  double learning_rate = 0;
+  double bias_learning_rate = 1;  // the perceptron's, as a factor of `learning_rate`
+  LearningRateRule learning_rate_rule = LearningRateRule::constant;
   double power = 0;
   double alpha = 0;
   double l1_ratio = 0;  // the perceptron's
@@ -60,7 +59,7 @@ struct Memory {
   std::vector<float> first_moments, second_moments;  // packed; empty at the start
   std::int64_t steps = 0;
   std::int64_t rows_seen = 0;
-  double rate_scale = 1;
+  double learning_rate_scale = 1;
   double least_error = std::numeric_limits<double>::max();
   std::int64_t epochs_without_gain = 0;
 

@@ -23,16 +23,16 @@ class Unit {
         weights_(std::move(parameters)) {
     weights_.pop_back();
     l1_applied_.resize(weights_.size());
-    for (const double weight : weights_) squares_ += weight * weight, sizes_ += std::abs(weight);
+    for (const double weight : weights_) squares_ += weight * weight, l1_norm_ += std::abs(weight);
   }
 
   // Returns the row's loss and the penalty, as they were before the step.
   double step(std::uint32_t row) {
     const double sign = examples_.signs[row];
-    const double agreement = sign * output(row);
-    const double objective = std::max(0.0, -agreement) + (l2_ * squares_ / 2 + l1_ * sizes_);
-    const double update = agreement <= 0 ? solver_.rate * sign * examples_.weights[row] : 0;
-    if (l2_ > 0) shrink(std::max(0.0, 1 - solver_.rate * l2_));
+    const double margin = sign * output(row);
+    const double objective = std::max(0.0, -margin) + (l2_ * squares_ / 2 + l1_ * l1_norm_);
+    const double update = margin <= 0 ? solver_.learning_rate * sign * examples_.weights[row] : 0;
+    if (l2_ > 0) shrink(std::max(0.0, 1 - solver_.learning_rate * l2_));
     if (update != 0) add(row, update);
     if (l1_ > 0) truncate(row);
     return objective;
@@ -55,8 +55,8 @@ class Unit {
   }
 
  private:
-  template <class Visit>
-  void for_each_entry(std::size_t row, const Visit& visit) const {
+  template <class Visitor>
+  void for_each_entry(std::size_t row, const Visitor& visit) const {
     const std::size_t width = weights_.size();
     if (examples_.starts.empty()) {
       for (std::size_t j = 0; j < width; ++j) visit(j, examples_.values[row * width + j]);
@@ -77,7 +77,7 @@ class Unit {
   void shrink(double factor) {
     scale_ *= factor;
     squares_ *= factor * factor;
-    sizes_ *= factor;
+    l1_norm_ *= factor;
     if (scale_ >= kLeastScale) return;
     for (double& weight : weights_) weight *= scale_;
     scale_ = 1;
@@ -86,21 +86,21 @@ class Unit {
   // scikit-learn measures the norms only here, and only over the row's entries. Truer norms would
   // stop at another epoch than it does.
   void add(std::uint32_t row, double update) {
-    double squares = 0, sizes = 0;
+    double squares = 0, l1_norm = 0;
     const double scaled = update / scale_;
     for_each_entry(row, [&](std::size_t j, double x) {
       weights_[j] += x * scaled;
       squares += weights_[j] * weights_[j];
-      sizes += std::abs(weights_[j]);
+      l1_norm += std::abs(weights_[j]);
     });
     squares_ = squares * scale_ * scale_;
-    sizes_ = sizes * scale_;
-    bias_ += update * solver_.bias_rate;
+    l1_norm_ = l1_norm * scale_;
+    bias_ += update * solver_.bias_learning_rate;
   }
 
   // The cumulative L1 penalty of Tsuruoka, Tsujii and Ananiadou (2009).
   void truncate(std::uint32_t row) {
-    l1_due_ += solver_.rate * l1_;
+    l1_due_ += solver_.learning_rate * l1_;
     for_each_entry(row, [&](std::size_t j, double /*x*/) {
       const double before = weights_[j];
       if (before > 0) weights_[j] = std::max(0.0, before - (l1_due_ + l1_applied_[j]) / scale_);
@@ -115,7 +115,7 @@ class Unit {
   double bias_;
   std::vector<double> weights_;  // each to be multiplied by scale_
   double scale_ = 1;
-  double squares_ = 0, sizes_ = 0;
+  double squares_ = 0, l1_norm_ = 0;
   double l1_due_ = 0;
   std::vector<double> l1_applied_;
 };

@@ -18,7 +18,7 @@ namespace {
 
 constexpr double kDefaultSeconds = 60;
 // A search first gives each trial a short run, and a full one only to the best third of those.
-constexpr double kShortRun = 0.2;
+constexpr double kShortRunFraction = 0.2;
 constexpr std::size_t kPromoteOneIn = 3;
 constexpr int kMostRepeatedDraws = 200;
 
@@ -56,7 +56,7 @@ class Tuner {
     run_in_full(std::vector<Options>(1), false);
     if (!best_) return;
     const auto epochs = std::max<std::int64_t>(
-        1, std::llround(kShortRun * best_->history()[0].points.back().epoch));
+        1, std::llround(kShortRunFraction * best_->history()[0].points.back().epoch));
     std::vector<double> short_errors;
     while (seconds_left() > trials_[0].seconds) {
       const std::vector<Options> drawn = draw();
@@ -65,13 +65,14 @@ class Tuner {
       std::vector<Options> promoted;
       const std::vector<TrialResult> results = run(drawn, {.epochs = epochs});
       for (std::size_t i = 0; i < drawn.size(); ++i) {
-        Trial trial = judge(drawn[i], results[i]);
+        Trial trial = to_trial(drawn[i], results[i]);
         const double error = short_errors.emplace_back(error_of(trial));
         const auto better =
             std::ranges::count_if(short_errors, [&](double e) { return e < error; });
         const bool promising =
             std::cmp_less(better, std::max<std::size_t>(1, short_errors.size() / kPromoteOneIn));
-        if (trial.dropped.empty() && promising && seconds_left() > trial.seconds / kShortRun) {
+        if (trial.dropped.empty() && promising &&
+            seconds_left() > trial.seconds / kShortRunFraction) {
           promoted.push_back(drawn[i]);
           continue;
         }
@@ -120,24 +121,24 @@ class Tuner {
         context_.on_progress(progress);
       };
     }
-    std::vector<Options> whole;
+    std::vector<Options> trial_options;
     for (const Options& changes : batch)
-      whole.push_back(merge(merge(options_, changes), overrides));
-    std::vector<TrialResult> results = runner_.run(whole, context);
-    if (trials_.empty()) warn_of_reading(warnings, results);
+      trial_options.push_back(merge(merge(options_, changes), overrides));
+    std::vector<TrialResult> results = runner_.run(trial_options, context);
+    if (trials_.empty()) forward_reading_warnings(warnings, results);
     return results;
   }
 
   // Passes on the warnings that no model keeps. Of those that they keep, only the winner's count.
-  void warn_of_reading(std::span<const std::string> warnings,
-                       std::span<const TrialResult> results) const {
-    std::set<std::string> said;
+  void forward_reading_warnings(std::span<const std::string> warnings,
+                                std::span<const TrialResult> results) const {
+    std::set<std::string> seen;
     for (const TrialResult& result : results) {
       if (result.model)
-        said.insert(result.model->warnings().begin(), result.model->warnings().end());
+        seen.insert(result.model->warnings().begin(), result.model->warnings().end());
     }
     for (const std::string& text : warnings) {
-      if (said.insert(text).second) context_.warn(text);
+      if (seen.insert(text).second) context_.warn(text);
     }
   }
 
@@ -155,7 +156,7 @@ class Tuner {
         join(split(trim(recipe_text(changes)), '\n'), ", "));
   }
 
-  Trial judge(const Options& changes, const TrialResult& result) {
+  Trial to_trial(const Options& changes, const TrialResult& result) {
     Trial trial{.changes = changes, .seconds = result.seconds, .dropped = result.failure};
     if (const auto& model = result.model) {
       if (!model->validation())
@@ -170,7 +171,7 @@ class Tuner {
   void run_in_full(std::span<const Options> batch, bool keep_models) {
     std::vector<TrialResult> results = run(batch);
     for (std::size_t i = 0; i < batch.size(); ++i) {
-      Trial& trial = trials_.emplace_back(judge(batch[i], results[i]));
+      Trial& trial = trials_.emplace_back(to_trial(batch[i], results[i]));
       std::optional<TrainedModel>& model = results[i].model;
       if (model && keep_models) trial.model = *model;
       if (model && (!best_ || error_of(trial) < least_error_)) {
