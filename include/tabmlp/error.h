@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+// The exceptions that the library throws. All derive from Error.
 namespace tabmlp {
 
 // Bad data or a failed run. The message is one line that names the cause and the remedy.

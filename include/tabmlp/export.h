@@ -4,14 +4,16 @@
 
 #include "tabmlp/model.h"
 
+// Converts a trained model to formats that other runtimes can load.
 namespace tabmlp {
 
-// The bytes of one ONNX graph from raw columns to final answers. Throws for a model with text
-// columns, which standard operators cannot tokenise as the model does.
+// Returns the bytes of an ONNX graph that goes from raw columns to final predictions. Throws for a
+// model of a sparse matrix, and for one with text columns, which the standard operators cannot
+// tokenise as the model does.
 std::string to_onnx(const Model& model);
 
-// The bytes of a .npz file with a single plain network's weights, as the state_dict of
-// torch.nn.Sequential(Linear, activation, Linear, ...).
+// Returns the bytes of a .npz file that holds the state_dict of torch.nn.Sequential(Linear,
+// activation, Linear, ...). Throws unless the model is a single plain network.
 std::string to_npz(const Model& model);
 
 }  // namespace tabmlp

@@ -13,12 +13,17 @@
 #include "tabmlp/scores.h"
 #include "tabmlp/table.h"
 
+// A trained model, its predictions and the record of its training.
+//
+// A model is an ensemble: a weighted average of members, most of which are networks. A setting is
+// one configuration of hyperparameters, and usually has one member for each cross-validation fold.
 namespace tabmlp {
 
 struct ModelParts;
 
 struct PredictOptions {
-  std::optional<double> interval{};  // the share of rows that a regression interval should cover
+  // Asks a regression for prediction intervals that cover this fraction of rows, such as 0.9.
+  std::optional<double> interval{};
   std::optional<int> threads{};
 };
 
@@ -30,18 +35,19 @@ struct Predictions {
   std::vector<double> low, high;     // [row][target], if an interval was asked for
 };
 
-// How one network's training went.
+// The learning curve of one network.
 struct Curve {
   std::string setting;
-  int fold = 0;
-  int kept = 0;  // the point whose weights the member has
+  int fold = 0;  // It counts from 1.
+  int kept = 0;  // the index of the point at which the member's weights were taken
   std::vector<CurvePoint> points;
 };
 
-// What a quick model that learned from the earlier rows scored on the later ones.
+// The score on the latest rows of a small model that was trained on the earlier ones. It shows
+// whether a random split flatters a model of data that changes over time.
 struct ForwardScore {
-  std::string column;  // of the dates that put the rows in order
-  double score = 0;    // Model::metric()
+  std::string column;  // the date column that orders the rows
+  double score = 0;    // in terms of Model::metric()
 };
 
 // How the model is expected to do on new rows.
@@ -49,7 +55,7 @@ struct Validation {
   std::string method;  // such as "5 folds" or "20% held out"
   std::size_t rows = 0;
   Scores scores;
-  Scores constant;              // of the constant prediction that does best on the training rows
+  Scores constant;              // a baseline: the best constant prediction for the training rows
   std::vector<double> by_fold;  // Model::metric() on each fold; empty for a single split
   // Set if later rows are clearly harder to predict than this split made them look.
   std::optional<ForwardScore> forward{};
@@ -62,11 +68,11 @@ struct LayerSummary {
   std::size_t parameters = 0;
 };
 
-// The members that share one setting, one for each fold.
+// Describes one setting and the layers that its members have.
 struct SettingSummary {
   std::string name;
   int members = 0;
-  double share = 0;  // of the blend
+  double share = 0;  // the members' total weight in the ensemble, from 0 to 1
   std::vector<LayerSummary> layers;
 };
 
@@ -80,19 +86,20 @@ class Model {
   void save(const std::string& path) const;
   [[nodiscard]] std::string to_bytes() const;
 
-  // Columns are matched by name; others are ignored.
+  // Columns are matched by name, and those that the model does not use are ignored.
   [[nodiscard]] Predictions predict(const Table& table, const PredictOptions& options = {},
                                     const Context& context = {}) const;
 
   [[nodiscard]] bool is_classifier() const { return !classes().empty(); }
   [[nodiscard]] std::vector<std::string> targets() const;
-  [[nodiscard]] const std::vector<std::string>& classes() const;
+  [[nodiscard]] const std::vector<std::string>& classes() const;  // It is empty for a regression.
   [[nodiscard]] const std::string& metric() const;
-  [[nodiscard]] const Options& options() const;  // the full recipe
+  [[nodiscard]] const Options& options() const;  // with the defaults filled in
   [[nodiscard]] const std::vector<Curve>& history() const;
+  // It is empty if no rows were held out from training.
   [[nodiscard]] const std::optional<Validation>& validation() const;
   [[nodiscard]] std::vector<SettingSummary> settings() const;
-  // What training warned of in the data and the score.
+  // The warnings that training gave about the data and the score.
   [[nodiscard]] const std::vector<std::string>& warnings() const;
 
   // The internals, for the library's own use.

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+// The options for reading and training, which the command line, recipes and Python all share. A
+// recipe is a TOML file of options.
 namespace tabmlp {
 
 // The kinds of value an option takes. All start unset, so that layers of options can be merged.
@@ -16,10 +18,11 @@ using Real = std::optional<double>;
 using Text = std::optional<std::string>;
 using Sizes = std::optional<std::vector<int>>;
 
-// Its flag is repeated, once for each item.
+// A list whose command-line flag is repeated, once for each item.
 using Texts = std::vector<std::string>;
 
-// Its flag takes a comma-separated list. A lone name converts, as in `.target = "price"`.
+// A list whose command-line flag separates the items with commas. A single name converts to it, as
+// in `.target = "price"`.
 struct Names : std::vector<std::string> {
   using std::vector<std::string>::vector;
   Names(const char* name) { emplace_back(name); }  // NOLINT(google-explicit-constructor)
@@ -27,7 +30,7 @@ struct Names : std::vector<std::string> {
 
 }  // namespace option
 
-// Everything that can be asked of reading and training; options.def lists the fields.
+// It has one field for each option. options.def lists and describes them.
 struct Options {
 #define TABMLP_OPTION(type, name, ...) option::type name{};
 #include "tabmlp/options.def"
@@ -37,10 +40,10 @@ struct Options {
 // Reads a TOML recipe whose keys are option names.
 Options read_recipe(const std::string& path);
 
-// The options that are set, as a TOML recipe.
+// Returns the options that are set, as a TOML recipe.
 std::string recipe_text(const Options& options);
 
-// `base`, with every option that `overrides` sets replaced.
+// Returns `base` with every option that is set in `overrides` replaced.
 Options merge(Options base, const Options& overrides);
 
 }  // namespace tabmlp

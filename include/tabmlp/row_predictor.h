@@ -9,10 +9,12 @@
 
 #include "tabmlp/model.h"
 
+// Low-latency prediction of single rows, for serving.
 namespace tabmlp {
 
-// Predicts one row at a time, to the same bits as Model::predict and without allocating, so long as
-// levels are spelled as in training and there is no text column. Each thread needs its own.
+// Predicts one row at a time, with results identical to those of Model::predict. It allocates no
+// memory, provided that categories are spelled as in training and the model has no text column.
+// Each thread needs its own RowPredictor.
 class RowPredictor {
  public:
   explicit RowPredictor(Model model);
@@ -20,15 +22,17 @@ class RowPredictor {
   RowPredictor& operator=(RowPredictor&&) noexcept;
   ~RowPredictor();
 
-  // The columns that the model reads; set() takes a position among them.
+  // The columns that the model reads. set() takes an index into this list, which column() looks up.
   [[nodiscard]] const std::vector<std::string>& columns() const;
   [[nodiscard]] std::size_t column(std::string_view name) const;
 
-  // A cell keeps its value until it is set again, and starts as a gap: NaN, or an empty string.
+  // A cell starts as missing, and keeps its value until it is set again. NaN makes a number missing
+  // again, and an empty string does so for a category or a text.
   void set(std::size_t column, double value);  // a number, or a date in seconds since 1970
-  void set(std::size_t column, std::string_view value);  // a level or a text
+  void set(std::size_t column, std::string_view value);  // a category or a text
 
-  // One value for each target, or each class's probability. They last until the next call.
+  // Returns one value for each target, or each class's probability. The span is valid until the
+  // next call.
   std::span<const double> predict();
 
  private:

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+// The metrics of a set of predictions.
 namespace tabmlp {
 
 struct ClassScores {
@@ -12,12 +13,13 @@ struct ClassScores {
   double precision = 0;
   double recall = 0;
   double f1 = 0;
-  double support = 0;  // rows of this class, or their weight
+  double support = 0;  // the number of rows of this class, or their total weight
 };
 
 struct Scores {
-  // rmse, mae, r2 and, unless a target is negative, rmsle; or log_loss, accuracy and auc.
-  // A score that the rows leave undefined is NaN.
+  // A regression has rmse, mae and r2, and also rmsle if no target is negative, and deviance if its
+  // loss has one. A classifier has log_loss, accuracy and auc. A metric that is undefined for these
+  // rows is NaN.
   std::vector<std::pair<std::string, double>> metrics;
   std::vector<ClassScores> classes;
   std::vector<double> confusion;  // [actual class][predicted class]

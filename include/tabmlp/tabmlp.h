@@ -1,6 +1,6 @@
 #pragma once
 
-// The whole library. docs/library.md is its manual.
+// Includes the whole public API. docs/shipping.md shows how to use it.
 
 #include "tabmlp/explain.h"
 #include "tabmlp/export.h"

@@ -17,11 +17,12 @@
 namespace tabmlp::python {
 namespace {
 
+// The longest wait between two checks for Ctrl-C or cancellation.
 constexpr std::chrono::milliseconds kSignalPause(50);
 
 using Event = std::function<void()>;
 
-// Carries events from the working thread to the calling one.
+// A queue of functions that the worker thread posts and the calling thread runs.
 class Mailbox {
  public:
   void post(Event event) {
@@ -46,13 +47,14 @@ class Mailbox {
 }  // namespace
 
 std::string in_python_terms(std::string message) {
-  // A damaged file's bytes may be quoted in it, and Python takes only valid UTF-8.
+  // The message may quote bytes of a damaged file, and Python accepts only valid UTF-8.
   message = printable(message);
   for (const OptionInfo& info : all_options()) {
     const std::string flag = info.flag();
     for (std::size_t at = 0; (at = message.find(flag, at)) != std::string::npos; ++at) {
       const char next = message[at + flag.size()];
-      if (next == '-' || is_ascii_letter(next)) continue;  // --lr of --lr-scale
+      // Skip a match that is only the start of a longer flag, as --lr is of --lr-scale.
+      if (next == '-' || is_ascii_letter(next)) continue;
       message.replace(at, flag.size(), fmt::format("`{}`", info.name));
     }
   }
@@ -85,6 +87,8 @@ void run_on_worker(const Listener& listener,
       event();
       done->set_value();
     });
+    // If the event throws, the promise is never fulfilled, but the calling thread then sets
+    // `cancel`.
     while (answer.wait_for(kSignalPause) == std::future_status::timeout)
       context.throw_if_cancelled();
   };

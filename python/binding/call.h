@@ -15,7 +15,7 @@ namespace tabmlp::python {
 // Python callbacks for one call. If one raises, the call stops and the exception propagates.
 struct Listener {
   std::function<void(const std::string&)> on_notice;
-  std::function<void(const Progress&)> on_point;  // once for each point of the curves
+  std::function<void(const Progress&)> on_point;  // once for each point of the learning curve
   std::function<void(const std::string&)> on_warning;
 };
 
@@ -27,12 +27,13 @@ std::string in_python_terms(std::string message);
 // stops and the exception propagates.
 using OnCaller = std::function<void(const std::function<void()>&)>;
 
-// Python runs its signal handlers only on the main thread, and only between bytecodes. So `work`
-// gets a thread of its own while the caller's waits without the GIL, waking to handle signals and
-// to call the listener. `work` must not touch Python objects, except through its OnCaller.
+// Python runs signal handlers only on the main thread, and only when it has control. So `work` runs
+// on a worker thread, while the calling thread waits without the GIL and wakes regularly to handle
+// signals and call the listener. `work` must not touch Python objects, except through its OnCaller.
 void run_on_worker(const Listener& listener,
                    const std::function<void(const Context&, const OnCaller&)>& work);
 
+// These call run_on_worker() and return the result of `work`.
 template <std::invocable<Context, OnCaller> Work>
 auto call(const Listener& listener, const Work& work) {
   std::optional<std::invoke_result_t<Work, Context, OnCaller>> result;

@@ -1,3 +1,5 @@
+// Binds src/sklearn, on which the drop-in replacements for scikit-learn's estimators are built.
+
 #include "binding.h"
 #include "call.h"
 #include "sklearn/mlp.h"
@@ -28,6 +30,7 @@ void init_examples(Examples* self, const Inputs& inputs, const ArrayIn<float, 2>
   examples.targets.weights = vector_of<float>(weights);
 }
 
+// Exposes an enum field to Python as a string.
 template <class Enum>
 void bind_named(nb::class_<Solver>& solver, const char* name, Enum Solver::*field) {
   solver.def_prop_rw(

@@ -41,14 +41,14 @@ std::string string_of(const nb::object& object) {
   return {bytes.c_str(), bytes.size()};
 }
 
-// The Arrow type to write a column as. It is the one that a CSV reader would infer, provided that
-// no cell changes, so 007 stays a string.
+// Chooses the Arrow type in which to write a column. It is the type that a CSV reader would infer,
+// unless that would change a cell: 007, for example, stays a string.
 const char* arrow_type(const Cells& cells) {
   if (cells.declared == Declared::strings) return "string";
   bool reals = true, integers = true, booleans = true;
   for (std::size_t row = 0; row < cells.size(); ++row) {
     const Cell cell = cells[row];
-    if (cell.is_word() && cell.word() == 0) continue;
+    if (cell.is_word() && cell.word() == 0) continue;  // Word 0 is the empty cell.
     reals &= cell.style == Style::kBinary;
     if (reals) continue;
     const std::string text = cells.text(cell);
@@ -60,8 +60,8 @@ const char* arrow_type(const Cells& cells) {
   return reals ? "float64" : integers ? "int64" : booleans ? "bool" : "string";
 }
 
-// Each column as (name, Arrow type, values). The values are a float64 array, or strings for Python
-// to cast.
+// Returns each column as (name, Arrow type, values). The values are a float64 array, or else
+// strings for Python to cast.
 nb::list columns_of(const Table& table) {
   nb::list columns;
   for (const Column& column : table.columns()) {
@@ -83,6 +83,8 @@ nb::list columns_of(const Table& table) {
   return columns;
 }
 
+// Reads a file of any supported format. If a model is given, the file is read as that model's
+// input.
 Table read_any(const nb::bytes& encoded_path, const Options& options, const Listener& listener,
                const Model* model) {
   const std::string path = string_of(encoded_path);
@@ -92,6 +94,7 @@ Table read_any(const nb::bytes& encoded_path, const Options& options, const List
   });
 }
 
+// Runs a file operation, and raises its failure as OSError, which is what Python callers expect.
 template <class Action>
 auto raising_os_error(const Action& action) {
   try {
@@ -102,6 +105,7 @@ auto raising_os_error(const Action& action) {
   }
 }
 
+// Runs the command-line program. It stays on the calling thread, so it can call Python directly.
 int run_command(const std::vector<nb::bytes>& arguments) {
   std::vector<std::string> words(arguments.size());
   std::ranges::transform(arguments, words.begin(), string_of);

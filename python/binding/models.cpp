@@ -1,3 +1,5 @@
+// Binds training, tuning, and the trained Model with its predictions.
+
 #include "binding.h"
 #include "call.h"
 #include "ensemble/parts.h"
@@ -14,7 +16,7 @@ NamedValues metrics_of(const Scores& scores) {
   return {scores.metrics.begin(), scores.metrics.end()};
 }
 
-// One list for each field, with an item for each point of each curve.
+// Returns the learning curves as a dict of columns, with one row for each point of each curve.
 nb::typed<nb::dict, nb::str, nb::typed<nb::list, nb::any>> history_of(const Model& model) {
   nb::dict columns;
   const auto add = [&](const char* name, const auto& value_of) {
@@ -33,7 +35,7 @@ nb::typed<nb::dict, nb::str, nb::typed<nb::list, nb::any>> history_of(const Mode
   return columns;
 }
 
-// Each column of the training table, in order, with its type and role.
+// Returns (name, type, role) for each column of the training table, in order.
 std::vector<std::tuple<std::string, std::string, std::string>> columns_of(const Model& model) {
   std::vector<std::tuple<std::string, std::string, std::string>> columns;
   for (const ColumnSchema& column : model.parts().schema.columns) {
@@ -46,12 +48,14 @@ std::string label_type(const Model& model) {
   return name_of(model.parts().schema.with_role(Role::target)[0]->label_type);
 }
 
+// The number of columns of the sparse matrix that the model was trained on, if there was one.
 std::optional<std::size_t> sparse_width(const Model& model) {
   const auto& encoder = model.parts().encoder.matrix;
   return encoder ? std::optional(encoder->factors.size()) : std::nullopt;
 }
 
-// The place of each row's target among the model's classes; their number if it has none.
+// Returns each row's target as an index into the model's classes. A label that is not one of them
+// gets the number of classes.
 ArrayOut<double> class_indices(const Model& model, const Table& table) {
   const ModelParts& parts = model.parts();
   const auto targets =

@@ -1,3 +1,5 @@
+// Defines the extension module tabmlp._core, with its exceptions and progress callbacks.
+
 #include "base/machine.h"
 #include "binding.h"
 #include "call.h"
@@ -8,7 +10,8 @@ namespace {
 
 using namespace nb::literals;
 
-// Declares a Python exception for one of the core's. The latest declared is tried first.
+// Declares a Python exception and translates the C++ exception `Thrown` into it. nanobind tries the
+// latest translator first, so a base class must be bound before its subclasses.
 template <class Thrown>
 nb::handle bind_error(nb::module_& module, const char* name, const char* doc, nb::handle base) {
   const std::string full_name = fmt::format("{}.{}", PyModule_GetName(module.ptr()), name);

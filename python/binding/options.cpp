@@ -1,3 +1,5 @@
+// Converts between Python's keyword arguments and Options.
+
 #include "base/fail.h"
 #include "binding.h"
 #include "options/registry.h"
@@ -8,7 +10,7 @@ namespace {
 using namespace nb::literals;
 using Values = std::map<std::string, nb::object>;
 
-// A lone item stands for a list of one.
+// Accepts either a list or a single item, which becomes a list of one.
 template <class T>
 bool convert_list(nb::handle value, std::vector<T>& items) {
   T item;

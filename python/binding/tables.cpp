@@ -1,3 +1,5 @@
+// Builds the core's tables and input matrices from Arrow streams, NumPy arrays and SciPy matrices.
+
 #include <algorithm>
 
 #include "base/fail.h"
@@ -15,7 +17,7 @@ namespace {
 using namespace nb::literals;
 
 Table from_arrow(nb::handle data, const std::string& source, Declared declared) {
-  // The capsule releases the stream when it goes.
+  // The capsule owns the stream, so it must stay alive until the stream has been read.
   const nb::object capsule = data.attr("__arrow_c_stream__")();
   auto* stream =
       static_cast<ArrowArrayStream*>(PyCapsule_GetPointer(capsule.ptr(), "arrow_array_stream"));
@@ -35,7 +37,8 @@ Table joined(const Table& left, const Table& right) {
   return {std::move(columns), std::make_shared<Origin>(left.origin())};
 }
 
-// SciPy lets a matrix be built from arrays that it has not checked.
+// Copies a CSR matrix. SciPy does not always check a matrix's arrays, so the indices are checked
+// here.
 SparseMatrix sparse_matrix(std::size_t width, const ArrayIn<std::int64_t>& starts,
                            const ArrayIn<std::int64_t>& indices, const ArrayIn<float>& values) {
   const auto inside = [&](std::int64_t index) { return index >= 0 && std::cmp_less(index, width); };

@@ -1,4 +1,4 @@
-// Ways to look into a trained model, or to take it elsewhere.
+// Binds the functions that explain, report on and export a trained model.
 
 #include "binding.h"
 #include "call.h"
@@ -16,7 +16,7 @@ nb::bytes exported(const Model& model) {
   return bytes_of(call({}, [&](const Context& /*context*/) { return write(model); }));
 }
 
-// Each column with its mean and deviation.
+// Returns (column, mean, standard deviation) of each feature's permutation importance.
 std::vector<std::tuple<std::string, double, double>> importances_of(const Model& model,
                                                                     const Table& table, int threads,
                                                                     const Listener& listener) {
@@ -29,7 +29,7 @@ std::vector<std::tuple<std::string, double, double>> importances_of(const Model&
   });
 }
 
-// The values, and how many make a row.
+// Returns the embedding [row][width] as a flat array, and its width.
 std::pair<ArrayOut<float>, std::size_t> embedding_of(const Model& model, const Table& table,
                                                      std::optional<int> layer, bool tsne,
                                                      int threads, const Listener& listener) {

@@ -12,6 +12,7 @@ namespace tabmlp {
 
 Polyline histogram(std::span<const double> values, double low, double high, std::size_t bins) {
   const auto count = static_cast<double>(bins);
+  // Dividing before subtracting avoids overflow when the ends are near the largest double.
   const double width = high / count - low / count;
   Polyline bars;
   for (std::size_t bin = 0; bin < bins; ++bin)
@@ -36,7 +37,7 @@ Box box_of(std::vector<double> values) {
 }
 
 double correlation_ratio(std::span<const double> values, std::span<const double> classes) {
-  std::map<double, std::pair<double, double>> totals;  // of each class: rows, and the sum
+  std::map<double, std::pair<double, double>> totals;  // for each class: its row count and its sum
   const auto is_complete = [&](std::size_t row) {
     return !std::isnan(values[row]) && !std::isnan(classes[row]);
   };
@@ -46,6 +47,7 @@ double correlation_ratio(std::span<const double> values, std::span<const double>
     ++rows;
     sum += values[row];
   }
+  // Eta is the Pearson correlation between each value and the mean of its class.
   std::vector<double> means(values.size(), kNoValue);
   for (std::size_t row = 0; row < values.size(); ++row) {
     if (is_complete(row)) means[row] = totals[classes[row]].second / totals[classes[row]].first;
@@ -61,6 +63,7 @@ std::vector<bool> outliers_from_line(std::span<const double> x, std::span<const 
   for (std::size_t i = 0; i < x.size(); ++i)
     residuals.push_back(std::abs(y[i] - of_y.mean - slope * (x[i] - of_x.mean)));
   const std::vector<double> sorted = sorted_without_missing(residuals);
+  // For normal noise, 1.4826 times the median absolute residual estimates the standard deviation.
   const double limit = sorted.empty() ? 0 : 6 * 1.4826 * quantile(sorted, 0.5);
   std::vector<bool> outliers;
   for (const double residual : residuals) outliers.push_back(limit > 0 && residual > limit);

@@ -30,7 +30,7 @@ Inspection inspect(const Table& table, const Schema& schema, int threads, const 
   }
   const DataChecks checks(schema, targets);
   std::vector<Findings> findings;
-  // A column at a time, so that a large table is not held twice.
+  // Columns are converted one at a time, so that a large table is not held in memory twice.
   for (const ColumnSchema& column : schema.columns) {
     context.throw_if_cancelled();
     const auto values = read_values(table, schema, std::array{&column}, threads, context);

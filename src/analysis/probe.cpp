@@ -9,8 +9,10 @@ namespace tabmlp {
 namespace {
 
 constexpr double kFewestRows = 100;
+// If the budget allows the whole ensemble fewer rows than this, only the leading member is probed.
 constexpr double kFewestRowsForBlend = 1000;
 constexpr double kMostRows = 20'000;
+// The rough cost of encoding one cell, expressed as floating-point operations of a forward pass.
 constexpr double kFlopsPerEncodedCell = 1500;
 
 double forward_flops(const Ensemble& ensemble) {
@@ -95,6 +97,8 @@ std::vector<Importance> Probe::importances(std::span<const std::size_t> features
   const double baseline = labels_.score(metric, parts_.target, predict(features_, pool_));
   const auto schemas = parts_.schema.with_role(Role::feature);
   std::vector<Importance> importances(features.size());
+  // Each thread shuffles columns in a copy of its own. A feature's shuffles are seeded by its
+  // index, so the result does not depend on the number of threads.
   std::vector<std::vector<Values>> copies(pool_.size());
   pool_.run(features.size(), [&](std::size_t task, int thread) {
     if (copies[thread].empty()) copies[thread] = features_;

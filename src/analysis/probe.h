@@ -11,37 +11,46 @@
 #include "schema/rows.h"
 #include "tabmlp/explain.h"
 
+// Looks inside a trained model: the activations of its layers, permutation importance and partial
+// dependence. Throughout, `features` holds one typed column for each feature of the model's schema.
 namespace tabmlp {
 
 // The leading member is the network with the largest weight in the ensemble or, if there is no
 // network, the member with the largest weight. This names it, as "member 2 of 5 (setting a)".
 std::string describe_leading_member(const ModelParts& parts);
 
-// The number of the leading member's layers, which is 0 if it is not a network.
+// The leading member's number of layers, including the output layer, or 0 if it is not a network.
 int leading_layers(const ModelParts& parts);
-// The leading member's outputs of layer `layer` (from 1), [row][unit].
+// Returns the outputs [row][unit] of one layer of the leading member. Layers count from 1.
 Matrix<float> layer_outputs(const ModelParts& parts, std::span<const Values> features, int layer,
                             ThreadPool& pool);
 
-// Asks a model what it would predict if columns of some labelled rows were different.
+// Measures how a model's predictions change when one column of some labelled rows is altered. That
+// takes many forward passes, so it works on a sample of the rows that fits a budget.
 class Probe {
  public:
   static constexpr int kShuffles = 5;
 
-  // It takes as many of `rows` as let kShuffles shuffles of `columns` columns cost about `flops`,
-  // and only the leading member where the whole blend would leave too few.
+  // Samples as many labelled rows as it can while kShuffles shuffles of each of `columns` columns
+  // cost about `flops` operations. If that leaves too few rows, it uses the leading member in place
+  // of the whole ensemble, and so affords more.
   Probe(const ModelParts& parts, std::span<const Values> features, const TargetColumns& targets,
         std::size_t columns, double flops, ThreadPool& pool, const Context& context);
 
-  // What was used, as "500 of the 9000 rows".
+  // Describes what the measurements rest on, such as "500 of the 9000 rows".
   [[nodiscard]] const std::string& scope() const { return scope_; }
+  // Whether every labelled row and the whole ensemble are used.
   [[nodiscard]] bool is_complete() const { return complete_; }
-  [[nodiscard]] const std::vector<Values>& features() const { return features_; }  // of its rows
+  [[nodiscard]] const std::vector<Values>& features() const {
+    return features_;
+  }  // the sampled rows
 
-  // Of the given features, the largest first.
+  // Returns the permutation importance of the features with these indices, the largest first.
   std::vector<Importance> importances(std::span<const std::size_t> features);
 
-  // The mean prediction [width] with one feature set, in every row, to a number or a level's code.
+  // Returns one point of a partial dependence curve: the mean prediction [class or target] when the
+  // feature is set to `value` in every row. For a categorical feature, `value` is the code of a
+  // level in features().
   std::vector<double> mean_prediction(std::size_t feature, double value);
 
  private:
@@ -51,7 +60,7 @@ class Probe {
   const ModelParts& parts_;
   ThreadPool& pool_;
   const Context& context_;
-  std::optional<Ensemble> only_member_;
+  std::optional<Ensemble> only_member_;  // It is set if the leading member stands in for all.
   std::vector<Values> features_;
   Labels labels_;
   std::string scope_;

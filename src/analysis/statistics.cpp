@@ -11,7 +11,8 @@ namespace {
 
 constexpr std::size_t kCommonest = 5;
 
-// Welford's running moments, which stay accurate when the spread is tiny beside the mean.
+// Welford's running mean and sum of squared deviations, which stay accurate even when the spread is
+// tiny compared with the mean.
 struct Moments {
   double count = 0;
   double mean = 0;

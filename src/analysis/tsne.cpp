@@ -12,20 +12,25 @@
 namespace tabmlp {
 namespace {
 
+// A point of the map. A complex number serves as a 2-D vector, since it has the arithmetic built
+// in.
 using Point = std::complex<float>;
 
 constexpr double kPerplexity = 30;
+// A group of points acts as one if its width divided by its distance is at most this.
 constexpr float kAngle = 0.5F;
-constexpr std::size_t kTaskRows = 96;
+constexpr std::size_t kTaskRows = 96;  // the rows in one task of the thread pool
 
 float squared(Point p) { return p.real() * p.real() + p.imag() * p.imag(); }
 
-// Replaces squared distances by Gaussian weights that add up to 1 and have the set perplexity.
+// Replaces the squared distances to one row's neighbours with the probabilities p(j|i). These are
+// Gaussian weights that sum to 1, whose precision is found by bisection so that they have the
+// wanted perplexity. That perplexity is lowered if there are few neighbours.
 void weigh_neighbours(std::span<SparseEntry> neighbours) {
   const float nearest = std::ranges::min(neighbours, {}, &SparseEntry::value).value;
   const double target_entropy =
       std::log(std::min(kPerplexity, 1 + static_cast<double>(neighbours.size()) / 3));
-  double low = -60;  // of the precision's logarithm
+  double low = -60;  // `low` and `high` bracket the logarithm of the precision.
   double high = 60;
   double total = 0;
   float precision = 0;
@@ -46,11 +51,13 @@ void weigh_neighbours(std::span<SparseEntry> neighbours) {
   }
 }
 
-// Each row's weights over its nearest rows, [row][neighbour].
+// Returns each row's nearest neighbours [row][neighbour], as their row index and p(j|i).
 Matrix<SparseEntry> find_neighbours(const Matrix<float>& points, std::size_t rows, ThreadPool& pool,
                                     const Context& context) {
   const int width = static_cast<int>(points.width);
-  // Centred and scaled, so that distances taken from products neither cancel nor overflow.
+  // Distances are computed as |a|^2 + |b|^2 - 2 a.b, so that a matrix product does most of the
+  // work. The points are first centred and scaled, or that sum could lose its precision or
+  // overflow.
   PaddedMatrix columns(width, static_cast<int>(rows));
   const auto transposed = columns.view();
   const double largest = std::max(
@@ -87,7 +94,7 @@ Matrix<SparseEntry> find_neighbours(const Matrix<float>& points, std::size_t row
   return neighbours;
 }
 
-// The joint probabilities (p(j|i) + p(i|j)) / 2n.
+// Returns each row's non-zero joint probabilities, (p(j|i) + p(i|j)) / 2n.
 std::vector<std::vector<SparseEntry>> symmetrise(const Matrix<SparseEntry>& neighbours,
                                                  std::size_t rows) {
   std::vector<std::vector<SparseEntry>> joint(rows);
@@ -108,7 +115,9 @@ std::vector<std::vector<SparseEntry>> symmetrise(const Matrix<SparseEntry>& neig
   return joint;
 }
 
-// Cells in depth-first order, so that a walk needs no stack: it enters a cell or skips past it.
+// The Barnes-Hut tree, which approximates the repulsion from a distant group of points by that from
+// their centre. Cells are stored in depth-first order, so a traversal needs no stack: it either
+// steps into a cell or jumps past its descendants.
 class QuadTree {
  public:
   void build(std::span<const Point> points) {
@@ -119,7 +128,9 @@ class QuadTree {
 
   struct Repulsion {
     Point force;
-    float total = -1;  // of the kernel over all other points; the point will meet itself
+    // The sum of the Student-t kernel over all other points. It starts at -1 because the traversal
+    // also meets the point itself, whose kernel is 1.
+    float total = -1;
   };
   [[nodiscard]] Repulsion repel(Point point) const {
     Repulsion sum;
@@ -143,8 +154,8 @@ class QuadTree {
   struct Cell {
     Point centre;
     float count;
-    float radius_squared;  // the squared distance within which the cell must be entered
-    std::uint32_t end;
+    float radius_squared;  // A point closer than this radius must visit the cell's children.
+    std::uint32_t end;     // the index after the cell's last descendant
   };
 
   void add(std::span<Point> points) {
@@ -165,7 +176,7 @@ class QuadTree {
                                       [&](Point p) { return p.real() < middle.real(); });
     const std::array bounds = {points.begin(), std::partition(points.begin(), right, is_below),
                                right, std::partition(right, points.end(), is_below), points.end()};
-    // Points that cannot be parted stay one cell.
+    // If every point falls in the last quarter, they coincide and the cell is a leaf.
     for (int quarter = 0; bounds[3] != points.begin() && quarter < 4; ++quarter) {
       const float side = std::max((high - low).real(), (high - low).imag());
       cells_[index].radius_squared = side * side / (kAngle * kAngle);
@@ -189,6 +200,7 @@ Matrix<float> tsne(const Matrix<float>& points, int iterations, std::uint64_t se
   Random random(seed);
   for (float& x : map.values) x = static_cast<float>(1e-4 * random.normal());
 
+  // This is scikit-learn's learning_rate="auto".
   const float learning_rate = std::max(50.F, static_cast<float>(rows) / 48);
   std::vector<Point> positions(rows);
   std::vector<Point> attractions(rows);
@@ -215,6 +227,7 @@ Matrix<float> tsne(const Matrix<float>& points, int iterations, std::uint64_t se
     double total = 1e-12;
     for (const QuadTree::Repulsion& repulsion : repulsions) total += repulsion.total;
 
+    // Take a step of gradient descent with momentum and an adaptive gain for each coordinate.
     const bool early = 3 * iteration < iterations;
     for (std::size_t i = 0; i < 2 * rows; ++i) {
       const Point both = attractions[i / 2] * (early ? 12.F : 1.F) -

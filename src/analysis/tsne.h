@@ -7,13 +7,16 @@
 #include "base/thread_pool.h"
 #include "tabmlp/context.h"
 
+// Maps high-dimensional rows, such as a hidden layer's activations, to two dimensions for plotting.
 namespace tabmlp {
 
-// Finding neighbours compares all pairs of rows.
+// The neighbour search compares all pairs of rows, so its time grows with the square of their
+// number.
 inline constexpr std::size_t kMaxTsneRows = 50'000;
 
-// Barnes-Hut t-SNE (van der Maaten, 2014) with scikit-learn's settings: perplexity 30, angle 0.5,
-// and exaggeration 12 in the first third of the iterations. Gives [row][2].
+// Runs Barnes-Hut t-SNE (van der Maaten, 2014) on points [row][dimension], and returns [row][2]. As
+// in scikit-learn, the perplexity is 30, the angle 0.5 and the early exaggeration 12. The
+// exaggeration lasts for the first third of the iterations.
 Matrix<float> tsne(const Matrix<float>& points, int iterations, std::uint64_t seed,
                    ThreadPool& pool, const Context& context);
 

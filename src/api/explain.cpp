@@ -1,3 +1,5 @@
+// Implements tabmlp/explain.h: permutation importance and the embedding of rows.
+
 #include "tabmlp/explain.h"
 
 #include <numeric>
@@ -10,7 +12,8 @@
 namespace tabmlp {
 namespace {
 
-constexpr double kExplainFlops = 1e12;  // some seconds on two cores
+// The budget for permutation importance, which takes some seconds on two cores.
+constexpr double kExplainFlops = 1e12;
 constexpr int kTsneIterations = 750;
 
 std::vector<Values> read_features(const ModelParts& parts, const Table& table,

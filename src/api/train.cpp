@@ -1,3 +1,5 @@
+// Implements tabmlp/train.h: training a model, and scoring one on labelled rows.
+
 #include "tabmlp/train.h"
 
 #include "base/fail.h"
@@ -29,6 +31,7 @@ Evaluation score_predictions(const Model& model, const Table& table, const Predi
     fail<UsageError>("the predictions are not of this model and table");
   const TargetColumns target_columns = read_targets(table, parts.schema, 1, context);
   const Labels labels = target_columns.labels(parts.target).select(target_columns.rows);
+  // A label that is not one of the model's classes has the class index `width`.
   const auto unknown = std::ranges::count(labels.actual.values, static_cast<double>(width));
   if (model.is_classifier() && unknown > 0) {
     context.warn(

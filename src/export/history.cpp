@@ -27,6 +27,7 @@ void write_table(std::span<const Curve> curves, const FieldNames& names, TableWr
 }
 
 void write_npz(std::span<const Curve> curves, const FieldNames& names, const std::string& path) {
+  // NumPy stores strings as UTF-32 of a fixed width, padded with zeros.
   constexpr std::size_t kNameLength = 16;
   std::u32string settings;
   std::vector<std::int32_t> folds;

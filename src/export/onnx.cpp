@@ -1,5 +1,6 @@
-// A model's members and blend as ONNX nodes, which mirror the forward pass, TargetTransform and
-// Ensemble.
+// Exports a whole model as one ONNX graph. The nodes mirror each member's forward pass,
+// TargetTransform and Ensemble, so a change to any of those must be repeated here. N is the number
+// of rows.
 
 #include <algorithm>
 #include <numbers>
@@ -33,7 +34,7 @@ Tensor activate(Graph& g, Activation activation, const Tensor& z) {
       return g("Mul", {g("Mul", {z, g("Add", {erf, g.scalar(1.F)})}), g.scalar(0.5F)});
     }
     case Activation::mish: {
-      // With s = sigmoid(-z)^2, tanh(softplus(z)) is (1 - s) / (1 + s), and much quicker.
+      // With s = sigmoid(-z)^2, tanh(softplus(z)) equals (1 - s) / (1 + s), which runs much faster.
       const Tensor root = g("Sigmoid", {g("Neg", {z})});
       const Tensor s = g("Mul", {root, root});
       const Tensor one = g.scalar(1.F);
@@ -44,6 +45,7 @@ Tensor activate(Graph& g, Activation activation, const Tensor& z) {
   return z;
 }
 
+// Writes the forward pass of one network. mlp/network.h describes its parts and their layout.
 class MlpWriter {
  public:
   MlpWriter(Graph& graph, const EncodedInputs& inputs, const TrainedMlp& mlp)
@@ -55,6 +57,8 @@ class MlpWriter {
       const Tensor bias = block(Part::bias, layer);
       Tensor z = x.empty() ? bias : g_("Gemm", {x, block(Part::weight, layer), bias});
       if (layer == 0 && net_.sparse > 0) {
+        // A one-hot input selects one row of weights. An unseen level selects an extra row of
+        // zeros.
         const Tensor rows = g_("Gather", {block(Part::sparse, 0, 1), inputs_.one_hots});
         z = g_("Add", {z, g_("ReduceSum", {rows, g_.scalar<std::int64_t>(1)}, {{"keepdims", 0}})});
       }
@@ -67,6 +71,7 @@ class MlpWriter {
   }
 
  private:
+  // Copies a padded matrix into a constant [rows + zero_rows][columns], whose last rows are zeros.
   Tensor matrix(const float* source, std::size_t stride, int rows, int columns, int zero_rows = 0) {
     Matrix<float> values(rows + zero_rows, columns);
     for (int row = 0; row < rows; ++row) std::copy_n(source + row * stride, columns, values[row]);
@@ -79,6 +84,8 @@ class MlpWriter {
                   zero_rows);
   }
 
+  // Returns [N][numeric * numeric_width]. Each embedding is a linear term in x plus a value
+  // interpolated between two knots.
   Tensor numeric_embeddings() {
     const std::vector<int>& first = mlp_.layout().first_knots;
     const Tensor table =
@@ -96,6 +103,7 @@ class MlpWriter {
     return g_("Flatten", {g_("Add", {piecewise, g_("Mul", {inputs_.xs, coefficients})})});
   }
 
+  // Returns the first layer's input [N][input], or an empty name if all inputs are sparse.
   Tensor input_row(const std::vector<Tensor>& target_encoded) {
     std::vector<Tensor> parts;
     const Tensor table = net_.categorical_embeddings.empty() ? "" : block(Part::categorical);
@@ -133,10 +141,12 @@ Tensor outputs_of(Graph& g, const EncodedInputs& inputs,
            {{"transB", 1}});
 }
 
+// Looks up the target encoding [N][width] of a category or a pair of categories. The table's key is
+// (first level << 32) + second level.
 Tensor target_encoding(Graph& g, const EncodedInputs& inputs, const LevelTable& table, int width) {
   const Tensor shifted = g("Mul", {inputs.levels[table.first], g.scalar(std::int64_t{1} << 32)});
-  // The operator needs at least one key. No row has the key -1, which gets the unseen levels'
-  // slot.
+  // LabelEncoder needs at least one key, and the table may have none. So the key -1, which no row
+  // has, is added and mapped to the table's last row, which is for unseen levels.
   Integers keys(table.keys.begin(), table.keys.end());
   keys.push_back(-1);
   Integers slots(keys.size());
@@ -147,7 +157,8 @@ Tensor target_encoding(Graph& g, const EncodedInputs& inputs, const LevelTable& 
   return g("Gather", {g.constant(table.values, {std::ssize(slots), width}), slot});
 }
 
-// Mirrors TargetTransform::add_estimate, and gives doubles.
+// Mirrors TargetTransform::add_estimate: applies the inverse link to outputs [N][output], and
+// returns estimates [N][class or target] as doubles.
 Tensor estimate(Graph& g, const TargetTransform& target, const Tensor& outputs,
                 double temperature) {
   if (!target.is_classes()) {
@@ -159,6 +170,8 @@ Tensor estimate(Graph& g, const TargetTransform& target, const Tensor& outputs,
                    each_field(target.scales, &TargetScale::high));
   }
   Tensor logits = g("Div", {outputs, g.scalar(static_cast<float>(temperature))});
+  // Every case ends in a softmax. A single logit z becomes the pair (0, z), and one-against-rest
+  // logits become log-probabilities, which the softmax then normalises.
   if (target.outputs() == 1) {
     logits = g("Mul", {logits, g.constant(std::vector{0.F, 1.F})});
   } else if (target.objective.traits().link == Link::logit) {
@@ -175,6 +188,7 @@ Tensor calibrated(Graph& g, const Calibration& calibration, const Tensor& probab
   return g("Div", {weights, g("ReduceSum", {weights, g.scalar<std::int64_t>(1)})});
 }
 
+// Mirrors Ensemble::finish on the weighted mean of the estimates, and declares the graph's outputs.
 void add_outputs(Graph& g, const ModelParts& parts, const Tensor& blend) {
   const TargetTransform& target = parts.target;
   const auto width = static_cast<std::int64_t>(target.width());
@@ -212,6 +226,7 @@ std::string to_onnx(const Model& model) {
         "as the model does. Train with --ignore on it, or predict with tabmlp's library",
         features[parts.encoder.texts[0].source]->name);
   }
+  // An input is named after its column. If that name is empty or is an output's, it gets a suffix.
   std::vector<std::string> names;
   std::set<std::string> taken = {kPrediction, kProbabilities};
   for (const ColumnSchema* feature : features) taken.insert(names.emplace_back(feature->name));
@@ -227,7 +242,8 @@ std::string to_onnx(const Model& model) {
   }
   const EncodedInputs inputs = encode_inputs(g, parts.encoder, names);
   std::vector<Tensor> weighted;
-  std::vector<Tensor> outputs;  // that are averaged into one estimate
+  // The outputs of the members that are averaged into the next estimate; see Ensemble::averaged_at.
+  std::vector<Tensor> outputs;
   for (std::size_t index = 0; index < parts.members.size(); ++index) {
     const Member& member = parts.members[index];
     std::vector<Tensor> target_encoded;

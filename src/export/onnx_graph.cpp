@@ -9,13 +9,15 @@ namespace {
 
 using protozero::pbf_writer;
 
-// Field numbers, message by message, from onnx.proto.
+// Field numbers from onnx.proto. The lines are for ModelProto, GraphProto, NodeProto,
+// AttributeProto and TensorProto.
 enum : std::uint8_t { kIrVersion = 1, kProducer = 2, kGraph = 7, kOpset = 8, kMetadata = 14 };
 enum : std::uint8_t { kNode = 1, kGraphName = 2, kInitializer = 5, kInput = 11, kOutput = 12 };
 enum : std::uint8_t { kNodeInput = 1, kNodeOutput = 2, kOp = 4, kAttribute = 5, kDomain = 7 };
 enum : std::uint8_t { kAttributeName = 1, kInt = 3, kInts = 8, kStrings = 9, kAttributeType = 20 };
 enum : std::uint8_t { kDims = 1, kDataType = 2, kStringData = 6, kTensorName = 8, kRawData = 9 };
 
+// The types 2, 7 and 8 are AttributeProto's INT, INTS and STRINGS.
 void write_attribute(pbf_writer attribute, const Attribute& source) {
   attribute.add_string(kAttributeName, source.name);
   if (const auto* value = std::get_if<std::int64_t>(&source.value)) {
@@ -37,6 +39,7 @@ Tensor Graph::fresh_name() {
   return reserved_.contains(name) ? fresh_name() : name;
 }
 
+// Writes the ValueInfoProto of an input or an output: its name, element type and shape.
 void Graph::declare(int field, const std::string& name, Type type, std::int64_t width) {
   pbf_writer graph(graph_);
   pbf_writer info(graph, field);
@@ -112,6 +115,7 @@ std::string Graph::bytes() const {
     opset.add_string(1, domain);
     opset.add_int64(2, version);
   }
+  // Protobuf fields may come in any order, so the metadata can simply be appended.
   return bytes + metadata_;
 }
 

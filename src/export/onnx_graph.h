@@ -8,12 +8,14 @@
 #include <variant>
 #include <vector>
 
+// A small builder of ONNX graphs. It writes the protobuf bytes directly, so it needs no ONNX
+// library.
 namespace tabmlp::onnx {
 
-// The codes of onnx.proto.
+// Element types, numbered as TensorProto.DataType is in onnx.proto.
 enum class Type : std::uint8_t { float32 = 1, int64 = 7, string = 8, float64 = 11 };
 
-using Tensor = std::string;  // its name in the graph
+using Tensor = std::string;  // A tensor is known by its name in the graph.
 using Integers = std::vector<std::int64_t>;
 
 struct Attribute {
@@ -30,18 +32,20 @@ std::vector<Field> each_field(const std::vector<Item>& items, Field Item::*field
   return values;
 }
 
-// Writes an ONNX model, node by node.
+// Builds an ONNX model node by node. Calling it adds a node and returns the node's output, as in
+// g("Add", {a, b}).
 class Graph {
  public:
-  // Names that the graph's own tensors must avoid.
+  // `reserved` holds the names of inputs and outputs, which generated names must avoid.
   explicit Graph(std::set<std::string> reserved) : reserved_(std::move(reserved)) {}
 
-  // The first dimension of inputs and outputs is the number of rows; `width` adds a second.
+  // Inputs have the shape [N], where N is the number of rows. So do outputs, unless a `width` above
+  // 0 makes them [N][width].
   Tensor input(const std::string& name, Type type);
   void output(const std::string& name, const Tensor& value, Type type, std::int64_t width = 0);
   void add_metadata(std::string_view key, std::string_view value);
 
-  // With no shape, a vector.
+  // Adds a constant, which is one-dimensional if no shape is given. Integers must be 64 bits wide.
   template <class T>
   Tensor constant(const std::vector<T>& values, Integers shape = {}) {
     if (shape.empty()) shape = {std::ssize(values)};
@@ -53,6 +57,7 @@ class Graph {
   Tensor constant(const std::vector<std::string>& texts) {
     return add_constant(Type::string, {std::ssize(texts)}, {}, texts);
   }
+  // Adds a constant of shape [1], which broadcasts against any tensor.
   template <class T>
   Tensor scalar(T value) {
     return constant(std::vector{value});
@@ -67,6 +72,7 @@ class Graph {
   Tensor unsqueeze(const Tensor& x, std::int64_t axis) {
     return (*this)("Unsqueeze", {x, scalar(axis)});
   }
+  // concat() and columns() work along axis 1.
   Tensor concat(const std::vector<Tensor>& parts) {
     return (*this)("Concat", parts, {{"axis", 1}});
   }
@@ -91,8 +97,8 @@ class Graph {
 
   std::set<std::string> reserved_;
   std::size_t tensors_ = 0;
-  std::string graph_;     // the fields of a GraphProto
-  std::string metadata_;  // and of the ModelProto's metadata
+  std::string graph_;     // the serialised fields of the GraphProto
+  std::string metadata_;  // the serialised metadata_props of the ModelProto
 };
 
 }  // namespace tabmlp::onnx

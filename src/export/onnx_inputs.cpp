@@ -11,7 +11,8 @@ namespace {
 
 constexpr double kLargest = std::numeric_limits<double>::max();
 
-// Sorted lists, one for each column, padded to one power-of-two length and laid end to end.
+// One sorted list for each column, stored as [column][length]. All are padded with infinity to the
+// same power of two, so that one binary search with a fixed number of steps serves them all.
 struct SortedLists {
   std::size_t length = 1;
   std::vector<double> values;
@@ -40,11 +41,13 @@ class InputWriter {
   }
 
  private:
+  // Adds a constant [numeric] that holds one field of each numeric encoder.
   Tensor each_numeric(double NumericEncoder::*field) {
     return g_.constant(each_field(encoder_.numerics, field));
   }
 
-  // ONNX Runtime has a double Sin, but no double Cos.
+  // Mirrors date_part_of(). ONNX Runtime has Sin for doubles but not Cos, so a cosine is computed
+  // as a sine a quarter of a turn later.
   Tensor date_part(const Tensor& seconds, DatePart date_part) {
     if (date_part == DatePart::value) return seconds;
     const Tensor period = g_.scalar(period_of(date_part));
@@ -55,7 +58,9 @@ class InputWriter {
     return g_("Div", {g_("Round", {g_("Mul", {wave, steps})}), steps});
   }
 
-  // A binary search: for each value [N][list], the place of its list's last item not above it.
+  // ONNX has no searchsorted, so this unrolls a binary search. For each of `values` [N][column], it
+  // gives the index in `items` of the last item of that column's list that is not above the value,
+  // or of the first item if all are. `items` is the constant made from `lists.values`.
   Tensor search(const Tensor& values, const Tensor& items, const SortedLists& lists) {
     Integers starts;
     for (std::size_t at = 0; at < lists.values.size(); at += lists.length)
@@ -68,6 +73,8 @@ class InputWriter {
     return place;
   }
 
+  // Imputes and scales the numeric columns. Returns a level [N] for each column whose frequent
+  // exact values are also treated as categories; level 0 means that the value is not one of them.
   std::vector<Tensor> add_numerics() {
     std::map<int, Tensor> sources;
     std::vector<Tensor> columns;
@@ -110,13 +117,17 @@ class InputWriter {
     return exact_levels;
   }
 
-  // NumericEncoder::encode for tuned presets; returns x.
+  // Mirrors NumericEncoder::encode for tuned presets. `values` are the imputed numbers and `u`
+  // their scaled form, both [N][numeric]. It sets the inputs of the numeric embeddings, and returns
+  // x, the mean of the smoothly clipped `u` and the value's normal score.
   Tensor add_numeric_embeddings(const Tensor& values, const Tensor& u) {
     const auto quantiles = each_field(encoder_.numerics, &NumericEncoder::quantiles);
     const SortedLists lists(quantiles);
     const Tensor items = g_.constant(lists.values);
     const Tensor place = search(values, items, lists);
-    // The value of a table at each place, or its rise to the next; nothing past the last stop.
+    // `table` is a member of NumericEncoder with one entry for each quantile. This gathers its
+    // entry at each `place` or, with `difference`, the step from that entry to the next. Where
+    // there is no such entry it gives `otherwise`.
     const auto look_up = [&](auto table, bool difference, double otherwise) {
       std::vector<double> padded(lists.values.size(), otherwise);
       for (std::size_t index = 0; index < quantiles.size(); ++index) {
@@ -150,7 +161,8 @@ class InputWriter {
     return x;
   }
 
-  // Gives `first` + the level, which is named by its key or as it was typed in training.
+  // Declares a string input, and maps it to `first` plus the index of its level, or else to
+  // `unseen`. A level matches by its normalised key or by its spelling in the training data.
   Tensor level_of(const CategoryEncoder& category, std::int64_t first, std::int64_t unseen) {
     std::map<std::string, std::int64_t> levels;
     for (const auto* spellings : {&category.keys, &category.labels}) {
@@ -179,7 +191,8 @@ class InputWriter {
       } else if (category.form == CategoryForm::embedded) {
         out_.levels.push_back(level_of(category, 1, 0));
       } else if (category.levels() == 0) {
-        g_.input(names_[category.source], Type::string);  // no level recurred, so nothing is read
+        // No level was frequent enough to be stored, so the input is declared but never read.
+        g_.input(names_[category.source], Type::string);
       } else {
         Matrix<float> table(category.levels() + 1, category.dense_width());
         for (int level = -1; level < category.levels(); ++level)

@@ -6,18 +6,25 @@
 #include "encode/encoder.h"
 #include "export/onnx_graph.h"
 
+// Writes the Encoder as ONNX nodes, so that an exported model takes raw columns. N is the number of
+// rows.
 namespace tabmlp::onnx {
 
-// The graph's form of Inputs. A part that the encoder lacks has an empty name.
+// The tensors that correspond to the encoder's Inputs. One that the encoder does not produce has an
+// empty name. mlp/network.h explains numeric embeddings and their knots.
 struct EncodedInputs {
-  Tensor dense;                // [N][dense]
-  Tensor xs, knot_fraction;    // [N][curve][1]: each numeric input, and its way to the next knot
-  Tensor knots;                // [N][curve], the knot below it
-  std::vector<Tensor> levels;  // each [N], as Inputs::levels
-  Tensor one_hots;             // [N][category]: a sparse input's index, or their count if unseen
+  Tensor dense;          // [N][dense input]
+  Tensor xs;             // [N][numeric][1]: the scaled value that each numeric embedding reads
+  Tensor knots;          // [N][numeric]: the index of the knot at or below the value
+  Tensor knot_fraction;  // [N][numeric][1]: how far the value is towards the next knot, 0 to 1
+  std::vector<Tensor> levels;  // one [N] for each column of Inputs::levels
+  // [N][one-hot category]: the index of the sparse input that is 1. For an unseen level it is the
+  // number of sparse inputs.
+  Tensor one_hots;
 };
 
-// Declares an input for each column that the encoder reads, under `names`, and encodes them.
+// Declares a graph input for each column that the encoder reads, and adds the nodes that encode
+// them. `names` has the input's name for each feature column.
 EncodedInputs encode_inputs(Graph& graph, const Encoder& encoder,
                             const std::vector<std::string>& names);
 

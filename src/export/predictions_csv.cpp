@@ -13,7 +13,8 @@
 namespace tabmlp {
 namespace {
 
-// Labels have one type in every file, whichever of them happen to be predicted.
+// Chooses the label column's type from all the model's classes, so that it does not depend on which
+// of them happen to be predicted. Labels are strings unless all are integers or booleans.
 Declared type_of_labels(const std::vector<std::string>& classes) {
   const auto is_whole = [](const std::string& label) { return plain_number(label).style == 0; };
   const bool booleans = classes == std::vector<std::string>{"False", "True"};
@@ -22,7 +23,8 @@ Declared type_of_labels(const std::vector<std::string>& classes) {
 
 class PredictionsWriter {
  public:
-  // Writes the header. Those of the model's id columns that `first` lacks are left out.
+  // Writes the header. `first` is the first chunk of the input, and id columns that it lacks are
+  // left out.
   PredictionsWriter(const Model& model, const Table& first, const std::string& path, bool proba,
                     bool interval, const Context& context)
       : writer_(path, context),
@@ -66,7 +68,7 @@ class PredictionsWriter {
   void write_class(const Predictions& predictions, std::size_t row) {
     const std::int32_t label = predictions.labels[row];
     writer_.text(label < 0 ? std::string_view() : classes_[label]);
-    // The networks work in floats, so more digits would be noise.
+    // The networks compute in float32, so further digits would only be noise.
     for (std::size_t k = 0; proba_ && k < classes_.size(); ++k) {
       writer_.number(static_cast<float>(predictions.values[row * classes_.size() + k]));
     }
@@ -105,7 +107,7 @@ std::size_t predict_file(const Model& model, const std::string& input, const std
   Predictor predictor(model, {extras.interval, threads_or_default(options.threads)});
   TableReader reader = open_table(input, model.parts().schema, Purpose::predict, options, context);
   std::optional<Table> chunk = reader.next();
-  // A model records log_loss when no metric was chosen too, so only another one shows a choice.
+  // log_loss is also the default metric, so it does not show that the user asked for probabilities.
   const bool proba = extras.wants_proba(model.metric() == "log_loss" ? "" : model.metric());
   PredictionsWriter writer(model, *chunk, output, proba, extras.interval.has_value(), context);
   std::size_t rows = 0;

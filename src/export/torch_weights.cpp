@@ -1,3 +1,5 @@
+// Exports a plain network's weights as the state_dict of a torch.nn.Sequential.
+
 #include "base/fail.h"
 #include "ensemble/parts.h"
 #include "export/npz.h"
@@ -19,6 +21,8 @@ std::string to_npz(const Model& model) {
   const auto row_of = [&](Part part, int layer, std::size_t row) {
     return &mlp->parameters()[mlp->layout()(part, layer).at(row)];
   };
+  // nn.Linear stores its weight as [output][input], the transpose of ours. Sparse inputs follow the
+  // dense ones. The Linear modules have even indices, because an activation lies between each two.
   NpzWriter npz;
   for (int layer = 0; layer < network.layers(); ++layer) {
     const std::size_t units = network.outputs_of(layer);

@@ -1,4 +1,4 @@
-// The table itself: its first rows, and what each column is.
+// The "Data" section: the table's first rows, and a summary of each column.
 
 #include <algorithm>
 
@@ -16,13 +16,14 @@ constexpr std::size_t kFirstRows = 5;
 constexpr std::size_t kMostColumns = 200;
 constexpr std::size_t kBars = 20;
 
+// Escapes a table cell, and shortens it to 48 characters.
 Markup cell(std::string_view plain) {
   std::string_view rest = plain;
   for (int letters = 0; letters < 48 && !rest.empty(); ++letters) take_character(rest);
   return text(std::string(plain.substr(0, plain.size() - rest.size())) + (rest.empty() ? "" : "…"));
 }
 
-// What the encoder does to each feature column.
+// Describes how each feature column is encoded, in the order of the schema's features.
 std::vector<std::string> describe_encodings(const ModelParts& parts) {
   const auto features = parts.schema.with_role(Role::feature);
   std::vector<std::string> descriptions(features.size(), "dropped, for its gaps");
@@ -48,6 +49,8 @@ std::vector<std::string> describe_encodings(const ModelParts& parts) {
   return descriptions;
 }
 
+// Returns the bar heights of a column's sparkline: a histogram of numbers or dates, or the counts
+// of the most frequent levels. Other types of column get none.
 std::vector<double> distribution(const Sample& sample, const InspectedColumn& column) {
   const ColumnStatistics& statistics = column.statistics;
   if (statistics.distinct < 2 || column.schema.type > ColumnType::date) return {};
@@ -57,6 +60,7 @@ std::vector<double> distribution(const Sample& sample, const InspectedColumn& co
   const auto with_missing = count_levels(values, all_rows(values.rows()));
   std::vector<double> counts(with_missing.begin() + 1, with_missing.end());
   std::ranges::sort(counts, std::greater());
+  // A few levels are padded with empty bars, so that their bars do not become very wide.
   counts.resize(std::clamp(counts.size(), kBars / 2, kBars));
   return counts;
 }

@@ -1,4 +1,5 @@
-// What the model has learned.
+// The "Inside the model" section: permutation importance, partial dependence, and views of the last
+// hidden layer and the output layer.
 
 #include <algorithm>
 
@@ -11,7 +12,7 @@
 namespace tabmlp::html {
 namespace {
 
-// Each of these keeps its part of the page to some tenths of a second.
+// These limits keep each analysis to some tenths of a second.
 constexpr double kProbeFlops = 5e10;
 constexpr std::size_t kMostProbedColumns = 100;
 constexpr std::size_t kTsneRows = 1000;
@@ -32,7 +33,8 @@ Chart importance_chart(std::span<const Importance> importances, const std::strin
   return chart;
 }
 
-// The commonest levels' codes, or quantiles that leave out the far tails.
+// Returns the values at which to evaluate partial dependence: the codes of the most frequent
+// levels, or evenly spaced quantiles of a number from 2% to 98%.
 std::vector<double> grid_of(const Values& column) {
   std::vector<double> grid;
   if (!column.codes.empty()) {
@@ -72,7 +74,8 @@ Chart dependence_chart(const Model& model, Probe& probe, std::size_t feature,
       chart.x.labels.push_back(column.labels[static_cast<std::size_t>(value)]);
   }
   if (lines[0].y.empty()) return chart;
-  // The second of two classes; of many, the three that move most.
+  // With two classes the lines mirror each other, so only the second is drawn. With more, the three
+  // whose probability varies most are drawn.
   if (classes.size() == 2) lines.erase(lines.begin());
   std::ranges::stable_sort(lines, {}, [](const Series& line) {
     return std::ranges::min(line.y) - std::ranges::max(line.y);
@@ -85,6 +88,8 @@ Chart dependence_chart(const Model& model, Probe& probe, std::size_t feature,
   return chart;
 }
 
+// Plots `map` [row][2], with one series for each class and one for labels that the model never saw.
+// A regression has a single series, coloured by its first target.
 Chart tsne_chart(const Model& model, const Sample& sample, RowSpan rows, const Labels& labels,
                  const Matrix<float>& map) {
   const std::vector<std::string>& classes = model.classes();
@@ -108,7 +113,8 @@ Chart tsne_chart(const Model& model, const Sample& sample, RowSpan rows, const L
   }
   std::erase_if(chart.series, [](const Series& series) { return series.x.empty(); });
   if (classes.size() <= kMostInLegend) return chart;
-  // Too many colours to look up, so each class is named where most of it lies.
+  // A long legend is hard to match with colours, so each class is named at its median position
+  // instead.
   Series names{Mark::words};
   for (Series& series : chart.series)
     names.add(box_of(series.x).median, box_of(series.y).median, std::exchange(series.name, ""));
@@ -116,6 +122,7 @@ Chart tsne_chart(const Model& model, const Sample& sample, RowSpan rows, const L
   return chart;
 }
 
+// For two classes, draws a histogram of the predicted log-odds for the rows of each class.
 Chart output_chart(const Model& model, RowSpan rows, const Labels& labels,
                    const Matrix<float>& outputs) {
   std::vector<double> log_odds;
@@ -148,6 +155,8 @@ void add_inside(Page& page, const Model& model, const Sample& sample,
   const Labels labels = target_columns.labels(parts.target);
 
   ranked.resize(std::min(ranked.size(), kMostProbedColumns));
+  // A column's importance costs kShuffles forward passes and a point of partial dependence costs
+  // one, so the points are converted to an equivalent number of columns.
   const std::size_t probed_columns =
       ranked.size() + kDependenceCharts * kGridPoints / Probe::kShuffles;
   Probe probe(parts, features, target_columns, probed_columns, kProbeFlops, pool, context);

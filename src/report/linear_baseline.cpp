@@ -14,10 +14,12 @@ namespace {
 
 using namespace html;
 
+// The number of epochs is chosen to give about this many steps, whatever the size of the sample.
 constexpr std::size_t kBaselineSteps = 400;
 constexpr std::int64_t kBaselineBatch = 128;
 
-// A network with no hidden layer, on the model's columns and, unless `own_folds`, its splits.
+// Returns the options for a network with no hidden layer, in which each column has the role that it
+// has in `model`.
 Options linear_options(const Model& model, const Sample& sample, bool new_folds) {
   const Options& saved = model.options();
   Options options;
@@ -77,6 +79,8 @@ void add_linear_baseline(Verdict& verdict, const Model& model, const Sample& sam
     Options options = merge(linear_options(model, sample, new_folds), {.threads = threads});
     const double usual_penalty = *options.weight_decay;
     const auto metric = from_name<Metric>(model.metric());
+    // Trains with the usual weight decay times 10^exponent, and records the score if it is the best
+    // so far. Returns whether it was the first score, or lowered the error by at least 1%.
     const auto improves = [&](int exponent) {
       options.weight_decay = usual_penalty * std::pow(10, exponent);
       const auto validation =
@@ -89,6 +93,7 @@ void add_linear_baseline(Verdict& verdict, const Model& model, const Sample& sam
       verdict.linear_method = validation->method;
       return !(ratio > 0.99);
     };
+    // Try weaker penalties and, if those do not help, stronger ones.
     if (!improves(0)) return;
     if (improves(-1)) {
       improves(-2);
@@ -100,7 +105,8 @@ void add_linear_baseline(Verdict& verdict, const Model& model, const Sample& sam
   } catch (const Interrupted&) {
     throw;
   } catch (const Error&) {
-    // Too few rows or classes for a model of their own; the page does without.
+    // The sample may have too few rows or classes to train on. The report then has no linear
+    // baseline.
   }
 }
 

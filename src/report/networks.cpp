@@ -1,4 +1,5 @@
-// Networks and how they trained.
+// The sections that show networks' layers, their learning curves and a comparison of models, and
+// the Graphviz export. A setting is one configuration of an ensemble, with a member for each fold.
 
 #include <algorithm>
 #include <cmath>
@@ -27,7 +28,7 @@ std::string title_of(const SettingSummary& setting) {
   return fmt::format("{}: {}{}", setting.name, counted(setting.members, "network"), weight);
 }
 
-// Embeddings stand side by side, and all feed the layer after them.
+// Embeddings work in parallel and all feed the layer after them, so they are drawn side by side.
 bool is_embedding(const LayerSummary& layer) {
   return layer.kind.find("embedding") != std::string::npos;
 }
@@ -41,7 +42,8 @@ Series curve_series(std::span<const CurvePoint> points, Field field, Mark mark,
   return series;
 }
 
-// Drops empty series, and takes a log scale where the first epochs would flatten the rest.
+// Drops empty series. It also switches to a log scale if the values span more than a factor of ten,
+// since the first epochs would otherwise flatten the rest of the curve.
 Chart tidied(Chart chart) {
   std::erase_if(chart.series, [](const Series& series) { return series.y.empty(); });
   double low = HUGE_VAL;
@@ -54,6 +56,8 @@ Chart tidied(Chart chart) {
   return chart;
 }
 
+// Draws a training and a validation curve for each fold of a setting, with a ring at the point
+// whose weights were kept.
 Chart fold_chart(const Model& model, const std::string& setting, const std::string& quantity,
                  Field training, Field validation) {
   Chart chart{fmt::format("{}: {}", setting, quantity), {"epoch"}, {quantity}};
@@ -73,12 +77,13 @@ Chart fold_chart(const Model& model, const std::string& setting, const std::stri
   return tidied(chart);
 }
 
-// A member that is not trained by steps has none.
+// A member that is solved in closed form, such as ridge regression, has no learning curve.
 bool has_curves(const Model& model, const SettingSummary& setting) {
   return std::ranges::count(model.history(), setting.name, &Curve::setting) > 0;
 }
 
-// The mean over the folds of the network with the largest weight, as far as they all go.
+// Averages `field` over the folds of the setting that has the largest weight among those with
+// curves. The result is as long as the shortest fold's curve.
 std::vector<CurvePoint> mean_curve(const Model& model, Field field) {
   const auto rank = [&](const SettingSummary& s) {
     return std::pair(has_curves(model, s), s.share);
@@ -106,6 +111,7 @@ Chart comparison_chart(std::span<const NamedModel> models, const std::string& qu
   return tidied(chart);
 }
 
+// Quotes lines of text as one Graphviz label.
 std::string dot_text(const std::vector<std::string>& lines) {
   std::string quoted;
   for (const std::string& line : lines) {

@@ -7,7 +7,8 @@
 
 #include "table/unicode.h"
 
-// The build names the files, and the assembler copies each in as a C string.
+// Embeds a file in the library as a C string, so that a page needs no other file. The build
+// supplies the paths, and the assembler's .incbin copies the bytes.
 #define TABMLP_EMBED(name, path)                                                      \
   asm(".pushsection .rodata\n" #name ": .incbin \"" path "\"\n.byte 0\n.popsection"); \
   extern "C" __attribute__((visibility("hidden"))) const char name[]
@@ -19,7 +20,7 @@ TABMLP_EMBED(tabmlp_page_css, TABMLP_REPORT_DIR "/page.css");
 namespace tabmlp::html {
 namespace {
 
-// With no '<' left in it, a JSON string cannot end the script element that holds it.
+// '<' is escaped too, so that a string cannot close the <script> element that holds it.
 std::string json(const std::string& plain) {
   std::string quoted = "\"";
   for (const char c : printable(plain)) {
@@ -29,7 +30,8 @@ std::string json(const std::string& plain) {
   return quoted + '"';
 }
 
-// Ten digits keep a date's seconds. An axis cannot span the very largest doubles, so they are gaps.
+// Ten digits keep a date exact to the second. Values too large for an axis to span, and NaN, become
+// null, which Plotly leaves out.
 std::string json(double value) {
   return std::abs(value) < 1e150 ? fmt::format("{:.10g}", value) : "null";
 }

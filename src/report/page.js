@@ -1,4 +1,5 @@
-// Draws each figure's data, as page.cpp writes it, with Plotly.
+// Runs in the browser, and draws each <figure> with Plotly from the JSON that page.cpp wrote into
+// it. report/page.h describes that data.
 "use strict";
 
 // Okabe and Ito's colours, which colour-blind readers can tell apart. Symbols and dashes vary too.
@@ -6,7 +7,7 @@ const colours = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00
 const symbols = ["circle", "diamond", "square", "triangle-up", "cross", "x"];
 const dashes = ["solid", "dashdot", "longdash"];
 
-// Plotly reads some HTML in its strings, and users' text must stay text.
+// Plotly interprets some HTML in its strings, so text from a user's table must be escaped.
 const plain = (text) => text.replace(/&/g, "&amp;").replace(/</g, "&lt;").replace(/>/g, "&gt;");
 const short = (text, most) => {
   const letters = [...text];
@@ -106,7 +107,7 @@ async function draw(figure) {
   await Plotly.newPlot(plot, traces, layout, { responsive: true, displaylogo: false, modeBarButtons });
 }
 
-// One at a time, so that the page can be read while later charts are still being drawn.
+// Charts are drawn one at a time, so that the page can be read while later ones are still to come.
 (async () => {
   for (const figure of document.querySelectorAll("figure")) {
     await draw(figure).catch(console.error);

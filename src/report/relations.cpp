@@ -1,4 +1,4 @@
-// How numeric features relate to the target and to each other.
+// Charts of how numeric features relate to the target and to each other.
 
 #include <algorithm>
 #include <cmath>
@@ -14,7 +14,7 @@ constexpr std::size_t kMostFeatures = 10;
 struct Feature {
   std::size_t index = 0;
   std::string name;
-  std::vector<double> numbers;  // empty unless it is numeric
+  std::vector<double> numbers;  // It is empty unless the feature is numeric.
   double correlation = kNoValue;
 
   [[nodiscard]] double strength() const {
@@ -25,7 +25,7 @@ struct Feature {
 struct Target {
   std::string name;
   Values values;
-  std::vector<double> numbers;  // or class indices
+  std::vector<double> numbers;  // the target's values, or its class indices
 
   [[nodiscard]] bool has_classes() const { return !values.codes.empty(); }
   [[nodiscard]] bool has_many_classes() const { return values.keys.size() > 2; }
@@ -125,7 +125,8 @@ std::vector<std::size_t> add_relations(Page& page, const Sample& sample) {
     feature.correlation = (target->has_many_classes() ? correlation_ratio : correlation)(
         feature.numbers, target->numbers);
   }
-  // Columns that have no correlation to be ranked by go first, so that none is overlooked for it.
+  // Features that are not numeric have no correlation to rank them by. They go first, so that they
+  // are not the ones left out when only the top of the ranking is examined.
   std::ranges::stable_sort(features, std::greater(),
                            [](const Feature& f) { return f.numbers.empty() ? 2 : f.strength(); });
   std::vector<std::size_t> ranked;

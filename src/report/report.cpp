@@ -1,3 +1,6 @@
+// Implements tabmlp/report.h: chooses the rows and scores that a report shows, and puts its
+// sections in order.
+
 #include "tabmlp/report.h"
 
 #include <algorithm>
@@ -17,8 +20,8 @@ using namespace html;
 
 constexpr const char* kUnseenRows = "rows that it did not train on";
 
-// `predicted` has a row for each of the sample's, or of the whole table's; NaN marks one that was
-// not predicted.
+// Pairs predictions [sample row][class or target] with the labels. It leaves out rows that have no
+// label, and rows that were not predicted, which are marked by NaN.
 Results results_of(const Model& model, const Sample& sample, const std::vector<double>& predicted) {
   const ModelParts& parts = model.parts();
   const std::size_t width = parts.target.width();
@@ -34,7 +37,7 @@ Results results_of(const Model& model, const Sample& sample, const std::vector<d
   return results;
 }
 
-// What is doubtful about these rows joins `warnings`.
+// Predicts the sample's rows, and appends any warnings about them to `warnings`.
 Results predict_sample(const Model& model, const Sample& sample, int threads,
                        std::vector<std::string>& warnings, const Context& context) {
   const Context collecting{.cancel = context.cancel, .on_warning = [&](const std::string& text) {
@@ -44,6 +47,8 @@ Results predict_sample(const Model& model, const Sample& sample, int threads,
                     model.predict(sample.table, {.threads = threads}, collecting).values);
 }
 
+// `data` is the table to describe, and `scored` holds the rows behind `results`, which the words
+// `results_on` describe. The two differ when training had a separate validation table.
 std::string full_page(const Model& model, const Verdict& verdict, const std::string& results_on,
                       const Sample& data, const Sample& scored, const Results& results,
                       const ReportOptions& options, const Context& context) {
@@ -88,11 +93,13 @@ std::string report(const Model& model, const Table& labelled, const ReportOption
   Verdict verdict{rows, score_rows(model, results.labels, results.predicted)};
   if (auto warning = evaluation_warning(model, verdict.validation))
     options.warnings.push_back(std::move(*warning));
-  // Only what the rows' own prediction raised is news to the caller.
+  // The caller already knows the warnings that it passed in, so it is told only of new ones.
   for (const std::string& text : std::span(options.warnings).subspan(given.warnings.size())) {
     if (std::ranges::count(given.warnings, text) == 0) context.warn(text);
   }
 
+  // The given rows may be the training rows, on which the score would be too good. So the verdict
+  // leads with the worse of this score and the validation score, and shows the other beside it.
   const auto metric = from_name<Metric>(model.metric());
   const double score = verdict.validation.scores[model.metric()];
   std::string results_on = rows + ", which flatter the model if it trained on them";

@@ -1,4 +1,4 @@
-// Predictions against the truth.
+// The "Results" section: charts and tables that compare predictions with labels.
 
 #include <algorithm>
 #include <cmath>
@@ -17,7 +17,7 @@ constexpr std::size_t kMostTargets = 4;
 constexpr std::size_t kHardestClasses = 4;
 
 struct Outcome {
-  std::size_t row;  // of the sample
+  std::size_t row;  // an index into the sample
   double actual, predicted;
 
   [[nodiscard]] double residual() const { return actual - predicted; }
@@ -83,6 +83,7 @@ Chart confusion_chart(const Scores& scores, std::span<const std::size_t> shown) 
   return chart;
 }
 
+// Keeps only as many points of a long curve as a chart needs.
 Series thinned(const Polyline& line, const std::string& name, int colour) {
   Series series{.name = name, .colour = colour};
   for (const std::size_t i : evenly_spaced(line.x.size(), kMostPoints / 3))
@@ -90,7 +91,9 @@ Series thinned(const Polyline& line, const std::string& name, int colour) {
   return series;
 }
 
-// Of the second of two classes, or of the hardest of many against the rest.
+// Draws ROC, precision-recall and calibration curves. With two classes, all are for the second
+// class. With more, the first two are one-against-rest for the classes with the lowest F1, and
+// calibration is for each row's most probable class.
 std::vector<Chart> probability_charts(const Results& results, const Scores& scores,
                                       std::vector<std::size_t> classes) {
   const std::size_t width = scores.classes.size();

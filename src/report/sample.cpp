@@ -1,3 +1,5 @@
+// Samples a large table, so that a report's time and size stay bounded.
+
 #include <algorithm>
 #include <filesystem>
 
@@ -25,7 +27,8 @@ Sample::Sample(const Table& whole, const Schema& full_schema)
   std::erase_if(schema.columns,
                 [&](const ColumnSchema& column) { return whole.find(column.name) == nullptr; });
   if (rows.size() == whole_rows) return;
-  // The cells keep their spelling and the table its reading options, so that they read as before.
+  // The sample keeps each cell's spelling and the table's reading options, so that its values are
+  // parsed as the whole table's are.
   std::vector<Column> columns;
   for (const Column& column : whole.columns()) {
     const Cells& all = column.cells();
@@ -37,6 +40,7 @@ Sample::Sample(const Table& whole, const Schema& full_schema)
     columns.emplace_back(column.name(), std::move(cells));
   }
   auto origin = std::make_shared<Origin>(whole.origin());
+  // The runs map rows to lines of the file, which no longer holds for a sample.
   origin->runs.clear();
   table = Table(std::move(columns), std::move(origin));
 }

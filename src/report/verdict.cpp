@@ -1,3 +1,5 @@
+// The "Verdict" section: the model's score beside its baselines, with hints and warnings in words.
+
 #include <algorithm>
 #include <cmath>
 
@@ -11,6 +13,7 @@ namespace {
 constexpr std::size_t kMostSentences = 30;
 constexpr std::size_t kFewRows = 100;
 
+// Words the comparison of two scores as errors, such as "12% less than a constant's".
 std::string compare_errors(Metric metric, double score, double other, std::string_view name) {
   const double ratio = as_error(metric, score) / as_error(metric, other);
   if (!std::isfinite(ratio) || std::abs(ratio - 1) < 0.01)
@@ -19,7 +22,9 @@ std::string compare_errors(Metric metric, double score, double other, std::strin
                      name);
 }
 
-// Hints on how to read the score or better it. What makes it wrong is a warning from training.
+// Returns hints on how to interpret or improve the score. Anything that makes the score wrong is
+// reported by training, as a warning. A comparison with a score that is NaN is false, so a missing
+// baseline gives no hint.
 std::vector<std::string> hints(const Model& model, const Verdict& verdict, double fold_deviation) {
   const auto metric = from_name<Metric>(model.metric());
   const Validation& validation = verdict.validation;
@@ -49,6 +54,7 @@ std::vector<std::string> hints(const Model& model, const Verdict& verdict, doubl
   return found;
 }
 
+// Messages come in lower case and without a full stop, so this makes each into a sentence.
 void add_sentences(Page& page, std::span<const std::string> sentences, const char* style) {
   for (std::string sentence : sentences.first(std::min(sentences.size(), kMostSentences))) {
     if (sentence[0] >= 'a' && sentence[0] <= 'z')

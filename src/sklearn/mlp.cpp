@@ -17,7 +17,8 @@
 namespace tabmlp::drop_in {
 namespace {
 
-// The adaptive rule divides the rate by this at each stall, until it is as small as that.
+// Each time training stalls, the adaptive rule divides the learning rate by kAdaptiveDivisor. Once
+// the learning rate is down to kLeastLearningRate, a stall ends training instead.
 constexpr double kAdaptiveDivisor = 5;
 constexpr double kLeastLearningRate = 1e-6;
 
@@ -30,7 +31,7 @@ Network network_for(const Shape& shape, const Inputs& inputs) {
   return network;
 }
 
-// The mean over `rows` of term(place among them, row), under the rows' weights.
+// Returns the mean of term(i, rows[i]) over `rows`, weighted by the rows' weights.
 template <class Term>
 double weighted_mean(const Targets& targets, const Rows& rows, const Term& term) {
   double sum = 0;
@@ -43,8 +44,9 @@ double weighted_mean(const Targets& targets, const Rows& rows, const Term& term)
   return sum / total;
 }
 
-// scikit-learn's gradients sum over outputs, halve squared errors and
-// divide by the rows' weight. Row weights can say all that, so the engine needs no other losses.
+// scikit-learn's gradient sums the loss over the outputs, halves squared errors and divides by the
+// total sample weight. All of these are constant factors, so this folds them into the row weights
+// of `examples`, and the training loop needs no losses of scikit-learn's own.
 Learner make_learner(const Shape& shape, Examples& examples, double alpha) {
   if (examples.train.empty()) fail("there is no row to train on");
   std::vector<float>& weights = examples.targets.weights;
@@ -69,7 +71,8 @@ Learner make_learner(const Shape& shape, Examples& examples, double alpha) {
   return learner;
 }
 
-// What makes the Poisson loss half a deviance, which is 0 at a perfect fit.
+// scikit-learn reports half the Poisson deviance, which is 0 for a perfect fit. This returns the
+// term that our Poisson loss lacks for that, which depends only on the targets.
 double loss_offset(const Shape& shape, const Examples& examples) {
   if (shape.loss != Loss::poisson) return 0;
   const Matrix<float>& values = examples.targets.values;
@@ -79,11 +82,14 @@ double loss_offset(const Shape& shape, const Examples& examples) {
   });
 }
 
+// scikit-learn's gradient sums squared errors over the outputs, but the loss it reports is their
+// mean.
 double reported_loss(const Shape& shape, double loss, double offset) {
   return shape.loss == Loss::mse ? loss / shape.units.back() : loss + offset;
 }
 
-// For a batch of one row.
+// Returns the L2 penalty on the weights, without the biases. The caller divides it by the number of
+// rows in a batch, as scikit-learn does.
 double penalty_of(const Learner& learner) {
   double squares = 0;
   for_each_row(learner.network, [&](std::size_t at, int length, bool weights) {
@@ -93,7 +99,8 @@ double penalty_of(const Learner& learner) {
   return learner.config.weight_decay * squares / 2;
 }
 
-// The share of rows with every label right, or the mean of each output's R2.
+// Returns what scikit-learn's score() would for the validation outputs [row][output]: the fraction
+// of rows whose labels are all right, or the mean R2 over the outputs.
 double validation_score(const Shape& shape, const Examples& examples, const float* outputs) {
   const std::size_t width = shape.units.back();
   const Matrix<float>& actual = examples.targets.values;
@@ -120,14 +127,15 @@ double validation_score(const Shape& shape, const Examples& examples, const floa
   return std::isnan(r2) ? 0 : r2;
 }
 
-// Ends each epoch as scikit-learn does: its loss and score, then the rate and whether to stop.
+// The training loop calls this after each epoch. As scikit-learn does, it records the loss and the
+// validation score, updates the learning rate, and decides whether to stop.
 struct EpochEnd {
   const Shape& shape;
   const Examples& examples;
   const Solver& solver;
   Fit& fit;
-  double offset;
-  double earlier_penalty;
+  double offset;           // from loss_offset()
+  double earlier_penalty;  // the penalty at the start of the epoch
 
   void operator()(TrainingRun& run, CurvePoint& point) {
     Learner& learner = run.learner;
@@ -153,8 +161,9 @@ struct EpochEnd {
     }
   }
 
-  // scikit-learn sums the squared weights at every step. A straight line between the epoch's ends
-  // spares that pass, and is exact for a full batch.
+  // Returns the penalty's part of the epoch's mean loss. scikit-learn computes the penalty at every
+  // step, which costs a pass over all weights. This interpolates linearly between the start and the
+  // end of the epoch instead, which is exact when the epoch is a single batch.
   double mean_penalty(const Learner& learner) {
     const auto steps = static_cast<double>(learner.steps_per_epoch());
     const double before = std::exchange(earlier_penalty, penalty_of(learner));
@@ -162,7 +171,9 @@ struct EpochEnd {
            static_cast<double>(learner.rows.size());
   }
 
-  // Its velocity has past rates in it, where the engine's is multiplied by the present one.
+  // scikit-learn's velocity accumulates gradients that are already multiplied by the learning rate,
+  // whereas ours is multiplied by the current learning rate when it is applied. Rescaling the
+  // velocity at each change makes the two agree.
   void set_learning_rate_scale(LearnerState& state, double scale) const {
     const auto ratio = static_cast<float>(state.learning_rate_scale / scale);
     for (float& velocity : state.first_moments) velocity *= ratio;
@@ -182,6 +193,7 @@ void apply_solver(Learner& learner, const Solver& solver, const Memory& memory) 
   config.batch_size = solver.batch_size;
   config.shuffle = solver.shuffle;
   config.earlier_steps = memory.steps;
+  // Biases are not penalised.
   for (const Block& block : Layout(learner.network).blocks) {
     config.factors.push_back(block.part == Part::bias ? BlockFactors{1, 0} : BlockFactors{});
   }
@@ -262,7 +274,7 @@ FullBatch::FullBatch(Shape shape, Examples examples, double alpha)
 FullBatch::Value FullBatch::evaluate(std::span<const float> parameters) {
   const Network& network = learner_.network;
   Buffer& weights = learner_.state.weights;
-  // The evaluator points into this buffer, so it is filled and not replaced.
+  // The evaluator holds pointers into this buffer, so it must be overwritten in place.
   std::ranges::copy(unflatten(network, parameters), weights.begin());
   const double loss = evaluator_->compute_gradient();
 

@@ -10,8 +10,10 @@
 namespace tabmlp::drop_in {
 namespace {
 
+// Below this, the weights' common scale is multiplied into them, before it can underflow.
 constexpr double kLeastScale = 1e-9;
 
+// One linear unit, and the state of its penalties.
 class Unit {
  public:
   Unit(std::vector<double> parameters, const PerceptronExamples& examples, const Solver& solver)
@@ -26,7 +28,8 @@ class Unit {
     for (const double weight : weights_) squares_ += weight * weight, l1_norm_ += std::abs(weight);
   }
 
-  // Returns the row's loss and the penalty, as they were before the step.
+  // Updates the unit on one row. Returns the row's loss plus the penalty, as they were before the
+  // update.
   double step(std::uint32_t row) {
     const double sign = examples_.signs[row];
     const double margin = sign * output(row);
@@ -73,7 +76,8 @@ class Unit {
     return sum * scale_ + bias_;
   }
 
-  // A common scale lets L2 decay every weight without touching those that a sparse row lacks.
+  // Applies L2 decay. All weights share one scale factor, so decaying them takes constant time, and
+  // a step on a sparse row touches only that row's features.
   void shrink(double factor) {
     scale_ *= factor;
     squares_ *= factor * factor;
@@ -83,8 +87,9 @@ class Unit {
     scale_ = 1;
   }
 
-  // scikit-learn measures the norms only here, and only over the row's entries. Truer norms would
-  // stop at another epoch than it does.
+  // Adds `update` times the row to the weights. scikit-learn recomputes the norms for the penalty
+  // only here, and only over the row's features. This does the same, because exact norms would make
+  // training stop at a different epoch than it does there.
   void add(std::uint32_t row, double update) {
     double squares = 0, l1_norm = 0;
     const double scaled = update / scale_;
@@ -98,7 +103,8 @@ class Unit {
     bias_ += update * solver_.bias_learning_rate;
   }
 
-  // The cumulative L1 penalty of Tsuruoka, Tsujii and Ananiadou (2009).
+  // Applies the cumulative L1 penalty of Tsuruoka, Tsujii and Ananiadou (2009): each of the row's
+  // weights moves towards zero by the penalty that it has not yet received, without crossing zero.
   void truncate(std::uint32_t row) {
     l1_due_ += solver_.learning_rate * l1_;
     for_each_entry(row, [&](std::size_t j, double /*x*/) {
@@ -113,11 +119,11 @@ class Unit {
   const Solver& solver_;
   double l1_, l2_;
   double bias_;
-  std::vector<double> weights_;  // each to be multiplied by scale_
+  std::vector<double> weights_;  // The true weights are these times scale_.
   double scale_ = 1;
-  double squares_ = 0, l1_norm_ = 0;
-  double l1_due_ = 0;
-  std::vector<double> l1_applied_;
+  double squares_ = 0, l1_norm_ = 0;  // the squared L2 norm and the L1 norm of the weights
+  double l1_due_ = 0;  // the total L1 penalty that each weight could have received so far
+  std::vector<double> l1_applied_;  // the signed change that it has made to each weight
 };
 
 }  // namespace

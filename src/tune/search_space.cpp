@@ -16,6 +16,8 @@ struct Dimension {
   std::string_view sweep;
 };
 
+// The random search's space for each family of presets. A value that is listed twice is drawn twice
+// as often.
 constexpr std::array<Dimension, 14> kDimensions = {{
     {Family::tuned, "hidden=64,64/128,128/128,128,128/256,256/256,256,256/128,128,128,128"},
     {Family::tuned, "activation=mish/mish/relu/selu/gelu"},
@@ -88,7 +90,8 @@ Options draw_options(const Options& fixed, Random& random) {
       resolve(merge(fixed, more));
       drawn = more;
     } catch (const UsageError&) {
-      // It would have no effect beside the fixed options, as dropout has none without a layer.
+      // The drawn value conflicts with the other options, as dropout does with no hidden layer, so
+      // this option is left unset.
     }
   }
   return drawn;

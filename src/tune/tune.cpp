@@ -1,3 +1,5 @@
+// Implements tabmlp/tune.h: a grid search over sweeps, or a random search within a time limit.
+
 #include "tabmlp/tune.h"
 
 #include <algorithm>
@@ -17,27 +19,33 @@ namespace tabmlp {
 namespace {
 
 constexpr double kDefaultSeconds = 60;
-// A search first gives each trial a short run, and a full one only to the best third of those.
+// The random search first trains each candidate for this fraction of the epochs that the first
+// trial took. Only a candidate in the best third of those short runs is then trained in full.
 constexpr double kShortRunFraction = 0.2;
 constexpr std::size_t kPromoteOneIn = 3;
+// The most draws for one batch. If none of them is new, the search space counts as exhausted.
 constexpr int kMostRepeatedDraws = 200;
 
 double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
-// Trials go in batches of the runner's width.
+// Runs trials in batches of the runner's width, records them, and keeps the best model.
 class Tuner {
  public:
   Tuner(const TrialRunner& runner, Options options, const Context& context)
       : runner_(runner), options_(std::move(options)), context_(context) {
+    // These files are written once, for the best model, and not for every trial.
     options_.oof.reset();
     options_.history.reset();
   }
 
+  // Trains every combination in full, except those for which the time limit leaves no room.
   void sweep(std::span<const Options> combinations) {
+    // Reject an invalid combination before any time is spent on training.
     for (const Options& changes : combinations) resolve(merge(options_, changes));
-    // With no clock to watch, a cluster need not wait for each batch's slowest.
+    // Without a time limit there is nothing to check between batches, so a parallel runner gets all
+    // trials at once and need not wait for the slowest of each batch.
     const bool at_once = runner_.width > 1 && !options_.time_limit;
     while (trials_.size() < combinations.size()) {
       const auto left = combinations.subspan(trials_.size());
@@ -51,6 +59,7 @@ class Tuner {
     }
   }
 
+  // Trains the given options unchanged, and then random variations until the time is spent.
   void search() {
     if (!options_.time_limit) options_.time_limit = kDefaultSeconds;
     run_in_full(std::vector<Options>(1), false);
@@ -95,11 +104,13 @@ class Tuner {
  private:
   [[nodiscard]] double seconds_left() const { return *options_.time_limit - seconds_since(start_); }
 
+  // Turns a score into a value for which lower is better. A trial without a score ranks last.
   [[nodiscard]] double error_of(const Trial& trial) const {
     return std::isnan(trial.score) ? HUGE_VAL : sign_ * trial.score;
   }
 
-  // A batch of options not tried yet; none once the draws only repeat themselves.
+  // Draws a batch of options that have not been tried. It is empty if the draws only repeat old
+  // ones.
   std::vector<Options> draw() {
     std::vector<Options> drawn;
     for (int repeats = 0; repeats < kMostRepeatedDraws && drawn.size() < runner_.width; ++repeats) {
@@ -111,7 +122,8 @@ class Tuner {
 
   std::vector<TrialResult> run(std::span<const Options> batch, const Options& overrides = {}) {
     Context context{.cancel = context_.cancel, .started = start_};
-    // Later trials would repeat what the first says of the table.
+    // Every trial reads the same table, so only the first batch's notices and warnings are passed
+    // on.
     std::vector<std::string> warnings;
     context.on_warning = [&](const std::string& text) { warnings.push_back(text); };
     if (trials_.empty()) context.on_notice = context_.on_notice;
@@ -129,7 +141,8 @@ class Tuner {
     return results;
   }
 
-  // Passes on the warnings that no model keeps. Of those that they keep, only the winner's count.
+  // Passes on the warnings that are not stored in any trial's model, such as those about reading
+  // the table. Stored warnings are given by finish(), and only for the best model.
   void forward_reading_warnings(std::span<const std::string> warnings,
                                 std::span<const TrialResult> results) const {
     std::set<std::string> seen;
@@ -142,6 +155,8 @@ class Tuner {
     }
   }
 
+  // Scores are comparable only on the same validation rows, which are those with an out-of-fold
+  // prediction.
   void check_same_rows(const TrainedModel& model, const Options& changes) {
     const Predictions& predictions = model.out_of_fold;
     std::vector<bool> scored(predictions.rows);
@@ -186,10 +201,11 @@ class Tuner {
   const Context& context_;
   Clock::time_point start_ = context_.started.value_or(Clock::now());
   Random random_{static_cast<std::uint64_t>(options_.seed.value_or(0))};
+  // The recipes of the changes tried so far. The empty one is the first trial's.
   std::set<std::string> tried_ = {""};
-  std::vector<bool> scored_rows_;  // of the table, by every trial
-  double fraction_ = 0;
-  double sign_ = 1;
+  std::vector<bool> scored_rows_;  // whether each row of the table is a validation row
+  double fraction_ = 0;            // the progress of the whole search, from 0 to 1
+  double sign_ = 1;                // It is -1 if a higher score is better.
   std::vector<Trial> trials_;
   std::optional<TrainedModel> best_;
   double least_error_ = HUGE_VAL;
