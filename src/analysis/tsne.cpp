@@ -120,11 +120,8 @@ std::vector<std::vector<SparseEntry>> symmetrise(const Matrix<SparseEntry>& neig
 // steps into a cell or jumps past its descendants.
 class QuadTree {
  public:
-  void build(std::span<const Point> points) {
-    points_.assign(points.begin(), points.end());
-    cells_.clear();
-    add(points_);
-  }
+  // Takes a copy, because building the tree reorders the points.
+  explicit QuadTree(std::vector<Point> points) { add(points); }
 
   struct Repulsion {
     Point force;
@@ -185,7 +182,6 @@ class QuadTree {
     cells_[index].end = static_cast<std::uint32_t>(cells_.size());
   }
 
-  std::vector<Point> points_;
   std::vector<Cell> cells_;
 };
 
@@ -207,11 +203,10 @@ Matrix<float> tsne(const Matrix<float>& points, int iterations, std::uint64_t se
   std::vector<QuadTree::Repulsion> repulsions(rows);
   std::vector<float> velocities(2 * rows);
   std::vector<float> gains(2 * rows, 1);
-  QuadTree tree;
   for (int iteration = 0; iteration < iterations; ++iteration) {
     context.throw_if_cancelled();
     for (std::size_t row = 0; row < rows; ++row) positions[row] = {map[row][0], map[row][1]};
-    tree.build(positions);
+    const QuadTree tree(positions);
     pool.run(ceil_div(rows, kTaskRows), [&](std::size_t task, int /*thread*/) {
       for (std::size_t row = task * kTaskRows; row < std::min(rows, (task + 1) * kTaskRows);
            ++row) {

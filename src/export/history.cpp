@@ -31,23 +31,22 @@ void write_npz(std::span<const Curve> curves, const FieldNames& names, const std
   constexpr std::size_t kNameLength = 16;
   std::u32string settings;
   std::vector<std::int32_t> folds;
+  std::array<std::vector<double>, kCurveFields.size()> columns;
   for (const Curve& curve : curves) {
     std::u32string setting(curve.setting.begin(), curve.setting.end());
     setting.resize(kNameLength);
-    for (std::size_t i = 0; i < curve.points.size(); ++i) settings += setting;
-    folds.insert(folds.end(), curve.points.size(), curve.fold);
+    for (const CurvePoint& point : curve.points) {
+      settings += setting;
+      folds.push_back(curve.fold);
+      for (std::size_t i = 0; i < columns.size(); ++i) columns[i].push_back(point.*kCurveFields[i]);
+    }
   }
   NpzWriter npz;
   npz.add("setting", fmt::format("<U{}", kNameLength), {folds.size()},
           std::as_bytes(std::span(settings)));
   npz.add("fold", "<i4", {folds.size()}, std::as_bytes(std::span(folds)));
-  for (std::size_t field = 0; field < names.size(); ++field) {
-    std::vector<double> values;
-    for (const Curve& curve : curves) {
-      for (const CurvePoint& point : curve.points) values.push_back(point.*kCurveFields[field]);
-    }
-    npz.add(names[field], "<f8", {values.size()}, std::as_bytes(std::span(values)));
-  }
+  for (std::size_t i = 0; i < columns.size(); ++i)
+    npz.add(names[i], "<f8", {folds.size()}, std::as_bytes(std::span(columns[i])));
   write_file(path, npz.bytes());
 }
 

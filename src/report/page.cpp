@@ -20,14 +20,18 @@ TABMLP_EMBED(tabmlp_page_css, TABMLP_REPORT_DIR "/page.css");
 namespace tabmlp::html {
 namespace {
 
+// Replaces each of the `special` characters with its code, written by the format string `code`.
+std::string escape(std::string_view plain, std::string_view special, std::string_view code) {
+  std::string escaped;
+  for (const char c : printable(plain))
+    escaped += special.find(c) == special.npos ? std::string(1, c)
+                                               : fmt::format(fmt::runtime(code), int{c});
+  return escaped;
+}
+
 // '<' is escaped too, so that a string cannot close the <script> element that holds it.
 std::string json(const std::string& plain) {
-  std::string quoted = "\"";
-  for (const char c : printable(plain)) {
-    quoted += c == '"' || c == '\\' || c == '<' ? fmt::format("\\u{:04x}", static_cast<int>(c))
-                                                : std::string(1, c);
-  }
-  return quoted + '"';
+  return '"' + escape(plain, "\"\\<", "\\u{:04x}") + '"';
 }
 
 // Ten digits keep a date exact to the second. Values too large for an axis to span, and NaN, become
@@ -58,14 +62,7 @@ std::string json(const Axis& axis) {
 
 }  // namespace
 
-Markup text(std::string_view plain) {
-  std::string html;
-  for (const char c : printable(plain)) {
-    html += c == '<' || c == '>' || c == '&' || c == '"' ? fmt::format("&#{};", static_cast<int>(c))
-                                                         : std::string(1, c);
-  }
-  return {html};
-}
+Markup text(std::string_view plain) { return {escape(plain, "<>&\"", "&#{};")}; }
 
 Markup sparkline(const std::vector<double>& heights) {
   if (heights.empty()) return {};
