@@ -31,11 +31,12 @@ void bind_views(nb::module_& module);
 void bind_drop_ins(nb::module_& module);
 void bind_cluster(nb::module_& module);
 
-// The model alone goes to Python as one, so that no result about the training rows goes with it.
+// The model and its out-of-fold predictions go to Python apart, so that a pickled model holds no
+// result about single training rows.
 using Fitted = std::pair<Model, Predictions>;
 inline Fitted fitted(TrainedModel trained) { return {trained, std::move(trained.out_of_fold)}; }
 
-// With each trial's changes, score, seconds and reason for being dropped.
+// The best model, and for each trial its changed options, score, seconds and reason for failing.
 using Tuned = std::pair<Fitted, std::vector<std::tuple<Options, double, double, std::string>>>;
 Tuned tuned(Tuning tuning);
 
@@ -61,11 +62,11 @@ std::vector<To> vector_of(const nb::ndarray<T, Traits...>& array) {
 
 inline nb::bytes bytes_of(const std::string& text) { return nb::bytes(text.data(), text.size()); }
 
-// A flat array that takes over the vector's memory.
-template <class T>
-ArrayOut<T> array_of(std::vector<T> values) {
-  auto* kept = new std::vector<T>(std::move(values));
-  const nb::capsule owner(kept, [](void* p) noexcept { delete static_cast<std::vector<T>*>(p); });
+// A flat array that takes over the memory of a vector or a string.
+template <class Values, class T = typename Values::value_type>
+ArrayOut<T> array_of(Values values) {
+  auto* kept = new Values(std::move(values));
+  const nb::capsule owner(kept, [](void* p) noexcept { delete static_cast<Values*>(p); });
   return {kept->data(), {kept->size()}, owner};
 }
 

@@ -15,7 +15,7 @@ using namespace cluster;
 
 std::string_view view_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
 
-// The result of `work`, which runs without the GIL.
+// Runs `work` without the GIL, and returns its result as bytes.
 template <class Work>
 nb::bytes released(const Work& work) {
   std::string result;
@@ -55,19 +55,13 @@ Workers workers_of(nb::handle host, const OnCaller& on_caller) {
       return results;
     };
   };
-  Workers workers{1, 0, method("share"), method("travel"), method("score"), method("try_out")};
+  Workers workers{
+      1, 0, method("broadcast"), method("run_tasks"), method("score"), method("run_trials")};
   on_caller([&] {
     workers.slots = nb::cast<std::size_t>(host.attr("slots"));
     workers.shards = nb::cast<std::size_t>(host.attr("shards"));
   });
   return workers;
-}
-
-// An array, which Dask moves and spills without copying it.
-ArrayOut<std::uint8_t> array_of_bytes(std::string bytes) {
-  auto* kept = new std::string(std::move(bytes));
-  const nb::capsule owner(kept, [](void* p) noexcept { delete static_cast<std::string*>(p); });
-  return {kept->data(), {kept->size()}, owner};
 }
 
 template <class T>
@@ -77,20 +71,23 @@ nb::class_<T> bind_serialized(nb::module_& module, const char* name) {
     new (place)
         T(deserialize<T>({reinterpret_cast<const char*>(serialized.data()), serialized.size()}));
   };
-  return nb::class_<T>(module, name).def("__init__", open, "packed"_a);
+  return nb::class_<T>(module, name).def("__init__", open, "serialized"_a);
 }
 
 void bind_tasks(nb::module_& module) {
+  // Shards are serialized to arrays, which Dask moves and spills without another copy.
   bind_serialized<Shard>(module, "Shard")
+      .def("serialize",
+           [](const Shard& shard) { return array_of<std::string, std::uint8_t>(serialize(shard)); })
       .def(
-          "travel",
+          "run_task",
           [](const Shard& shard, const nb::bytes& member_state, const nb::bytes& task) {
-            return released([&, who = view_of(member_state), where = view_of(task)] {
-              return serialize(
-                  run_task(deserialize<MemberState>(who), shard, deserialize<ShardTask>(where)));
+            return released([&, state_bytes = view_of(member_state), task_bytes = view_of(task)] {
+              return serialize(run_task(deserialize<MemberState>(state_bytes), shard,
+                                        deserialize<ShardTask>(task_bytes)));
             });
           },
-          "traveller"_a, "leg"_a)
+          "member_state"_a, "task"_a)
       .def(
           "score",
           [](const Shard& shard, const nb::bytes& model) {
@@ -99,22 +96,22 @@ void bind_tasks(nb::module_& module) {
             });
           },
           "model"_a);
-  bind_serialized<Coding>(module, "Coding")
+  bind_serialized<ShardEncoder>(module, "ShardEncoder")
       .def(
           "encode",
-          [](const Coding& coding, const Table& table, const ArrayIn<double>& keys,
+          [](const ShardEncoder& encoder, const Table& table, const ArrayIn<double>& keys,
              const Listener& listener) {
-            return array_of_bytes(call(listener, [&](const Context& context) {
-              return serialize(encode_shard(coding, table, span_of(keys), context));
+            return array_of<std::string, std::uint8_t>(call(listener, [&](const Context& context) {
+              return serialize(encode_shard(encoder, table, span_of(keys), context));
             }));
           },
           "table"_a, "keys"_a, "listener"_a);
   bind_serialized<TrialTables>(module, "TrialTables")
       .def(
-          "try_out",
+          "run_trial",
           [](const TrialTables& tables, const nb::bytes& options) {
             return released(
-                [&, serialized = view_of(options)] { return try_out(tables, serialized); });
+                [&, serialized = view_of(options)] { return run_trial_task(tables, serialized); });
           },
           "options"_a);
   module.def(
@@ -126,7 +123,7 @@ void bind_tasks(nb::module_& module) {
           member_states.push_back(deserialize<MemberState>(view_of(bytes)));
         return released([&] { return serialize(average(member_states)); });
       },
-      "travellers"_a);
+      "member_states"_a);
 }
 
 }  // namespace

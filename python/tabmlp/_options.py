@@ -42,8 +42,9 @@ class Options:
     text : str | int | Sequence[str | int], optional
         Columns to read as free text.
     metric : str, optional
-        The score to report and monitor; rmse or log_loss when not given. One of rmse | mae | r2 |
-        rmsle | log_loss | accuracy | auc. Defaults: accuracy (perceptron).
+        The score to report and monitor. When not given: rmse, log_loss, or what the loss calls for.
+        One of rmse | mae | r2 | rmsle | deviance | log_loss | accuracy | auc. Defaults: accuracy
+        (perceptron).
     fill : str, optional
         What fills gaps in numeric columns; 'drop' leaves out every column that has a gap. One of
         mean | median | constant | drop. For plain and perceptron presets. Default: mean.
@@ -98,10 +99,13 @@ class Options:
         0.01.
     loss : str, optional
         What training minimises; mse or cross_entropy when not given. One of mse | mae | huber |
-        poisson | binary_cross_entropy | cross_entropy. For plain presets.
+        pinball | poisson | binary_cross_entropy | cross_entropy. For plain presets.
     huber_delta : float, optional
         Where the Huber loss turns linear, in units of the scaled target. In (0,inf). For plain
         presets. Default: 1.
+    quantile : float, optional
+        The quantile that the pinball loss predicts; 0.9 is above nine targets in ten. In (0,1). For
+        plain presets. Default: 0.5.
     optimizer : str, optional
         The update rule. One of sgd | adam | adamw. For plain presets. Default: adam.
     lr : float, optional
@@ -225,6 +229,7 @@ class Options:
     init_std: float | None = None
     loss: str | None = None
     huber_delta: float | None = None
+    quantile: float | None = None
     optimizer: str | None = None
     lr: float | None = None
     lr_scale: float | None = None

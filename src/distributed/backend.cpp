@@ -10,9 +10,9 @@ namespace {
 
 using Seconds = std::chrono::duration<double>;
 
-// Workers idle whenever the loop looks at the clock, so it does so this rarely, or twenty times
-// within a time limit.
-constexpr double kSecondsBetweenLooks = 30;
+// The workers are idle whenever control returns to the training loop, so a call of advance() should
+// last about this long. Under a time limit it lasts at most a twentieth of that limit.
+constexpr double kSecondsPerChain = 30;
 
 class ClusterBackend final : public Backend {
  public:
@@ -21,8 +21,8 @@ class ClusterBackend final : public Backend {
         runs_(runs),
         learners_(learners_of(runs)),
         pool_(pool),
-        enough_(
-            std::min(kSecondsBetweenLooks, dataset.options.time_limit.value_or(HUGE_VAL) / 20)) {
+        chain_duration_(
+            std::min(kSecondsPerChain, dataset.options.time_limit.value_or(HUGE_VAL) / 20)) {
     for (std::size_t member = 0; workers.shards > 0 && member < learners_.size(); ++member) {
       routes_.push_back(choose_route(learners_, member, workers.shards, workers.slots));
     }
@@ -39,14 +39,16 @@ class ClusterBackend final : public Backend {
       auto member_state = deserialize<MemberState>(bytes);
       runs_[member_state.member].learner.state = std::move(member_state.learner.state);
     }
-    if (Clock::now() - start < enough_ / 2) share_ = std::min(1.0, 2 * share_);
+    // The speed of the cluster is unknown at first, so chains start short and double in length.
+    if (Clock::now() - start < chain_duration_ / 2)
+      chain_fraction_ = std::min(1.0, 2 * chain_fraction_);
   }
 
   void predict(std::span<const OutputRequest> requests) override {
     tabmlp::make_backend("cpu", learners_, pool_)->predict(requests);
   }
 
-  // Every journey ends here.
+  // There is nothing to fetch, because advance() brings every member's state back to the client.
   void fetch(std::size_t /*learner*/, bool /*moments*/) override {}
 
  private:
@@ -61,7 +63,7 @@ class ClusterBackend final : public Backend {
 
     std::int64_t step = learner.state.step;
     const std::int64_t steps =
-        std::llround(std::ceil(share_ * static_cast<double>(learner.state.total_steps)));
+        std::llround(std::ceil(chain_fraction_ * static_cast<double>(learner.state.total_steps)));
     const std::int64_t goal = std::min(learner.until, step + steps);
     for (; step < goal; step = chain.rounds.back().back().until) {
       chain.rounds.push_back(routes_.empty() ? Round{{0, step, goal, {}}}
@@ -74,9 +76,9 @@ class ClusterBackend final : public Backend {
   MlpRuns& runs_;
   Learners learners_;
   ThreadPool& pool_;
-  std::vector<Route> routes_;  // none if each worker has the whole table
-  Seconds enough_;
-  double share_ = 1.0 / 32;  // of a member's schedule, in one journey
+  std::vector<Route> routes_;  // One for each member, or none if workers have the whole table.
+  Seconds chain_duration_;
+  double chain_fraction_ = 1.0 / 32;  // The fraction of a member's steps in one task chain.
 };
 
 }  // namespace

@@ -8,29 +8,36 @@
 #include "distributed/shard_tasks.h"
 #include "mlp/backend.h"
 
+// Training on a cluster is one more back end. The training loop stays on the client, and each call
+// of advance() becomes a chain of tasks for every member.
 namespace tabmlp::cluster {
 
+// The tasks that take one member through some of its steps. Each round starts from the last's
+// result.
 struct TaskChain {
-  std::string member_state;  // packed
+  std::string member_state;  // The serialized MemberState from which the first round starts.
   std::vector<Round> rounds;
 };
 
-// Other machines, as the core needs them. The caller does all scheduling, transport and retries.
+// What the core asks of a cluster. The caller implements it, as python/tabmlp/dask does, and sees
+// to scheduling, transport and retries. Every string is a value that serialize() wrote.
 struct Workers {
-  std::size_t slots = 1;   // tasks that run at once
-  std::size_t shards = 0;  // of a table that only they hold; 0 if the caller has it
+  std::size_t slots = 1;   // The number of tasks that can run at once.
+  std::size_t shards = 0;  // It is 0 if the client holds the whole table.
 
-  // Hands every worker what the coming tasks need: the packed Shard, Coding or table.
-  std::function<void(const std::string&)> share;
-  // Runs travel() for each leg and average() after each round. Returns the packed travellers.
+  // Sends every worker what the coming tasks need: a Shard, a ShardEncoder or TrialTables.
+  std::function<void(const std::string&)> broadcast;
+  // Calls run_task() for each task and average() after each round. Returns each chain's
+  // MemberState.
   std::function<std::vector<std::string>(const std::vector<TaskChain>&)> run_tasks;
-  // Runs score_shard() on every shard, for a model's bytes. Returns the packed results.
+  // Calls score_shard() on every shard with the model whose file is given, and returns the results.
   std::function<std::vector<std::string>(const std::string&)> score;
-  // Runs one trial for each of the packed options. Returns the packed results.
-  std::function<std::vector<std::string>(const std::vector<std::string>&)> try_out;
+  // Calls run_trial_task() for each of the given Options, and returns the results.
+  std::function<std::vector<std::string>(const std::vector<std::string>&)> run_trials;
 };
 
-// Trains on the workers, which hold the rows already, and predicts the problem's own rows here.
+// The back end trains on the workers, which must hold the rows already. It predicts the rows of
+// `dataset` on the client.
 std::unique_ptr<Backend> make_backend(const Workers& workers, const Dataset& dataset, MlpRuns& runs,
                                       ThreadPool& pool);
 

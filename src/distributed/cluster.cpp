@@ -14,7 +14,7 @@ void check_device(const Options& options) {
   if (options.device == "cuda") fail<UsageError>("a cluster trains on its CPUs; remove --device");
 }
 
-// The sample's rows of each fold, or those that it held out.
+// The rows of the sample that one fold validated, or those that were held out.
 struct Validated {
   Rows rows;
   Labels labels;
@@ -29,7 +29,8 @@ std::vector<Validated> validated_rows(const Dataset& dataset) {
   return folds;
 }
 
-// The sample has predicted its own rows, and each shard scores the rest of its.
+// Replaces the validation scores of the sample with those of the whole table. The sample's rows
+// have out-of-fold predictions already, and each shard scores the rows that are not in the sample.
 Model validate_on_shards(const Workers& workers, const TrainedModel& model,
                          const std::vector<Validated>& sample) {
   const TargetTransform& target = model.parts().target;
@@ -77,16 +78,16 @@ TrainedModel train_on(const Workers& workers, const Table& table, const Options&
   if (sampling) check_shardable(options);
   check_training_files(options, context);
   std::vector<Validated> sample;
-  const auto open = [&](const Dataset& dataset, MlpRuns& runs, ThreadPool& pool) {
-    workers.share(sampling ? serialize(coding_of(dataset, sampling->keys))
-                           : serialize(whole_shard(dataset, runs)));
+  const auto backend_on_workers = [&](const Dataset& dataset, MlpRuns& runs, ThreadPool& pool) {
+    workers.broadcast(sampling ? serialize(make_shard_encoder(dataset, sampling->keys))
+                               : serialize(whole_shard(dataset, runs)));
     if (sampling) sample = validated_rows(dataset);
     return make_backend(workers, dataset, runs, pool);
   };
   const Table named =
       sampling ? Table(table.columns(), "a random sample of " + table.source()) : table;
-  TrainedModel trained =
-      fit_model(named, options, context, valid, {open, static_cast<int>(workers.slots)}, sampling);
+  TrainedModel trained = fit_model(named, options, context, valid,
+                                   {backend_on_workers, static_cast<int>(workers.slots)}, sampling);
   if (sampling && scores_shards(trained)) {
     static_cast<Model&>(trained) = validate_on_shards(workers, trained, sample);
   }
@@ -94,7 +95,7 @@ TrainedModel train_on(const Workers& workers, const Table& table, const Options&
   return trained;
 }
 
-// A TrialResult on its way back, with what the trial had to say.
+// A TrialResult in the form that a worker sends back, with the trial's notices and warnings.
 struct Reply {
   std::optional<ModelParts> parts;
   Predictions out_of_fold;
@@ -114,7 +115,7 @@ void fields(Archive& archive, Reply& reply) {
   archive("warnings", reply.warnings);
 }
 
-std::string try_out(const TrialTables& tables, std::string_view serialized_options) {
+std::string run_trial_task(const TrialTables& tables, std::string_view serialized_options) {
   Reply reply;
   const Context context{
       .on_notice = [&](const std::string& text) { reply.notices.push_back(text); },
@@ -133,20 +134,20 @@ std::string try_out(const TrialTables& tables, std::string_view serialized_optio
 Tuning tune_on(const Workers& workers, const Table& table, const Options& options,
                const std::vector<std::string>& sweeps, const Context& context, const Table* valid) {
   check_device(options);
-  workers.share(
+  workers.broadcast(
       serialize(TrialTables{table, valid != nullptr ? std::optional(*valid) : std::nullopt}));
-  const auto at_once = [&](const std::vector<Options>& batch, const Context& each) {
+  const auto run_batch = [&](const std::vector<Options>& batch, const Context& each) {
     std::vector<std::string> serialized;
     for (Options trial : batch) {
       trial.threads = 1;
-      if (trial.time_limit) {  // a worker's clock starts with its task
+      if (trial.time_limit) {  // A worker counts the limit from the start of its task.
         const std::chrono::duration<double> spent = Clock::now() - each.started.value();
         trial.time_limit = std::max(1e-3, *trial.time_limit - spent.count());
       }
       serialized.push_back(serialize(trial));
     }
     std::vector<TrialResult> results;
-    for (const std::string& bytes : workers.try_out(serialized)) {
+    for (const std::string& bytes : workers.run_trials(serialized)) {
       auto reply = deserialize<Reply>(bytes);
       for (const std::string& text : reply.notices) {
         if (results.empty()) each.notice(text);
@@ -159,7 +160,7 @@ Tuning tune_on(const Workers& workers, const Table& table, const Options& option
     }
     return results;
   };
-  return tune_with({workers.slots, at_once}, table, options, sweeps, context);
+  return tune_with({workers.slots, run_batch}, table, options, sweeps, context);
 }
 
 void fields(Archive& archive, TrialTables& tables) {

@@ -53,7 +53,7 @@ void fields(Archive& archive, SparseMatrix& matrix) {
   archive("values", matrix.values);
 }
 
-// A column's cells, taken apart.
+// A column's cells as flat vectors, which an archive can hold.
 struct PlainColumn {
   PlainColumn() = default;
   explicit PlainColumn(const Column& column)

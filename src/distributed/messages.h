@@ -10,7 +10,8 @@
 #include "tabmlp/table.h"
 #include "validation/splits.h"
 
-// Values as bytes, to pass between processes that run the same release.
+// Turns values into bytes and back, to pass them between processes. Both ends must run the same
+// release, so the names of these fields may change freely.
 namespace tabmlp {
 
 template <class T>

@@ -12,30 +12,30 @@
 namespace tabmlp::cluster {
 namespace {
 
-const std::vector<double>& places_of(const Splitter& splitter) {
+const std::vector<double>& positions_of(const Splitter& splitter) {
   return splitter.times.empty() ? splitter.split_keys : splitter.times;
 }
 
-void split_rows(Shard& shard, const Coding& coding, const Rows& rows,
-                std::span<const double> places, std::span<const double> keys) {
-  // The sample has scored its own rows already.
+void split_rows(Shard& shard, const ShardEncoder& fitted, const Rows& rows,
+                std::span<const double> positions, std::span<const double> keys) {
+  // The rows of the sample were scored on the client, and must not be counted twice.
   const auto sampled = [&](std::uint32_t row) {
-    return std::ranges::binary_search(coding.sampled, keys[row]);
+    return std::ranges::binary_search(fitted.sampled, keys[row]);
   };
-  const std::span starts = std::span(coding.starts).first(coding.starts.size() - 1);
+  const std::span starts = std::span(fitted.starts).first(fitted.starts.size() - 1);
   Rows candidates;
   std::vector<int> parts;
   for (const std::uint32_t row : rows) {
-    const bool held_out = places[row] >= coding.starts.back();
+    const bool held_out = positions[row] >= fitted.starts.back();
     (held_out ? shard.held_out : candidates).push_back(row);
     if (!held_out)
       parts.push_back(
-          static_cast<int>(std::ranges::upper_bound(starts, places[row]) - starts.begin()) - 1);
+          static_cast<int>(std::ranges::upper_bound(starts, positions[row]) - starts.begin()) - 1);
   }
   std::erase_if(shard.held_out, sampled);
   for (int fold = 0; fold < std::ssize(starts); ++fold) {
     shard.splits.push_back(
-        renumber(split_at(parts, fold, coding.options.time.has_value()), candidates));
+        renumber(split_at(parts, fold, fitted.options.time.has_value()), candidates));
     std::erase_if(shard.splits.back().valid, sampled);
   }
 }
@@ -61,57 +61,60 @@ Shard whole_shard(const Dataset& dataset, const MlpRuns& runs) {
     shard.targets.push_back(encoded.targets);
   }
   for (const Fold& fold : dataset.plan.folds) shard.splits.push_back({fold.train, {}});
-  for (const MlpRun& run : runs) shard.own.push_back(run.learner.features.target_encoded);
+  for (const MlpRun& run : runs)
+    shard.target_encoded.push_back(run.learner.features.target_encoded);
   return shard;
 }
 
-Coding coding_of(const Dataset& sample, std::span<const double> keys) {
+ShardEncoder make_shard_encoder(const Dataset& sample, std::span<const double> keys) {
   const ValidationPlan& plan = sample.plan;
-  Coding coding{without_run_options(sample.options),
-                sample.schema,
-                {sample.encodings.begin(), sample.encodings.end()},
-                plan.group_columns,
-                {},
-                {keys.begin(), keys.end()}};
-  std::ranges::sort(coding.sampled);
-  const std::vector<double>& places = places_of(plan.splitter);
+  ShardEncoder fitted{without_run_options(sample.options),
+                      sample.schema,
+                      {sample.encodings.begin(), sample.encodings.end()},
+                      plan.group_columns,
+                      {},
+                      {keys.begin(), keys.end()}};
+  std::ranges::sort(fitted.sampled);
+  const std::vector<double>& positions = positions_of(plan.splitter);
   const auto start_of = [&](const Rows& rows) {
     double least = HUGE_VAL;
     for (const std::uint32_t row : rows) {
-      if (row < places.size()) least = std::min(least, places[row]);  // not of a validation table
+      // The rows of a separate validation table come last, and have no position.
+      if (row < positions.size()) least = std::min(least, positions[row]);
     }
     return least;
   };
-  for (const Fold& fold : plan.folds) coding.starts.push_back(start_of(fold.valid));
-  if (!sample.options.time && plan.validated_folds().size() > 1) coding.starts[0] = 0;
-  coding.starts.push_back(start_of(plan.held_out));
-  return coding;
+  for (const Fold& fold : plan.folds) fitted.starts.push_back(start_of(fold.valid));
+  if (!sample.options.time && plan.validated_folds().size() > 1) fitted.starts[0] = 0;
+  fitted.starts.push_back(start_of(plan.held_out));
+  return fitted;
 }
 
-Shard encode_shard(const Coding& coding, const Table& rows, std::span<const double> keys,
+Shard encode_shard(const ShardEncoder& fitted, const Table& rows, std::span<const double> keys,
                    const Context& context) {
   const Table table(rows.columns(), "a shuffled shard of " + rows.source());
-  const Schema& schema = coding.schema;
+  const Schema& schema = fitted.schema;
   TargetColumns target_columns = read_targets(table, schema, 1, context, TargetUse::part);
   // Rows arrive in any order, and a shard that is lost and made again must be the same.
   std::ranges::sort(target_columns.rows, {}, [&](std::uint32_t row) { return keys[row]; });
-  check_target_range(table, schema, coding.options, target_columns);
+  check_target_range(table, schema, fitted.options, target_columns);
 
   Shard shard;
   const Splitter splitter =
-      make_splitter(table, schema, coding.options, target_columns, coding.group_columns, keys);
-  split_rows(shard, coding, target_columns.rows, places_of(splitter), keys);
-  shard.labels = target_columns.labels(coding.preprocessors.back().target);
+      make_splitter(table, schema, fitted.options, target_columns, fitted.group_columns, keys);
+  split_rows(shard, fitted, target_columns.rows, positions_of(splitter), keys);
+  shard.labels = target_columns.labels(fitted.preprocessors.back().target);
   const auto features = read_values(table, schema, schema.with_role(Role::feature), 1, context);
   ThreadPool pool(1);
-  for (const auto& [encoder, target, factors] : coding.preprocessors) {
+  for (const auto& [encoder, target, factors] : fitted.preprocessors) {
     encoder.append(features, shard.inputs.emplace_back(), pool);
     shard.targets.push_back(make_loss_targets(shard.labels, target, factors));
   }
   return shard;
 }
 
-// Folds forward in time leave no members in the model, and a validation table is scored already.
+// The members of folds that go forward in time are not kept in the model, so they cannot score more
+// rows. A separate validation table is on the client, and was scored whole.
 bool scores_shards(const Model& model) {
   const Options& options = model.options();
   return options.holdout > 0 || (options.folds && !options.time);
@@ -136,24 +139,24 @@ void fields(Archive& archive, Shard& shard) {
   archive("inputs", shard.inputs);
   archive("targets", shard.targets);
   archive("splits", shard.splits);
-  archive("own", shard.own);
-  archive("truth", shard.labels);
+  archive("target_encoded", shard.target_encoded);
+  archive("labels", shard.labels);
   archive("held_out", shard.held_out);
 }
 
-void fields(Archive& archive, Coding& coding) {
-  archive("options", coding.options);
-  archive("schema", coding.schema);
-  std::size_t count = coding.preprocessors.size();
+void fields(Archive& archive, ShardEncoder& fitted) {
+  archive("options", fitted.options);
+  archive("schema", fitted.schema);
+  std::size_t count = fitted.preprocessors.size();
   archive("preprocessors", count);
-  coding.preprocessors.resize(count);
+  fitted.preprocessors.resize(count);
   for (std::size_t index = 0; index < count; ++index) {
-    PreprocessorFields listed{coding.preprocessors[index], coding.schema};
+    PreprocessorFields listed{fitted.preprocessors[index], fitted.schema};
     archive(fmt::format("preprocessor{}", index), listed);
   }
-  archive("group_columns", coding.group_columns);
-  archive("starts", coding.starts);
-  archive("sampled", coding.sampled);
+  archive("group_columns", fitted.group_columns);
+  archive("starts", fitted.starts);
+  archive("sampled", fitted.sampled);
 }
 
 }  // namespace tabmlp::cluster

@@ -5,10 +5,10 @@
 namespace tabmlp::cluster {
 namespace {
 
-// Copies that train apart for longer drift too far to be averaged.
+// Replicas that train apart for more steps than this differ too much to be averaged.
 constexpr std::int64_t kMostStepsApart = 256;
-// Going abreast shortens a member's chain of steps, which must stay this long.
-constexpr std::int64_t kFewestStepsInTurn = 4000;
+// Replicas divide a member's steps among them. Each must be left with this many to learn well.
+constexpr std::int64_t kFewestStepsPerReplica = 4000;
 
 }  // namespace
 
@@ -16,24 +16,26 @@ Round Route::round_at(const Learner& learner, std::int64_t step) const {
   const std::int64_t per_epoch = learner.steps_per_epoch();
   const std::int64_t epoch = step / per_epoch;
   const auto count = static_cast<std::int64_t>(shards);
-  const auto start_of = [&](std::int64_t stop) {
-    return epoch * per_epoch + per_epoch * stop / count;
+  const auto start_of = [&](std::int64_t visit) {
+    return epoch * per_epoch + per_epoch * visit / count;
   };
-  // The stop that holds this step, and the first of those that go abreast with it.
-  const std::int64_t stop = ((step % per_epoch + 1) * count - 1) / per_epoch;
-  const std::int64_t first = stop - stop % static_cast<std::int64_t>(replicas);
-  const std::int64_t copies =
+  // An epoch is divided into one visit for each shard. `visit` is the one that holds this step, and
+  // `first` is the first of those that replicas make at the same time.
+  const std::int64_t visit = ((step % per_epoch + 1) * count - 1) / per_epoch;
+  const std::int64_t first = visit - visit % static_cast<std::int64_t>(replicas);
+  const std::int64_t width =
       std::min<std::int64_t>(static_cast<std::int64_t>(replicas), count - first);
 
-  std::int64_t steps = std::min(learner.until, start_of(first + copies)) - step;
-  if (copies > 1) steps = std::min(steps, copies * kMostStepsApart);
-  const std::int64_t done = (step - start_of(first)) / copies;  // on each of these shards
+  std::int64_t steps = std::min(learner.until, start_of(first + width)) - step;
+  if (width > 1) steps = std::min(steps, width * kMostStepsApart);
+  const std::int64_t done = (step - start_of(first)) / width;  // Steps taken on each shard.
   Round round;
-  for (std::int64_t copy = 0; copy < copies; ++copy) {
-    const std::int64_t from = step + steps * copy / copies;
-    const std::int64_t until = step + steps * (copy + 1) / copies;
-    const RowCursor cursor{learner.cursor.epoch_rows, start_of(first + copy), from - done};
-    if (from < until) round.push_back({(first_shard + first + copy) % shards, from, until, cursor});
+  for (std::int64_t replica = 0; replica < width; ++replica) {
+    const std::int64_t from = step + steps * replica / width;
+    const std::int64_t until = step + steps * (replica + 1) / width;
+    const RowCursor cursor{learner.cursor.epoch_rows, start_of(first + replica), from - done};
+    if (from < until)
+      round.push_back({(first_shard + first + replica) % shards, from, until, cursor});
   }
   return round;
 }
@@ -41,7 +43,7 @@ Round Route::round_at(const Learner& learner, std::int64_t step) const {
 Route choose_route(const Learners& learners, std::size_t member, std::size_t shards,
                    std::size_t slots) {
   const auto affordable =
-      static_cast<std::size_t>(learners[member]->state.total_steps / kFewestStepsInTurn);
+      static_cast<std::size_t>(learners[member]->state.total_steps / kFewestStepsPerReplica);
   return {.shards = shards,
           .first_shard = member * shards / learners.size(),
           .replicas =
@@ -50,11 +52,12 @@ Route choose_route(const Learners& learners, std::size_t member, std::size_t sha
 
 MemberState run_task(MemberState member_state, const Shard& shard, const ShardTask& task) {
   Learner& learner = member_state.learner;
-  const std::size_t preprocessor = std::min(member_state.split, shard.inputs.size() - 1);
+  const std::size_t preprocessor = std::min(member_state.fold, shard.inputs.size() - 1);
   learner.features.shared = &shard.inputs[preprocessor];
-  if (!shard.own.empty()) learner.features.target_encoded = shard.own[member_state.member];
+  if (!shard.target_encoded.empty())
+    learner.features.target_encoded = shard.target_encoded[member_state.member];
   learner.targets = &shard.targets[preprocessor];
-  learner.rows = shard.splits[member_state.split].train;
+  learner.rows = shard.splits[member_state.fold].train;
   learner.cursor = task.cursor;
   learner.until = task.until;
   learner.state.step = learner.rows.empty() ? task.until : task.from;
@@ -66,7 +69,7 @@ MemberState run_task(MemberState member_state, const Shard& shard, const ShardTa
 }
 
 MemberState average(std::span<const MemberState> member_states) {
-  MemberState mean = member_states.back();  // which has the latest step
+  MemberState mean = member_states.back();  // The last replica has the latest step.
   LearnerState& state = mean.learner.state;
   for (const MemberState& other : member_states.first(member_states.size() - 1)) {
     state.loss_sum += other.learner.state.loss_sum;
@@ -88,18 +91,18 @@ MemberState average(std::span<const MemberState> member_states) {
 
 void fields(Archive& archive, MemberState& member_state) {
   archive("network", member_state.learner.network);
-  archive("regimen", member_state.learner.config);
+  archive("config", member_state.learner.config);
   archive("seed", member_state.learner.seed);
   archive("state", member_state.learner.state);
   archive("member", member_state.member);
-  archive("split", member_state.split);
+  archive("fold", member_state.fold);
 }
 
 void fields(Archive& archive, ShardTask& task) {
   archive("from", task.from);
   archive("until", task.until);
-  archive("all_rows", task.cursor.epoch_rows);
-  archive("pass", task.cursor.shuffle);
+  archive("epoch_rows", task.cursor.epoch_rows);
+  archive("shuffle", task.cursor.shuffle);
   archive("step", task.cursor.step);
 }
 

@@ -39,7 +39,7 @@ class OneWorker {
  public:
   std::vector<Shard> shards;
 
-  Workers workers(std::size_t count, const std::function<void(const std::string&)>& share) {
+  Workers workers(std::size_t count, const std::function<void(const std::string&)>& broadcast) {
     const auto run = [this](const std::vector<TaskChain>& chains) {
       std::vector<std::string> ends;
       for (const TaskChain& chain : chains) {
@@ -58,7 +58,7 @@ class OneWorker {
         results.push_back(serialize(score_shard(shard, Model::from_bytes(model))));
       return results;
     };
-    return {1, count, share, run, score, {}};
+    return {1, count, broadcast, run, score, {}};
   }
 };
 
@@ -94,7 +94,7 @@ TEST(Cluster, AHeldOutScoreIsThatOfAllHeldOutRowsAndNoneOfThemTrains) {
   OneWorker host;
   const Workers workers = host.workers(2, [&](const std::string& bytes) {
     for (const std::size_t first : {0, 150}) {
-      const Shard shard = encode_shard(deserialize<Coding>(bytes), rows_of(table, first, 150),
+      const Shard shard = encode_shard(deserialize<ShardEncoder>(bytes), rows_of(table, first, 150),
                                        std::span(keys).subspan(first, 150), {});
       host.shards.push_back(deserialize<Shard>(serialize(shard)));
     }

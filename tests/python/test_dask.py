@@ -206,6 +206,19 @@ def test_workers_with_little_memory_deal_the_same_shards(client, monkeypatch):
     assert not any("p2p" in str(task["key"]) for task in stream.data)
 
 
+def test_shards_that_spill_to_disk_give_the_same_model(client):
+    data = in_parts(*table(4000))
+    expected = bytes_of(DaskRegressor(client, preset="fast", epochs=2).fit(*data))
+    with (
+        dask.config.set({"distributed.worker.memory.target": 1e-9}),
+        start(workers=1) as cluster,
+        Client(cluster, set_as_default=False) as spilling,
+    ):
+        assert bytes_of(DaskRegressor(spilling, preset="fast", epochs=2).fit(*data)) == expected
+        spilled = spilling.run(lambda dask_worker: dict(dask_worker.data.cumulative_metrics))
+    assert any(metrics.get(("disk-read", "bytes")) for metrics in spilled.values())
+
+
 def test_a_few_rows_that_count_are_enough(client):
     X, y = table(8000)
     few = X.assign(y=y.where(X.index % 20 == 0))

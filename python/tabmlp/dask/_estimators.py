@@ -71,7 +71,7 @@ class OnCluster(Tunable):
         pass_on(parts.warnings, monitor)
         self._adopt(fitted, job, monitor)
         for name in [name for name in vars(self) if name.startswith("oof_")]:
-            delattr(self, name)  # they would be of the sample alone
+            delattr(self, name)  # They would cover the sample alone.
 
     def _tune(self, job: Job, sweeps: list[str], monitor: Monitor) -> Tuned:
         with closing(WholeTable(self.client or default_client(), _core.TrialTables)) as workers:

@@ -1,4 +1,4 @@
-"""A table that no machine holds: its sample, and its rows dealt at random into shards."""
+"""Training on a Dask DataFrame: a sample for the client, and random shards for the workers."""
 
 import copy
 from dataclasses import dataclass
@@ -22,19 +22,22 @@ from tabmlp.dask._workers import Workers, release
 
 SAMPLE_ROWS = 50_000
 SAMPLE_CELLS = 5_000_000
-_ROWS_OF_EACH_CLASS = 5  # that the sample has, however rare the class
-_MOST_CLASSES = 10_001  # one more than the core takes, which then says so
+_ROWS_OF_EACH_CLASS = 5  # The sample has this many rows of even the rarest class.
+_MOST_CLASSES = 10_001  # This is one more than the core takes, so that it reports the excess.
 _FEWEST_ROWS_IN_A_SHARD = 1000
 # Dask's usual shuffle keeps up to 1.1 GiB in buffers that it cannot spill, and a worker without
 # room for them stalls. Its slower shuffle by tasks keeps none.
 ROOM_FOR_BUFFERS = 2**31
 _KEY = "key"
 
-Packed: TypeAlias = NDArray[np.uint8]
+Serialized: TypeAlias = NDArray[np.uint8]
 
 
 def _keys(frame: Any, seed: int, partition: int) -> Floats:
-    """Uniform numbers that follow a row's cells: Dask may order rows anew each time it reads."""
+    """A uniform random number for each row, derived from its cells.
+
+    Dask may order the rows differently each time that it reads them, so a row's place won't do.
+    """
     cells = hash_pandas_object(frame, index=False, categorize=False)
     identity = {
         "cells": cells,
@@ -50,7 +53,7 @@ def _keys(frame: Any, seed: int, partition: int) -> Floats:
 class Joining:
     """Puts fit's arguments side by side in one frame, with a random key for each row, and back."""
 
-    shapes: dict[str, Any]  # an empty frame or series for each argument that was given
+    shapes: dict[str, Any]  # An empty frame or series for each argument that was given.
     seed: int
 
     def join(self, *parts: Any, partition_info: dict[str, int] | None = None) -> Any:
@@ -86,9 +89,12 @@ def _return_memory() -> None:
     pa.default_memory_pool().release_unused()
 
 
-def _sampled(frame: Any, share: float, label: str | None) -> Any:
-    """The rows of the least keys, in all and in each class. Samples of parts merge by it too."""
-    chosen = frame[_KEY] < share
+def _sampled(frame: Any, fraction: float, label: str | None) -> Any:
+    """The rows whose keys are below `fraction`, and those with the lowest keys of each class.
+
+    Applied to the samples of several partitions together, it gives the sample of their union.
+    """
+    chosen = frame[_KEY] < fraction
     if label is not None:
         ranks = frame.groupby(label, observed=True)[_KEY].rank()
         leading = ranks <= _ROWS_OF_EACH_CLASS
@@ -96,23 +102,37 @@ def _sampled(frame: Any, share: float, label: str | None) -> Any:
     return frame[chosen]
 
 
+class _Shard:
+    """A shard that stays ready for training. It is serialized only when Dask moves or spills it."""
+
+    def __init__(self, serialized: Serialized) -> None:
+        self.rows = _core.Shard(serialized)
+        self._bytes = serialized.nbytes
+
+    def __sizeof__(self) -> int:
+        return self._bytes
+
+    def __reduce__(self) -> tuple[type["_Shard"], tuple[Serialized]]:
+        return _Shard, (self.rows.serialize(),)
+
+
 def _encode(
-    frame: Any, joining: Joining, estimator: Tabular, coding: Packed
-) -> tuple[Packed, tuple[list[str], list[str]]]:
+    frame: Any, joining: Joining, estimator: Tabular, encoder: Serialized
+) -> tuple[_Shard, tuple[list[str], list[str]]]:
     _return_memory()
     rows, keys = joining.split(frame)
     monitor = TaskMonitor()
     table = copy.copy(estimator)._job(rows, Rows(), monitor).table
-    shard = _core.Coding(coding).encode(table, keys, monitor.listener())
-    return shard, (monitor.notices, monitor.warnings)
+    shard = _core.ShardEncoder(encoder).encode(table, keys, monitor.listener())
+    return _Shard(shard), (monitor.notices, monitor.warnings)
 
 
-def _travel(shard: Packed, state: bytes, leg: bytes) -> bytes:
-    return _core.Shard(shard).travel(state, leg)
+def _run_task(shard: _Shard, state: bytes, task: bytes) -> bytes:
+    return shard.rows.run_task(state, task)
 
 
-def _score(shard: Packed, model: bytes) -> bytes:
-    return _core.Shard(shard).score(model)
+def _score(shard: _Shard, model: bytes) -> bytes:
+    return shard.rows.score(model)
 
 
 def _targets_in(rows: Rows, options: dict[str, Any]) -> list[Any]:
@@ -126,7 +146,7 @@ def _targets_in(rows: Rows, options: dict[str, Any]) -> list[Any]:
 
 
 class Partitions(Workers):
-    """Each worker holds some shards, and members come to them."""
+    """Each worker holds some shards, and a member's state is sent to them in turn."""
 
     def __init__(
         self, client: Client, estimator: Tabular, rows: Rows, options: dict[str, Any]
@@ -167,28 +187,28 @@ class Partitions(Workers):
 
     def sample(self) -> tuple[Rows, Floats]:
         """A uniform sample, with every class."""
-        share = min(SAMPLE_ROWS, SAMPLE_CELLS / len(self._frame.columns)) / self.rows
-        choose = partial(_sampled, share=share, label=self._label)
+        fraction = min(SAMPLE_ROWS, SAMPLE_CELLS / len(self._frame.columns)) / self.rows
+        choose = partial(_sampled, fraction=fraction, label=self._label)
         sample = self._frame.reduction(choose, meta=self._frame._meta, split_every=8)
         return self.joining.split(self.gather([sample])[0].sort_values(_KEY))
 
-    def share(self, packed: bytes) -> None:
+    def broadcast(self, serialized: bytes) -> None:
         # The keys are random, so each shard is a uniform sample, however the rows were ordered.
         tight = any(0 < (each["memory_limit"] or 0) < ROOM_FOR_BUFFERS for each in self._workers())
         method = "tasks" if tight else None
-        dealt = self._frame.shuffle(
+        shuffled = self._frame.shuffle(
             _KEY, npartitions=self.shards, ignore_index=True, shuffle_method=method
         )
-        coding = np.frombuffer(packed, np.uint8)
+        encoder = np.frombuffer(serialized, np.uint8)
         fixed = [
-            delayed(value, traverse=False) for value in (self.joining, self._estimator, coding)
+            delayed(value, traverse=False) for value in (self.joining, self._estimator, encoder)
         ]
-        results = [delayed(_encode, nout=2)(part, *fixed) for part in dealt.to_delayed()]
+        results = [delayed(_encode, nout=2)(part, *fixed) for part in shuffled.to_delayed()]
         futures = self._submit([item for result in results for item in result])
         self._held = futures[::2]
-        said = self.gather(futures[1::2])
-        self.notices += next((notices for notices, _ in said if notices), [])
-        self.warnings += [text for _, warnings in said for text in warnings]
+        messages = self.gather(futures[1::2])
+        self.notices += next((notices for notices, _ in messages if notices), [])
+        self.warnings += [text for _, warnings in messages for text in warnings]
 
     def score(self, model: bytes) -> list[bytes]:
         shared = delayed(model)
@@ -198,5 +218,5 @@ class Partitions(Workers):
         super().close()
         release(self._held)
 
-    def _leg(self, shard: int, state: Any, leg: bytes) -> Any:
-        return delayed(_travel)(self._held[shard], state, leg)
+    def _shard_task(self, shard: int, state: Any, task: bytes) -> Any:
+        return delayed(_run_task)(self._held[shard], state, task)

@@ -1,4 +1,4 @@
-"""The core's requests as Dask tasks. It says what to train and where; Dask runs and retries."""
+"""Turns the core's requests into Dask tasks. See `Workers` in src/distributed/backend.h."""
 
 import asyncio
 import time
@@ -16,10 +16,10 @@ from distributed import Client, Future, WorkerPlugin, get_worker
 
 from tabmlp import _core
 
-# A member's state, and rounds of legs, each with the number of its shard.
-Journey: TypeAlias = tuple[bytes, list[list[tuple[int, bytes]]]]
+# A member's state and its rounds. A round is a list of tasks, each with the number of its shard.
+TaskChain: TypeAlias = tuple[bytes, list[list[tuple[int, bytes]]]]
 
-_SECONDS_BETWEEN_LOOKS = 1
+_POLL_SECONDS = 1
 _MOST_ATTEMPTS = 3
 
 
@@ -66,15 +66,15 @@ class Workers:
         """Frees what the workers hold for this call."""
         release(self._anchor)
 
-    def share(self, packed: bytes) -> None:
+    def broadcast(self, serialized: bytes) -> None:
         raise NotImplementedError
 
-    def travel(self, journeys: list[Journey]) -> list[bytes]:
+    def run_tasks(self, chains: list[TaskChain]) -> list[bytes]:
         ends = []
-        for state, rounds in journeys:
-            for legs in rounds:
-                copies = [self._leg(shard, state, leg) for shard, leg in legs]
-                state = copies[0] if len(copies) == 1 else delayed(_average)(copies)
+        for state, rounds in chains:
+            for tasks in rounds:
+                replicas = [self._shard_task(shard, state, task) for shard, task in tasks]
+                state = replicas[0] if len(replicas) == 1 else delayed(_average)(replicas)
             ends.append(state)
         return self.gather(ends)
 
@@ -88,7 +88,7 @@ class Workers:
         results = asyncio.run_coroutine_threadsafe(fetch(), self._client.loop.asyncio_loop)
         last_able = time.monotonic()
         try:
-            while not wait([results], _SECONDS_BETWEEN_LOOKS).done:
+            while not wait([results], _POLL_SECONDS).done:
                 obstacle = _obstacle(self._workers())
                 if obstacle is None:
                     last_able = time.monotonic()
@@ -102,7 +102,7 @@ class Workers:
             results.cancel()
             release(futures)
 
-    def _leg(self, shard: int, state: Any, leg: bytes) -> Any:
+    def _shard_task(self, shard: int, state: Any, task: bytes) -> Any:
         raise NotImplementedError
 
     def _submit(self, tasks: Sequence[Any]) -> list[Future]:
@@ -115,7 +115,7 @@ class Workers:
 
     def _workers(self) -> list[Any]:
         client = self._client
-        self._lost = True  # until it answers
+        self._lost = True  # It counts as lost until the scheduler answers.
         if client.status != "running":
             raise _core.Error("the cluster was lost: its client is not connected")
         try:
@@ -140,9 +140,9 @@ def _average(states: list[bytes]) -> bytes:
 class _Resident(WorkerPlugin):
     """Dask gives a plugin to each worker exactly once, also to those that join or restart."""
 
-    def __init__(self, kind: Callable[[Any], Any], packed: bytes) -> None:
+    def __init__(self, kind: Callable[[Any], Any], serialized: bytes) -> None:
         self.kind = kind
-        self.value: Any = packed
+        self.value: Any = serialized
 
     def setup(self, worker: object) -> None:
         self.value = self.kind(np.frombuffer(self.value, np.uint8))
@@ -161,27 +161,27 @@ class WholeTable(Workers):
         self._kind = kind
         self._name: str | None = None
 
-    def share(self, packed: bytes) -> None:
+    def broadcast(self, serialized: bytes) -> None:
         self._name = f"tabmlp-{uuid.uuid4().hex}"
         # Dask tells every worker, and fails if one of them retires or dies just then.
         for _ in range(_MOST_ATTEMPTS):
             with suppress(OSError):
-                self._client.register_plugin(_Resident(self._kind, packed), name=self._name)
+                self._client.register_plugin(_Resident(self._kind, serialized), name=self._name)
                 return
             self._workers()
         raise _core.Error("workers keep leaving as the table reaches them; they may lack memory")
 
-    def try_out(self, trials: list[bytes]) -> list[bytes]:
-        return self.gather([self._task("trial", "try_out", trial) for trial in trials])
+    def run_trials(self, trials: list[bytes]) -> list[bytes]:
+        return self.gather([self._task("trial", "run_trial", trial) for trial in trials])
 
     def close(self) -> None:
         super().close()
         if self._name is not None and not self._lost:
-            with suppress(OSError):  # a worker that has left holds nothing
+            with suppress(OSError):  # A worker that has left holds nothing.
                 self._client.unregister_worker_plugin(self._name)
 
-    def _leg(self, shard: int, state: Any, leg: bytes) -> Any:
-        return self._task("member", "travel", state, leg)
+    def _shard_task(self, shard: int, state: Any, task: bytes) -> Any:
+        return self._task("member", "run_task", state, task)
 
     def _task(self, label: str, method: str, *arguments: Any) -> Any:
         return delayed(_with_resident, name=f"tabmlp-{label}")(self._name, method, *arguments)
