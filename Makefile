@@ -56,6 +56,7 @@ demo: build
 lint: configure-python
 	@scripts/setup.sh lint
 	@echo clang-format; clang-format-14 --dry-run --Werror $(CXX_FILES)
+	$(VENV)/bin/python scripts/check_layers.py
 	$(VENV)/bin/ruff format --check
 	$(VENV)/bin/ruff check
 	$(if $(TYPED_PYTHON),$(VENV)/bin/mypy $(TYPED_PYTHON))

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <optional>
 
+#include "base/statistics.h"
 #include "base/strings.h"
 #include "metrics/labels.h"
 #include "schema/rows.h"
@@ -20,11 +21,6 @@ constexpr std::size_t kFewestDistinct = 5;
 // One end may have this many distinct outliers, or one for every hundred rows if that is more.
 constexpr std::size_t kMostOutliers = 3;
 constexpr double kRangesAway = 5;
-
-void sort_unique(std::vector<double>& values) {
-  std::ranges::sort(values);
-  values.erase(std::unique(values.begin(), values.end()), values.end());
-}
 
 // Returns the maximum if the largest few values are outliers. A long tail thins out gradually,
 // while a typing error or a code for "unknown" lies several times the range of all other values

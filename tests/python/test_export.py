@@ -74,6 +74,14 @@ def test_onnx_regression_matches_predict(tmp_path, flags):
     np.testing.assert_allclose(values, expected, rtol=1e-5, atol=1e-4 * frame.y.std())
 
 
+def test_onnx_carries_a_ridge_member(tmp_path):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 20))).add_prefix("x")
+    model = train(tmp_path, frame.assign(y=frame.sum(axis=1)), "--preset best --hidden 8")
+    assert "ridge" in run("show", model).stdout
+    (values,) = export(model).run(["prediction"], {name: feed(frame[name]) for name in frame})
+    np.testing.assert_allclose(values, predict(model, frame).y, atol=1e-4)
+
+
 @pytest.mark.parametrize("classes", [2, 3])
 @pytest.mark.parametrize(
     "flags", ["--epochs 6", PLAIN + "--loss binary_cross_entropy", "--preset perceptron"]
