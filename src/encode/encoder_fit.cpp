@@ -104,8 +104,8 @@ Encoder list_inputs(const Schema& schema, std::span<const Values> columns, RowSp
     }
   }
   if (!dropped.empty()) {
-    context.notice(fmt::format("dropped {} with gaps: {}", counted(dropped.size(), "column"),
-                               join(dropped, ", ")));
+    context.notice(fmt::format("dropped {} with missing values: {}",
+                               counted(dropped.size(), "column"), join(dropped, ", ")));
   }
   return encoder;
 }

@@ -26,7 +26,7 @@ Markup cell(std::string_view plain) {
 // Describes how each feature column is encoded, in the order of the schema's features.
 std::vector<std::string> describe_encodings(const ModelParts& parts) {
   const auto features = parts.schema.with_role(Role::feature);
-  std::vector<std::string> descriptions(features.size(), "dropped, for its gaps");
+  std::vector<std::string> descriptions(features.size(), "dropped, for its missing values");
   for (const NumericEncoder& encoder : parts.encoder.numerics) {
     const std::string scaled =
         !encoder.quantiles.empty()
@@ -36,7 +36,7 @@ std::vector<std::string> describe_encodings(const ModelParts& parts) {
     descriptions[encoder.source] =
         features[encoder.source]->type == ColumnType::date
             ? "trend and cycles"
-            : fmt::format("{}; gaps become {}", scaled, number_text(encoder.fill));
+            : fmt::format("{}; missing values become {}", scaled, number_text(encoder.fill));
   }
   for (const CategoryEncoder& encoder : parts.encoder.categories) {
     descriptions[encoder.source] =

@@ -34,7 +34,10 @@ Sample::Sample(const Table& whole, const Schema& full_schema)
     const Cells& all = column.cells();
     Cells cells;
     cells.declared = all.declared;
+    cells.stored = all.stored;
     for (const std::uint32_t row : rows) {
+      if (row < all.period_ordinals.size())
+        cells.period_ordinals.push_back(all.period_ordinals[row]);
       all[row].is_word() ? cells.push_word(all.words()[all[row].word()]) : cells.push(all[row]);
     }
     columns.emplace_back(column.name(), std::move(cells));

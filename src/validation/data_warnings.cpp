@@ -95,7 +95,8 @@ DataChecks::DataChecks(const Schema& schema, std::span<const Values> targets) {
     unlabelled += has_target(targets, row) ? 0 : 1;
   if (unlabelled > 0) {
     about_targets_.push_back(
-        fmt::format("{} has gaps: left out {} with no target; fill them in if they should count",
+        fmt::format("{} has missing values: left out {} with no target; fill them in if they "
+                    "should count",
                     quote(columns[0]->name), counted(unlabelled, "row")));
   }
   for (std::size_t j = 0; j < columns.size(); ++j) {

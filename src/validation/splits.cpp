@@ -157,7 +157,9 @@ Parts assign_groups(const SplitRules& rules, std::span<const double> fractions, 
 // rows. Equal values stay together, so few distinct values may give fewer parts.
 Parts cut_ranges(const SplitRules& rules, std::span<const double> fractions) {
   if (std::ranges::any_of(rules.times, [](double time) { return std::isnan(time); })) {
-    fail("the --time column has gaps, so some rows cannot be put in order; fill or remove them");
+    fail(
+        "the --time column has missing values, so some rows cannot be put in order; fill or remove "
+        "them");
   }
   const std::span<const double> values = rules.times.empty() ? rules.split_keys : rules.times;
   Rows order = all_rows(rules.rows);

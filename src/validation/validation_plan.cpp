@@ -16,19 +16,19 @@ constexpr double kDefaultHoldout = 0.2;
 constexpr std::size_t kFewestRowsToValidate = 10;
 constexpr double kInnerFoldFraction = 0.25;
 
-std::vector<std::string> choose_group_columns(const Table& table, const Schema& schema,
-                                              const Options& options, const Context& context) {
+void choose_group_columns(ValidationPlan& plan, const Table& table, const Schema& schema,
+                          const Options& options, const Context& context) {
   if (options.time && options.group) {
     context.notice(fmt::format(
         "with --time and --group, {} is not a feature, and later rows are scored by networks that "
         "saw no row of their group; to score the future of known series, drop --group",
         quote(*options.group)));
   }
-  if (options.group) return {*options.group};
-  const auto repeated = find_repeated_ids(table, schema, options);
-  if (!repeated) return {};
-  context.notice(repeated->message);
-  return repeated->columns;
+  if (options.group) plan.group_columns = {*options.group};
+  if (const auto ids = find_repeated_ids(table, schema, options)) {
+    plan.group_columns = ids->columns;
+    ids->columns.empty() ? plan.warnings.push_back(ids->message) : context.notice(ids->message);
+  }
 }
 
 std::vector<Split> cross_validation(const Table& table, const Schema& schema,
@@ -127,7 +127,7 @@ ValidationPlan plan_validation(const Table& table, const Schema& schema, const O
                                const Context& context) {
   ValidationPlan plan;
   if (valid_rows.empty() || options.group)
-    plan.group_columns = choose_group_columns(table, schema, options, context);
+    choose_group_columns(plan, table, schema, options, context);
   plan.splitter =
       make_splitter(table, schema, options, target_columns, plan.group_columns, row_keys);
   Split outer = options.holdout > 0 ? plan.splitter.holdout(target_columns.rows, *options.holdout)

@@ -43,6 +43,7 @@ struct ValidationPlan {
   Rows held_out{};  // The rows that only score the finished model.
   std::vector<Fold> folds{};
   std::string method{};  // Such as "5 folds", or empty if there is no validation to report.
+  std::vector<std::string> warnings{};  // Reasons to doubt the score that these folds give.
 
   // Places among `folds` of those that have validation rows.
   [[nodiscard]] std::vector<std::size_t> validated_folds() const;

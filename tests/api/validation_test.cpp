@@ -123,6 +123,15 @@ TEST(Folds, AnIdThatRepeatsBindsThemUnlessTheUserChooses) {
   EXPECT_EQ(validation("id = 'customer'; group = 'visit'").method, "5 folds, grouped by visit");
 }
 
+TEST(Folds, AnIdOfOverAThirdOfTheRowsLeavesThemUnboundWithAWarning) {
+  const Table table = with_column(sample_table(120), column_of("customer", 120, [](int r) {
+                                    return fmt::format("c{}", r < 60 ? 0 : r);
+                                  }));
+  const Model model = train(table, recipe("preset = 'fast'; id = 'customer'"));
+  EXPECT_EQ(model.validation()->method, "5 folds");
+  EXPECT_THAT(model.warnings(), testing::Contains(HasSubstr("one id holds 60 of the 120 rows")));
+}
+
 Table dated_table(double drift) {
   const Table table({noise_column("x", 600, 1), noise_column("noise", 600, 2)});
   return Table({*table.find("x"),
