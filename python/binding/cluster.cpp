@@ -5,7 +5,6 @@
 #include "binding.h"
 #include "call.h"
 #include "distributed/messages.h"
-#include "ensemble/parts.h"
 
 namespace tabmlp::python {
 namespace {

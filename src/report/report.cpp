@@ -82,20 +82,20 @@ std::string full_page(const Model& model, const Verdict& verdict, const std::str
 
 }  // namespace
 
-std::string report(const Model& model, const Table& labelled, const ReportOptions& given,
+std::string report(const Model& model, const Table& labelled, const ReportOptions& options,
                    const Context& context) {
-  ReportOptions options = given;
+  ReportOptions shown = options;
   const int threads = threads_or_default(options.threads);
   const Sample sample(labelled, model.parts().schema);
-  const Results results = predict_sample(model, sample, threads, options.warnings, context);
+  const Results results = predict_sample(model, sample, threads, shown.warnings, context);
   const std::string rows =
       fmt::format("{} of {}", counted(results.rows.size(), "row"), sample.name);
   Verdict verdict{rows, score_rows(model, results.labels, results.predicted)};
   if (auto warning = evaluation_warning(model, verdict.validation))
-    options.warnings.push_back(std::move(*warning));
+    shown.warnings.push_back(std::move(*warning));
   // The caller already knows the warnings that it passed in, so it is told only of new ones.
-  for (const std::string& text : std::span(options.warnings).subspan(given.warnings.size())) {
-    if (std::ranges::count(given.warnings, text) == 0) context.warn(text);
+  for (const std::string& text : std::span(shown.warnings).subspan(options.warnings.size())) {
+    if (std::ranges::count(options.warnings, text) == 0) context.warn(text);
   }
 
   // The given rows may be the training rows, on which the score would be too good. So the verdict
@@ -114,13 +114,13 @@ std::string report(const Model& model, const Table& labelled, const ReportOption
     verdict.others = {{"On the given rows", score, results_on}};
   }
   add_linear_baseline(verdict, model, sample, true, nullptr, threads, context);
-  return full_page(model, verdict, results_on, sample, sample, results, options, context);
+  return full_page(model, verdict, results_on, sample, sample, results, shown, context);
 }
 
 std::string training_report(const TrainedModel& model, const Table& table,
-                            const ReportOptions& given, const Context& context,
+                            const ReportOptions& options, const Context& context,
                             const Table* valid) {
-  ReportOptions options = given;
+  ReportOptions shown = options;
   const int threads = threads_or_default(options.threads);
   const Sample data(table, model.parts().schema);
   const Sample scored = valid != nullptr ? Sample(*valid, model.parts().schema) : data;
@@ -128,7 +128,7 @@ std::string training_report(const TrainedModel& model, const Table& table,
       model.validation() && valid == nullptr
           ? results_of(model, data,
                        take_rows(model.out_of_fold.values, data.rows, model.parts().target.width()))
-          : predict_sample(model, scored, threads, options.warnings, context);
+          : predict_sample(model, scored, threads, shown.warnings, context);
   Verdict verdict =
       model.validation()
           ? Verdict{kUnseenRows, *model.validation(), model.training[model.metric()]}
@@ -141,7 +141,7 @@ std::string training_report(const TrainedModel& model, const Table& table,
     add_linear_baseline(verdict, model, data, false, valid != nullptr ? &scored.table : nullptr,
                         threads, context);
   }
-  return full_page(model, verdict, verdict.scored_on, data, scored, results, options, context);
+  return full_page(model, verdict, verdict.scored_on, data, scored, results, shown, context);
 }
 
 std::string data_report(const Table& table, const Options& options, const Context& context) {

@@ -230,8 +230,8 @@ Push runs(const ArrowSchema& field) {
       std::int64_t first = 0;
       for (std::int64_t last = ends.length - 1; first < last;) {
         const std::int64_t run = (first + last) / 2;
-        const auto end = static_cast<std::int64_t>(load<T>(ends.buffers[1], ends.offset + run));
-        end <= index ? first = run + 1 : last = run;
+        const T end = load<T>(ends.buffers[1], ends.offset + run);
+        std::cmp_less_equal(end, index) ? first = run + 1 : last = run;
       }
       push_row(push_value, *array.children[1], first, cells);
     };
