@@ -40,7 +40,7 @@ target_compile_features(tabmlp PUBLIC cxx_std_20)
 target_link_libraries(tabmlp PRIVATE $<BUILD_INTERFACE:tabmlp_internal>)
 
 if(TABMLP_PRECOMPILE)
-  target_precompile_headers(tabmlp PRIVATE <algorithm> <atomic> <chrono> <cmath> <fmt/core.h> <functional>
+  target_precompile_headers(tabmlp PRIVATE <algorithm> <atomic> <chrono> <cmath> <functional>
                                            <memory> <mutex> <optional> <span> <string> <thread> <vector>)
 endif()
 

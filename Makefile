@@ -63,11 +63,12 @@ lint: configure-python
 	run-clang-tidy-19 -p build -j $(JOBS) -quiet '^$(CURDIR)/(src|tests|bench|python)/'
 
 # The C++ tests under AddressSanitizer and UndefinedBehaviorSanitizer; threads under ThreadSanitizer.
+# The statistical tests train at full size, which would take minutes there; `make test` runs them.
 sanitize:
 	@scripts/setup.sh build
 	cmake --preset sanitizers $(CMAKE_FLAGS)
 	cmake --build build/sanitizers -j $(JOBS)
-	ctest --test-dir build/sanitizers -j $(JOBS) --output-on-failure
+	GTEST_FILTER='-Accuracy.*:Calibration.*' ctest --test-dir build/sanitizers -j $(JOBS) --output-on-failure
 	cmake --preset threads $(CMAKE_FLAGS)
 	cmake --build build/threads -j $(JOBS) --target test_threads
 	build/threads/tests/test_threads

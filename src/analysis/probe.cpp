@@ -45,7 +45,9 @@ Matrix<float> layer_outputs(const ModelParts& parts, std::span<const Values> fea
                             ThreadPool& pool) {
   const Member& member = leading_member(parts);
   if (member.mlp() == nullptr)
-    fail("no network earned a place in this model, so it has no layers to embed rows in");
+    fail(
+        "no network earned a place in this model, so it has no layers to embed rows in; "
+        "train with --preset default");
   if (layer < 1 || layer > leading_layers(parts))
     fail<UsageError>("--layer must be from 1 to {}, which is the output layer",
                      leading_layers(parts));

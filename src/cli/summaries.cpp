@@ -50,8 +50,9 @@ std::string classes_table(const Scores& scores, const std::string& heading) {
 std::string goal_of(const Model& model) {
   const std::string classes =
       model.is_classifier() ? ", " + counted(model.classes().size(), "class") : "";
-  return fmt::format("{} ({}{})", printable(join(model.targets(), ", ")), name_of(task_of(model)),
-                     classes);
+  const auto& quantile = model.options().quantile;
+  return fmt::format("{}{} ({}{})", quantile ? fmt::format("the {} quantile of ", *quantile) : "",
+                     printable(join(model.targets(), ", ")), name_of(task_of(model)), classes);
 }
 
 std::string verdict_on(const Model& model) {
@@ -82,7 +83,7 @@ std::string layers_of(const SettingSummary& setting) {
     parameters += layer.parameters;
   }
   return fmt::format("\nSetting {}: {} of {}, {:.0f}% of the blend\n{}", printable(setting.name),
-                     counted(setting.members, "network"), counted(parameters, "parameter"),
+                     counted(setting.members, "member"), counted(parameters, "parameter"),
                      100 * setting.share, aligned(grid, "<>"));
 }
 
@@ -100,7 +101,7 @@ std::string history_of(const Model& model) {
       grid.back().push_back(number_text(value));
     }
   }
-  return "\nHistory, at the epoch whose weights were kept\n" + aligned(grid, "<>");
+  return "\nEach network that was trained, at its best epoch\n" + aligned(grid, "<>");
 }
 
 std::string values_of(const InspectedColumn& column) {

@@ -111,9 +111,15 @@ std::vector<MemberConfig> choose_configs(const Dataset& dataset, std::optional<d
       context.notice("the time limit leaves room only for the fast preset's networks");
       return dataset.preset.members(merge(dataset.options, {.preset = "fast"}), shape);
     }
-    context.notice(fmt::format("the time limit leaves room for {} of the {} settings",
-                               run.configuration, configs.size()));
-    configs.resize(run.configuration);
+    // Members that are not networks cost almost nothing, so they stay.
+    const std::size_t all = configs.size();
+    const auto is_network = [](const MemberConfig& config) {
+      return std::holds_alternative<TunedMlpConfig>(config.kind);
+    };
+    const auto later = configs.begin() + static_cast<std::ptrdiff_t>(run.configuration);
+    configs.erase(std::remove_if(later, configs.end(), is_network), configs.end());
+    context.notice(
+        fmt::format("the time limit leaves room for {} of the {} settings", configs.size(), all));
     break;
   }
   return configs;

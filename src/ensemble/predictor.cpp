@@ -69,7 +69,8 @@ Predictions Predictor::predict(const Table& table, const Context& context) {
 }
 
 // An interval is the estimate plus two quantiles of the validation residuals, which leave out the
-// same fraction on each side. If need be, it is widened to contain the prediction.
+// same fraction on each side. If need be, it is widened to contain the prediction, unless that
+// is itself a quantile, which may well lie outside.
 void Predictor::add_intervals(Predictions& predictions,
                               const std::vector<double>& estimates) const {
   const ModelParts& parts = model_.parts();
@@ -78,8 +79,9 @@ void Predictor::add_intervals(Predictions& predictions,
   predictions.low = predictions.high = estimates;
   for (std::size_t target = 0; target < width; ++target) {
     const auto residuals = std::span(parts.residuals).subspan(target * count, count);
-    const double below = std::min(0.0, quantile(residuals, (1 - *options_.interval) / 2));
-    const double above = std::max(0.0, quantile(residuals, (1 + *options_.interval) / 2));
+    const double slack = parts.target.objective.loss == Loss::pinball ? HUGE_VAL : 0;
+    const double below = std::min(slack, quantile(residuals, (1 - *options_.interval) / 2));
+    const double above = std::max(-slack, quantile(residuals, (1 + *options_.interval) / 2));
     for (std::size_t i = target; i < estimates.size(); i += width) {
       predictions.low[i] += below;
       predictions.high[i] += above;

@@ -24,8 +24,10 @@ Options complete_options(Options options, Task task) {
   if (traits.task != task)
     fail<UsageError>("the perceptron only classifies; for regression use --preset plain");
   if (options.metric == "deviance" && !traits.reports_deviance)
-    fail<UsageError>("--metric deviance does not apply to the loss {}; use rmse or mae",
-                     name_of(loss));
+    fail<UsageError>(
+        "--metric deviance does not apply to the loss {}; use rmse or mae, or --preset plain "
+        "with --loss poisson or pinball",
+        name_of(loss));
   if (!options.metric) options.metric = traits.default_metric;
   if (find_option("loss").applies_to(family_of(options))) options.loss = name_of(loss);
   return options;

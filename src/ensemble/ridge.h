@@ -7,8 +7,9 @@
 #include "mlp/inference.h"
 #include "tabmlp/model.h"
 
-// Ridge regression on the dense inputs, as a member of an ensemble. It is solved in closed form, so
-// on a small table it finds a nearly linear law that a network would blur.
+// Ridge regression on the dense inputs, as a member of an ensemble. Those inputs are clipped and
+// rescaled columns, so it fits a smooth additive law, and on a small table it errs less than a
+// network does.
 namespace tabmlp {
 
 struct RidgeConfig {

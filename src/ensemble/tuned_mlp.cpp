@@ -99,7 +99,7 @@ void describe_training(Learner& learner, StoppingConfig& stopping, const TunedMl
                                        : tuned.epochs * std::pow(rows / 10000, -0.35);
   learner.state.total_steps =
       std::llround(std::ceil(epochs * static_cast<double>(learner.steps_per_epoch())));
-  // An evaluation costs a twelfth of an epoch, and a short run has no time to overfit.
+  // An evaluation costs about a twelfth of an epoch, so there is at most one in 1.5 epochs.
   stopping = {
       .monitor = dataset.preset.calibrate ? Monitor::calibrated_loss : Monitor::loss,
       .evaluations = static_cast<int>(std::clamp<double>(epochs / 1.5, 1, kMostEvaluations)),

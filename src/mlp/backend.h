@@ -27,8 +27,8 @@ struct OutputRequest {
 //   The loop writes `until`, `total_steps` and `learning_rate_scale` between calls, and the back
 //   end reads them again at the start of each advance().
 //
-//   The back end writes `step`, and adds to the loss sums and the seen rows, in host memory before
-//   advance() returns. The loop reads those sums and rows, and clears them.
+//   The back end writes `step`, and adds to `loss_sum`, `loss_rows`, `seen_rows` and
+//   `seen_outputs`, in host memory before advance() returns. The loop reads and clears those four.
 //
 //   The back end owns the weights and the moments, whose host copies are stale until fetch(). The
 //   loop never writes them. A callback may, but only under the CPU back end, which has no copies.

@@ -103,10 +103,10 @@ struct StepSchedule {
   double l1_total = 0;
 };
 
-// A learner may be handed its rows one part at a time. This says where the present part belongs.
+// On a cluster, a learner gets its rows one shard at a time. This says where in an epoch it is.
 struct RowCursor {
-  std::size_t epoch_rows = 0;  // The number of rows in all parts, or 0 if there is only one.
-  std::int64_t shuffle = 0;    // The number of the part's first shuffle,
+  std::size_t epoch_rows = 0;  // The number of rows in all shards, or 0 if there is only one.
+  std::int64_t shuffle = 0;    // The number of the shard's first shuffle,
   std::int64_t step = 0;       // and the step at which that begins.
 };
 

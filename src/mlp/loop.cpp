@@ -117,7 +117,8 @@ class Loop {
     const double planned =
         flops([&](std::size_t index, const Learner&) { return planned_steps(index); });
     const double pace = (done - flops_at_start_) / Seconds(now - start_).count();
-    // The last evaluation predicts a quarter as many rows as an epoch has, at under half the cost.
+    // Time is kept for the last evaluation, which costs about an eighth of an epoch: it predicts a
+    // quarter as many rows, and a prediction costs under half as much as a training step.
     const double last_evaluation =
         flops([](std::size_t, const Learner& l) { return l.steps_per_epoch(); }) / 8;
     const double affordable = pace * Seconds(deadline - now).count() - last_evaluation;

@@ -140,8 +140,8 @@ struct Block {
 //   sparse              [sparse input][sparse_units()]
 //   categorical         [table row][kEmbedding]
 //   numeric_linear      [numeric embedding][a, A], each of them kEmbedding wide
-//   numeric_increments  [knot][kEmbedding], two knots to a row. f is their running sum, so a step
-//                       that raises one knot also raises those above it, which keeps f smooth.
+//   numeric_increments  [knot][kEmbedding], stored in rows of 16 floats. f is their running sum, so
+//                       a step that raises one knot raises those above it, which keeps f smooth.
 //   scale, bias, mix    [unit]
 //   weight              [input][output]
 struct Layout {

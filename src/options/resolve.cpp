@@ -21,7 +21,7 @@ bool has_layers(const Options& o) { return !o.hidden || !o.hidden->empty(); }
 bool waits(const Options& o) { return o.patience || on_plateau(o); }
 
 // In the order of options.def, so that each sees the defaults of those it depends on.
-constexpr std::array<Condition, 20> kConditions = {{
+constexpr auto kConditions = std::to_array<Condition>({
     {"fill_value", "--fill constant", [](const Options& o) { return o.fill == "constant"; }},
     {"target_scaling", "regression, with a loss other than poisson",
      [](const Options& o) { return o.task != "classification" && o.loss != "poisson"; }},
@@ -46,7 +46,7 @@ constexpr std::array<Condition, 20> kConditions = {{
     {"class_weight", "classification", [](const Options& o) { return o.task != "regression"; }},
     {"oof", "validation rows from the training file",
      [](const Options& o) { return !o.valid && o.holdout != 0.0; }},
-}};
+});
 
 [[noreturn]] void refuse(const OptionInfo& info, const Options& options) {
   const Family family = family_of(options);
@@ -95,6 +95,16 @@ Options resolve(Options options) {
     }
   }
   return options;
+}
+
+option::Text implied_task(const Options& options) {
+  const auto task = [](bool classes) { return classes ? "classification" : "regression"; };
+  const option::Text& metric = options.metric;
+  if (options.task) return options.task;
+  if (metric) return task(metric == "log_loss" || metric == "accuracy" || metric == "auc");
+  if (options.loss) return task(options.loss->ends_with("cross_entropy"));
+  if (!options.class_weight.empty()) return "classification";
+  return std::nullopt;
 }
 
 Options without_run_options(Options options) {

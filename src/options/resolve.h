@@ -11,6 +11,9 @@ Family family_of(const Options& options);
 // would have no effect beside the others.
 Options resolve(Options options);
 
+// The task that the options name, or else the one that their metric, loss or class weights imply.
+option::Text implied_task(const Options& options);
+
 // The options that a model keeps.
 Options without_run_options(Options options);
 

@@ -184,12 +184,16 @@ void add_inside(Page& page, const Model& model, const Sample& sample,
   page.section("Inside the model");
   page.paragraph(
       fmt::format("Importance and dependence use {}{}; whiskers span one deviation over {} "
-                  "shuffles. Layers are those of {}, on {}.",
+                  "shuffles.{}",
                   probe.scope(),
                   ranked.size() < features.size()
                       ? fmt::format(", and {} of the columns, ranked by correlation", ranked.size())
                       : "",
-                  Probe::kShuffles, describe_leading_member(parts), counted(rows.size(), "row")),
+                  Probe::kShuffles,
+                  layers == 0
+                      ? ""
+                      : fmt::format(" Layers are those of {}, on {}.",
+                                    describe_leading_member(parts), counted(rows.size(), "row"))),
       "note");
   page.charts(charts);
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "base/buffer.h"
 #include "base/strings.h"
@@ -71,35 +72,45 @@ Options linear_options(const Model& model, const Sample& sample, bool new_folds)
                          .batch_size = kBaselineBatch});
 }
 
+// Trains linear models with several weight decays, and records the best score in the verdict.
+void search_penalty(Verdict& verdict, const Table& table, Options options, const Table* valid,
+                    const Context& context) {
+  const double usual_penalty = *options.weight_decay;
+  const auto metric = from_name<Metric>(*options.metric);
+  double least = HUGE_VAL;
+  // Tries the usual weight decay times 10^exponent, and says whether that lowered the error by 1%.
+  const auto improves = [&](int exponent) {
+    options.weight_decay = usual_penalty * std::pow(10, exponent);
+    const auto validation =
+        fit_model(table, options, {.cancel = context.cancel}, valid).validation();
+    if (!validation) return false;
+    const double score = validation->scores[*options.metric];
+    const double error = as_error(metric, score);
+    if (!(error >= as_error(metric, verdict.linear))) {
+      verdict.linear = score;
+      verdict.linear_method = validation->method;
+    }
+    return error < 0.99 * std::exchange(least, std::min(least, error));
+  };
+  // Try weaker penalties and, if those do not help, stronger ones.
+  if (!improves(0)) return;
+  if (improves(-1)) {
+    improves(-2);
+  } else if (improves(1)) {
+    improves(2);
+  }
+}
+
 }  // namespace
 
 void add_linear_baseline(Verdict& verdict, const Model& model, const Sample& sample, bool new_folds,
                          const Table* valid, int threads, const Context& context) {
   try {
-    Options options = merge(linear_options(model, sample, new_folds), {.threads = threads});
-    const double usual_penalty = *options.weight_decay;
-    const auto metric = from_name<Metric>(model.metric());
-    // Trains with the usual weight decay times 10^exponent, and records the score if it is the best
-    // so far. Returns whether it was the first score, or lowered the error by at least 1%.
-    const auto improves = [&](int exponent) {
-      options.weight_decay = usual_penalty * std::pow(10, exponent);
-      const auto validation =
-          fit_model(sample.table, options, {.cancel = context.cancel}, valid).validation();
-      if (!validation) return false;
-      const double score = validation->scores[model.metric()];
-      const double ratio = as_error(metric, score) / as_error(metric, verdict.linear);
-      if (ratio >= 1) return false;
-      verdict.linear = score;
-      verdict.linear_method = validation->method;
-      return !(ratio > 0.99);
-    };
-    // Try weaker penalties and, if those do not help, stronger ones.
-    if (!improves(0)) return;
-    if (improves(-1)) {
-      improves(-2);
-    } else if (improves(1)) {
-      improves(2);
-    }
+    const Options options = merge(linear_options(model, sample, new_folds), {.threads = threads});
+    search_penalty(verdict, sample.table, options, valid, context);
+    // Most pairs of words occur once, and no penalty makes up for so many useless inputs.
+    if (!options.text.empty() && options.ngrams > 1)
+      search_penalty(verdict, sample.table, merge(options, {.ngrams = 1}), valid, context);
     if (new_folds || sample.rows.size() < sample.whole_rows)
       verdict.linear_method += " of " + counted(sample.rows.size(), "row");
   } catch (const Interrupted&) {

@@ -25,7 +25,7 @@ std::vector<std::string> lines_of(const LayerSummary& layer) {
 std::string title_of(const SettingSummary& setting) {
   const std::string weight =
       setting.share < 0.999 ? fmt::format(", {:.0f}% of the blend", 100 * setting.share) : "";
-  return fmt::format("{}: {}{}", setting.name, counted(setting.members, "network"), weight);
+  return fmt::format("{}: {}{}", setting.name, counted(setting.members, "member"), weight);
 }
 
 // Embeddings work in parallel and all feed the layer after them, so they are drawn side by side.

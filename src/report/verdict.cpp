@@ -94,8 +94,12 @@ void add_verdict(Page& page, const Model& model, const Verdict& verdict) {
   const char* other = model.is_classifier() ? (name == "accuracy" ? "auc" : "accuracy")
                       : name == "r2"        ? "mae"
                                             : "r2";
-  tiles.push_back({fmt::format("This model's {}", other), number_text(validation.scores[other]),
-                   counted(validation.rows, "row")});
+  if (const auto& quantile = model.options().quantile) {
+    tiles.push_back({"It predicts the quantile", number_text(*quantile), "and not the mean"});
+  } else {
+    tiles.push_back({fmt::format("This model's {}", other), number_text(validation.scores[other]),
+                     counted(validation.rows, "row")});
+  }
 
   page.section("Verdict");
   page.boxes("tiles", tiles);

@@ -148,7 +148,7 @@ TypeGuess guess_for_numbers(const RawColumn& raw, const Numbers& numbers,
   }
   const std::size_t distinct = Spellings(raw).cells.size();
   if (named == IdName::suffix ? 20 * distinct >= 19 * raw.rows() : distinct == raw.rows()) {
-    return {ColumnType::id, "its values are distinct", named != IdName::no};
+    return {ColumnType::id, "all or nearly all of its values are distinct", named != IdName::no};
   }
   if (named == IdName::suffix) return {ColumnType::categorical, "its name says it holds codes"};
   if (coded) return {ColumnType::categorical, "leading zeros suggest codes"};
@@ -182,7 +182,7 @@ TypeGuess guess_for_words(const RawColumn& raw, const Numbers& numbers) {
 
   const bool unique = 20 * distinct >= 19 * raw.rows();
   if (unique && id_name(raw.column.name()) != IdName::no) {
-    return {ColumnType::id, "its values are distinct", true};
+    return {ColumnType::id, "all or nearly all of its values are distinct", true};
   }
   const double length = words / static_cast<double>(distinct);
   const bool varied = 2 * distinct > raw.filled() && distinct > 2;
@@ -194,7 +194,8 @@ TypeGuess guess_for_words(const RawColumn& raw, const Numbers& numbers) {
                                           ? "its numbers are stored as strings"
                                           : "its numbers are mixed with words or differ in unit";
   if (unique && raw.rows() >= 20) {
-    return {ColumnType::id, "its values are distinct" + (numeric ? " and " + why_not_numeric : "")};
+    return {ColumnType::id, "all or nearly all of its values are distinct" +
+                                (numeric ? " and " + why_not_numeric : "")};
   }
   if (numeric && distinct > 10) return {ColumnType::categorical, why_not_numeric};
   return {ColumnType::categorical};

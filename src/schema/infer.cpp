@@ -8,6 +8,7 @@
 
 #include "base/machine.h"
 #include "base/thread_pool.h"
+#include "options/resolve.h"
 #include "schema/dates.h"
 #include "schema/guess.h"
 #include "schema/levels.h"
@@ -80,19 +81,11 @@ std::vector<ColumnRequest> column_requests(const Schema& schema, const Options& 
   return requests;
 }
 
-std::optional<Task> task_asked(const Options& o) {
-  const auto task = [](bool classes) { return classes ? Task::classification : Task::regression; };
-  if (o.task) return from_name<Task>(*o.task);
-  if (o.metric) return task(o.metric == "log_loss" || o.metric == "accuracy" || o.metric == "auc");
-  if (o.loss) return task(o.loss->ends_with("cross_entropy"));
-  if (!o.class_weight.empty()) return Task::classification;
-  return std::nullopt;
-}
-
 // Sets the task and the targets' types. Returns a notice if the task was a guess.
 std::string choose_task(const Table& table, const Options& options, Schema& schema,
                         std::vector<ColumnRequest>& requests) {
-  std::optional<Task> task = task_asked(options);
+  std::optional<Task> task;
+  if (const auto name = implied_task(options)) task = from_name<Task>(*name);
   if (options.target.size() > 1) {
     if (task == Task::classification) fail<UsageError>("classification takes one --target");
     task = Task::regression;

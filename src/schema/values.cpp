@@ -147,7 +147,7 @@ std::vector<double> read_times(const RawColumn& raw, const ColumnSchema& column,
 }
 
 std::vector<double> read_dates(const RawColumn& raw, ColumnSchema column, ColumnRecord& record) {
-  // Where training did not show the order, the one that an earlier chunk showed holds.
+  // If training left the order of day and month open, keep the one that an earlier chunk settled.
   if (column.date_order == DateOrder::unknown) column.date_order = record.date_order;
   Dates dates(raw, column);
   dates.require_order();

@@ -171,12 +171,26 @@ class Tuner {
         join(split(trim(recipe_text(changes)), '\n'), ", "));
   }
 
+  // A loss may bring its own default metric, and each loss and quantile has its own deviance.
+  void check_same_metric(const Model& model) {
+    const Options& options = model.options();
+    std::string metric = model.metric();
+    if (metric == "deviance")
+      metric = fmt::format("{} {}", *options.loss, options.quantile.value_or(0));
+    if (metric_.empty()) metric_ = metric;
+    if (metric != metric_)
+      fail<UsageError>(
+          "the trials' losses are scored in different ways, so they cannot be ranked; "
+          "score them all by --metric rmse or mae, or drop that --sweep");
+  }
+
   Trial to_trial(const Options& changes, const TrialResult& result) {
     Trial trial{.changes = changes, .seconds = result.seconds, .dropped = result.failure};
     if (const auto& model = result.model) {
       if (!model->validation())
         fail<UsageError>("tune ranks trials on validation rows, and there are none");
       check_same_rows(*model, changes);
+      check_same_metric(*model);
       sign_ = higher_is_better(from_name<Metric>(model->metric())) ? -1 : 1;
       trial.score = model->validation()->scores[model->metric()];
     }
@@ -198,6 +212,7 @@ class Tuner {
 
   const TrialRunner& runner_;
   Options options_;
+  std::string metric_;  // What the first trial was scored by.
   const Context& context_;
   Clock::time_point start_ = context_.started.value_or(Clock::now());
   Random random_{static_cast<std::uint64_t>(options_.seed.value_or(0))};

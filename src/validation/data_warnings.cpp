@@ -94,10 +94,10 @@ DataChecks::DataChecks(const Schema& schema, std::span<const Values> targets) {
   for (std::size_t row = 0; row < targets[0].rows(); ++row)
     unlabelled += has_target(targets, row) ? 0 : 1;
   if (unlabelled > 0) {
-    about_targets_.push_back(
-        fmt::format("{} has missing values: left out {} with no target; fill them in if they "
-                    "should count",
-                    quote(columns[0]->name), counted(unlabelled, "row")));
+    about_targets_.push_back(fmt::format(
+        "{} has missing values: left out {} with no target; fill them in if they "
+        "should count",
+        columns.size() > 1 ? "every target" : quote(columns[0]->name), counted(unlabelled, "row")));
   }
   for (std::size_t j = 0; j < columns.size(); ++j) {
     if (j < kMostCheckedTargets) detectors_.emplace_back(targets[j]);

@@ -92,9 +92,9 @@ std::vector<ColumnProfile> profile_columns(const Schema& schema, const Encoder& 
                                            std::span<const Values> features, RowSpan rows,
                                            const Options& options, ThreadPool& pool) {
   std::vector<bool> used(features.size());
-  for (const NumericEncoder& code : encoder.numerics) used[code.source] = true;
-  for (const CategoryEncoder& code : encoder.categories) used[code.source] = true;
-  for (const TextEncoder& code : encoder.texts) used[code.source] = true;
+  for (const NumericEncoder& each : encoder.numerics) used[each.source] = true;
+  for (const CategoryEncoder& each : encoder.categories) used[each.source] = true;
+  for (const TextEncoder& each : encoder.texts) used[each.source] = true;
   const auto columns = schema.with_role(Role::feature);
   const ColumnSchema* time = options.time ? &schema.column(*options.time) : nullptr;
   const auto sample = sample_rows(rows, kRowsForRange);
@@ -113,20 +113,25 @@ std::vector<ColumnProfile> approximate_profiles(const Encoder& encoder, const Sc
   // The encoder does not record how often a column had missing values, only whether it had any.
   constexpr double kWithMissing = 0.999;
   constexpr double kWithoutMissing = 0.1;
+  // A plain model, which has no quantiles, records not even that of a numeric column. With this
+  // fraction, only a column that is missing in every row gives a warning.
+  constexpr double kNotRecorded = 0.5;
   const auto columns = schema.with_role(Role::feature);
   std::vector<ColumnProfile> profiles(columns.size());
-  for (const CategoryEncoder& code : encoder.categories) {
-    profiles[code.source].unknown_fraction =
-        code.level_of("") >= 0 ? kWithMissing : kWithoutMissing;
+  for (const CategoryEncoder& each : encoder.categories) {
+    profiles[each.source].unknown_fraction =
+        each.level_of("") >= 0 ? kWithMissing : kWithoutMissing;
   }
-  for (const NumericEncoder& code : encoder.numerics) {
-    if (code.date_part != DatePart::value) continue;
-    ColumnProfile& profile = profiles[code.source];
-    profile.unknown_fraction = code.flags_missing ? kWithMissing : kWithoutMissing;
-    if (code.quantiles.empty() || columns[code.source]->type != ColumnType::numeric) continue;
-    profile.low = code.quantiles.front();
-    profile.high = code.quantiles.back();
-    if (std::ranges::all_of(code.quantiles, may_be_count)) profile.counter_step = 0;
+  for (const NumericEncoder& each : encoder.numerics) {
+    if (each.date_part != DatePart::value) continue;
+    ColumnProfile& profile = profiles[each.source];
+    profile.unknown_fraction = each.quantiles.empty() ? kNotRecorded
+                               : each.flags_missing   ? kWithMissing
+                                                      : kWithoutMissing;
+    if (each.quantiles.empty() || columns[each.source]->type != ColumnType::numeric) continue;
+    profile.low = each.quantiles.front();
+    profile.high = each.quantiles.back();
+    if (std::ranges::all_of(each.quantiles, may_be_count)) profile.counter_step = 0;
   }
   return profiles;
 }

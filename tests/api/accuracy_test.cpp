@@ -7,6 +7,7 @@
 #include <numbers>
 #include <set>
 
+#include "base/statistics.h"
 #include "support/tables.h"
 
 namespace tabmlp {
@@ -62,6 +63,11 @@ TEST(Accuracy, ThePinballLossLearnsAConditionalQuantile) {
       table,
       recipe("preset = 'plain'; loss = 'pinball'; quantile = 0.9; hidden = [16]; epochs = 30"));
   const std::vector<double> predicted = Model::from_bytes(model.to_bytes()).predict(table).values;
+  const Predictions bounds = model.predict(table, {.interval = 0.5});
+  const auto inside = [&](std::uint32_t row) {
+    return bounds.low[row] <= y[row] && y[row] <= bounds.high[row];
+  };
+  EXPECT_NEAR(std::ranges::count_if(all_rows(4000), inside), 2000, 150);
   std::array<double, 2> covered{};
   double pinball = 0;
   for (int row = 0; row < 4000; ++row) {

@@ -69,6 +69,26 @@ TEST(Model, SavedFixturesPredictAsTheyDid) {
   }
 }
 
+// Such a model does not record how often a column was missing in training.
+TEST(Model, APlainOneOfVersion1WarnsOnlyOfAColumnThatIsAlwaysMissing) {
+  const std::string folder = TABMLP_SOURCE_DIR "/tests/fixtures/";
+  const Table table = read_table(folder + "model_rows.csv");
+  const auto warnings = [&](int filled) {
+    std::vector<Column> columns;
+    for (const Column& column : table.columns()) {
+      columns.push_back(column_of(column.name(), 40, [&](int r) {
+        return column.name() != "size" ? column.text(r % table.rows()) : r < filled ? "1" : "";
+      }));
+    }
+    std::string text;
+    const Context context{.on_warning = [&](const std::string& line) { text += line; }};
+    (void)Model::load(folder + "v1_plain.tabmlp").predict(Table(columns), {}, context);
+    return text;
+  };
+  EXPECT_THAT(warnings(0), HasSubstr("'size' (40 of 40 rows)"));
+  EXPECT_THAT(warnings(4), testing::Not(HasSubstr("'size'")));
+}
+
 TEST(Model, ARowsPredictionDoesNotDependOnItsNeighbours) {
   const Table table = varied_table(300, 3);
   for (const std::string preset : {"", "preset = 'plain'; batch_size = 149"}) {

@@ -398,7 +398,9 @@ def test_only_a_wholly_paused_cluster_is_out_of_memory(client, partitioned):
         with dask.config.set({"distributed.comm.timeouts.connect": "2s"}):
             client.run(set_status, Status.paused, workers=[min(client.nthreads())])
             time.sleep(0.2)
-            assert bytes_of(model.fit(*data)) == expected
+            with get_task_stream(client) as stream:
+                assert bytes_of(model.fit(*data)) == expected
+            assert not any("p2p" in str(task["key"]) for task in stream.data)
             client.run(set_status, Status.paused)
             with pytest.raises(tabmlp.Error, match="out of memory"):
                 model.fit(*data)

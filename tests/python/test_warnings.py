@@ -77,6 +77,6 @@ def test_a_text_model_is_compared_with_a_linear_model_as_good_as_itself(tmp_path
     texts = [" ".join(f"w{word}" for word in row) for row in words]
     labels = effects[words].sum(axis=1) + random.logistic(size=1500) > 0
     pd.DataFrame({"text": texts, "y": labels}).to_csv("data.csv", index=False)
-    run("train", "data.csv", "--target", "y", "--ngrams", 1, "--report", "r.html")
+    run("train", "data.csv", "--target", "y", "--report", "r.html")
     tiles = tiles_of((tmp_path / "r.html").read_text())
     assert tiles["A linear model's"] == pytest.approx(tiles["This model's log_loss"], rel=0.05)

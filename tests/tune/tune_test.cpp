@@ -40,6 +40,10 @@ TEST(Tune, RefusesSweepsThatCannotBeRanked) {
     return error_of<UsageError>([&] { return tune(sample_table(30), recipe(options), {sweep}); });
   };
   EXPECT_THAT(refusal("", "metric=mae/rmse"), HasSubstr("cannot be swept"));
+  const std::string plain = "preset = 'plain'; epochs = 1";
+  EXPECT_THAT(refusal(plain, "loss=mse/pinball"), HasSubstr("scored in different ways"));
+  EXPECT_THAT(refusal(plain + "; loss = 'pinball'", "quantile=0.5/0.9"),
+              HasSubstr("scored in different ways"));
   EXPECT_THAT(refusal("", "dropout"), HasSubstr("takes an option and its values"));
   EXPECT_THAT(refusal("", "lr=0.1/0.2"), HasSubstr("--lr-scale"));
   EXPECT_THAT(refusal("preset = 'plain'; holdout = 0", "lr=0.1"), HasSubstr("validation rows"));

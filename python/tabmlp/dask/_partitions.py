@@ -194,8 +194,11 @@ class Partitions(Workers):
 
     def broadcast(self, serialized: bytes) -> None:
         # The keys are random, so each shard is a uniform sample, however the rows were ordered.
-        tight = any(0 < (each["memory_limit"] or 0) < ROOM_FOR_BUFFERS for each in self._workers())
-        method = "tasks" if tight else None
+        workers = self._workers()
+        tight = any(0 < (each["memory_limit"] or 0) < ROOM_FOR_BUFFERS for each in workers)
+        # The usual shuffle also gives every worker some shards, and would wait for a paused one.
+        paused = any(each["status"] == "paused" for each in workers)
+        method = "tasks" if tight or paused else None
         shuffled = self._frame.shuffle(
             _KEY, npartitions=self.shards, ignore_index=True, shuffle_method=method
         )

@@ -17,6 +17,8 @@ constexpr double kFlopsPerThread = 2.5e6;
 // A turn is a stretch of one learner's steps on one thread. The next turn may be on another core,
 // which has to refill its cache, so a turn must be long enough to make that cost small.
 constexpr double kLeastFlopsPerTurn = 3e7;
+// With this many turns each, the threads finish at about the same time.
+constexpr std::size_t kTurnsPerThread = 24;
 
 // Each thread trains one learner at a time, which needs no synchronisation within a step. Only if
 // there are at least twice as many threads as learners do several share a learner's steps.
@@ -37,7 +39,8 @@ class CpuBackend final : public Backend {
     double work = 0;
     for (std::size_t index = 0; index < learners_.size(); ++index) work += work_left(index);
     const std::size_t workers = std::min<std::size_t>(pool_.size(), learners_.size());
-    const double turn = std::max(kLeastFlopsPerTurn, work / static_cast<double>(24 * workers));
+    const double turn =
+        std::max(kLeastFlopsPerTurn, work / static_cast<double>(kTurnsPerThread * workers));
 
     pool_.run(workers, [&](std::size_t /*worker*/, int /*thread*/) {
       bool paused = false;

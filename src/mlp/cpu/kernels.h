@@ -11,7 +11,8 @@
 
 // The SIMD kernels of the CPU back end, and the structs that describe their work. They are compiled
 // once for each instruction set and called through the table Kernels. A "lane" is one float of a
-// SIMD vector, and a "delta" is the gradient of the loss with respect to some activations.
+// SIMD vector, and a "delta" is the gradient of the loss with respect to a layer's values before
+// the activation.
 namespace tabmlp::cpu {
 
 // A view of a row-major matrix whose rows are `stride` values apart. Unless a kernel says
@@ -35,7 +36,7 @@ using ConstView = Strided<const float>;
 enum class Into : std::uint8_t {
   replace,  // C = A B + bias
   add,      // C += A B
-  chain,    // C *= A B element by element, and the same for `also`. This is the chain rule.
+  chain,    // C and `also` hold the activation's derivatives, and are multiplied by A B.
 };
 
 // The product of A [rows][depth] and B [depth][columns], into C [rows][columns]. Every sum runs in

@@ -1,8 +1,8 @@
 // Dense and sparse matrix products.
 //
 // A dense product C = A B is cut into panels, which are strips of the columns of B and C a few
-// vectors wide. A panel of C is cut into tiles of a few rows, and a tile's sums stay in registers
-// while the loop runs over the depth.
+// vectors wide. A panel of C is cut into register tiles of a few rows, called tiles in this file,
+// whose sums stay in registers while the loop runs over the depth, the columns of A.
 
 // The width of a panel. A tile of 6 rows by 2 vectors fits the 16 registers of AVX2, and one of 6
 // by 4 fits where there are 32.
@@ -123,7 +123,10 @@ void multiply_live(Product p) {
                        : all;
   if (live >= all - all / 8) return multiply_panels<kTransposed>(p, AllUnits{});
 
-  std::size_t units[kMostUnits];  // The live units in order, and then the others.
+  // This lists the live units in order, and then the others. To avoid a branch, each unit is
+  // written
+  // to the next free place at both ends, and only the end that it belongs to moves past it.
+  std::size_t units[kMostUnits];
   for (int unit = 0, listed = 0; unit < all; listed += static_cast<int>(flags[unit++])) {
     units[listed] = units[all - 1 - (unit - listed)] = unit;
   }

@@ -35,7 +35,7 @@ class PaddedMatrix {
 };
 
 // The values and deltas of one batch, each as [row][unit]. A delta is the gradient of the loss with
-// respect to a value, and prediction leaves those matrices empty.
+// respect to a value before the activation, and prediction leaves those matrices empty.
 struct Activations {
   struct Layer {
     PaddedMatrix output;

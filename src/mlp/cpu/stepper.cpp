@@ -118,8 +118,10 @@ double Stepper::run_batch() {
       case Part::bias: return bias_and_mix_gradient(tile, scratch);
       case Part::numeric_linear: return numeric_gradient(tile, scratch);
       case Part::sparse:
-      case Part::categorical: return embedding_gradient(tile, scratch);
-      // These have no tiles of their own, and are handled with the part beside them.
+      case Part::categorical:
+        return embedding_gradient(tile, scratch);
+        // These have no tiles of their own. The increments are updated with `numeric_linear`, the
+        // scale with the first weights, and the mix with the bias.
       case Part::numeric_increments:
       case Part::scale:
       case Part::mix: break;
@@ -148,7 +150,7 @@ void Stepper::forward_and_backward(std::size_t first, std::size_t count, float* 
 
 void Stepper::build_inverted_indexes() {
   const auto count = static_cast<std::uint32_t>(rows_.size());
-  // A full batch has the same rows, in the same order, at every step.
+  // A batch of all the training rows is the same at every step, so its index is built only once.
   const bool known = count == learner_.rows.size() && !sparse_index_.readers().entries.empty();
   if (learner_.network.sparse > 0 && !known) {
     sparse_index_.collect([&](const auto& emit) {
