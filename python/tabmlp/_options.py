@@ -46,16 +46,16 @@ class Options:
         One of rmse | mae | r2 | rmsle | deviance | log_loss | accuracy | auc. Defaults: accuracy
         (perceptron).
     fill : str, optional
-        What fills gaps in numeric columns; 'drop' leaves out every column that has a gap. One of
-        mean | median | constant | drop. For plain and perceptron presets. Default: mean.
+        What fills missing values in numeric columns; 'drop' leaves out every column that has any.
+        One of mean | median | constant | drop. For plain and perceptron presets. Default: mean.
     fill_value : float, optional
         The value of a constant fill. In (-inf,inf). For plain and perceptron presets. Default: 0.
     scaling : str, optional
         How numeric columns are scaled. One of standard | minmax | robust | none. For plain and
         perceptron presets. Default: standard.
     missing_level : bool, optional
-        Give a category's gaps a one-hot level of their own. For plain and perceptron presets.
-        Default: true.
+        Give a category's missing values a one-hot level of their own. For plain and perceptron
+        presets. Default: true.
     target_scaling : str, optional
         What a regression network learns: the target standardised, raw, or log(1 + y) standardised.
         One of standard | none | log. For plain presets. Default: standard.
@@ -165,14 +165,14 @@ class Options:
         any. One of metric | loss | training_loss. For plain and perceptron presets. Defaults:
         metric (plain), training_loss (perceptron).
     patience : int, optional
-        Stop after this many checks without improvement. In [1,1000000000]. For plain and perceptron
-        presets. Defaults: 5 (perceptron).
+        Stop after this many evaluations without improvement. In [1,1000000000]. For plain and
+        perceptron presets. Defaults: 5 (perceptron).
     min_delta : float, optional
         The least change that counts as improvement. In [0,inf). For plain and perceptron presets.
         Defaults: 0 (plain), 0.001 (perceptron).
     restore_best : bool, optional
-        Keep the weights of the best check instead of the last. For plain and perceptron presets.
-        Default: false.
+        Keep the weights of the best evaluation instead of the last. For plain and perceptron
+        presets. Default: false.
     eval_every : int, optional
         Check every this many steps instead of every epoch. In [1,1000000000]. For plain presets.
     valid : str | os.PathLike[str], optional

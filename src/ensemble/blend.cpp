@@ -19,7 +19,6 @@ constexpr std::size_t kMostRowsPerFold = 20'000;           // For choosing the w
 constexpr std::size_t kMostProbabilitiesPerFold = 40'000;  // For fitting the calibration.
 
 using Folds = std::span<const std::size_t>;
-using Outputs = std::vector<float> FoldResult::*;
 
 // What each configuration estimates for some known values. For a classifier, the value is that of
 // being the row's true class.
@@ -68,12 +67,12 @@ std::vector<double> select_greedily(const Estimates& all, const Objective& objec
 
 class Blender {
  public:
-  Blender(const Dataset& dataset, const FoldResults& results, Outputs outputs, ThreadPool& pool)
+  Blender(const Dataset& dataset, const FoldResults& results, ThreadPool& pool)
       : dataset_(dataset),
         folds_(dataset.plan.folds),
         target_(dataset.encoded().target),
         results_(results),
-        outputs_(outputs),
+
         losses_(results.size(), folds_.size()) {
     if (!dataset.preset.calibrate) return;
     pool.run(losses_.values.size(), [&](std::size_t task, int /*thread*/) {
@@ -112,7 +111,7 @@ class Blender {
   // Here and below, a `place` is an index into a fold's validation rows.
   [[nodiscard]] const float* outputs_of(std::size_t configuration, std::size_t fold,
                                         std::size_t place) const {
-    return &(results_[configuration][fold].*outputs_)[place * target_.outputs()];
+    return &results_[configuration][fold].outputs[place * target_.outputs()];
   }
 
   [[nodiscard]] std::vector<double> raw_estimates(const Blend& blend, std::size_t fold,
@@ -189,7 +188,6 @@ class Blender {
   const std::vector<Fold>& folds_;
   const TargetTransform& target_;
   const FoldResults& results_;
-  Outputs outputs_;
   // [configuration][fold][temperature], each summed over the fold's validation rows.
   Matrix<std::array<double, kTemperatures>> losses_;
 };
@@ -197,16 +195,15 @@ class Blender {
 }  // namespace
 
 Blending blend_members(const Dataset& dataset, const FoldResults& results, ThreadPool& pool) {
-  const Blender best(dataset, results, &FoldResult::outputs, pool);
-  const Blender unbiased(dataset, results, &FoldResult::unbiased_outputs, pool);
+  const Blender blender(dataset, results, pool);
   const std::vector<Fold>& folds = dataset.plan.folds;
   Blending blending{{}, std::vector<std::vector<double>>(folds.size())};
   // There is one task for each fold, and a last one for the model's own blend.
   pool.run(folds.size() + 1, [&](std::size_t fold, int /*thread*/) {
     if (fold == folds.size()) {
-      blending.blend = best.fit(dataset.plan.validated_folds());
+      blending.blend = blender.fit(dataset.plan.validated_folds());
     } else if (folds[fold].role == FoldRole::validation) {
-      blending.out_of_fold[fold] = unbiased.estimate(unbiased.fit(folds[fold].deciders), fold);
+      blending.out_of_fold[fold] = blender.estimate(blender.fit(folds[fold].deciders), fold);
     }
   });
   return blending;

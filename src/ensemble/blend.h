@@ -16,8 +16,8 @@ struct Blend {
 
 struct Blending {
   Blend blend;  // The model's, which is chosen on the validation rows of all folds.
-  // For each fold, the estimates [row][width] of its validation rows under the epochs and the blend
-  // that its deciders chose. No choice was fitted to these rows, so they give a fair score.
+  // For each fold, the estimates [row][width] of its validation rows under the blend that its
+  // deciders chose. No choice was fitted to these rows, so they give a fair score.
   std::vector<std::vector<double>> out_of_fold;
 };
 

@@ -159,7 +159,6 @@ void fit_directly(FoldResult& result, const MemberConfig& member_config, const D
       Member::Workspace workspace;
       result.outputs.resize(fold.valid.size() * encoded.target.outputs());
       member.predict(features, fold.valid, workspace, result.outputs.data());
-      result.unbiased_outputs = result.outputs;
     }
   };
   std::visit(fit, member_config.kind);
@@ -229,7 +228,6 @@ FittedMembers fit_members(const Dataset& dataset, const Executor& executor,
     result.member.target_encoder = std::move(run.target_encoder);
     result.member.predictor = TrainedMlp(run.learner.network, std::move(stopping.best_weights));
     result.outputs = std::move(stopping.best_outputs);
-    result.unbiased_outputs = std::move(stopping.unbiased_outputs);
     result.curve = {result.member.setting, 0, stopping.best, std::move(stopping.points)};
   }
   return {std::move(results), seconds};

@@ -56,8 +56,6 @@ struct Member {
 struct FoldResult {
   Member member;
   std::vector<float> outputs{};  // The member's, for the fold's validation rows: [row][output].
-  // The same at the epoch that other folds chose. These are the ones to report a score on.
-  std::vector<float> unbiased_outputs{};
   std::optional<Curve> curve{};  // Only a member that is trained by steps has one.
 };
 

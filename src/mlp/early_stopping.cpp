@@ -31,8 +31,6 @@ void fields(Archive& archive, EarlyStopping& stopping) {
   archive("best_error", stopping.best_error);
   archive("best_weights", stopping.best_weights);
   archive("best_outputs", stopping.best_outputs);
-  archive("deciders_error", stopping.deciders_error);
-  archive("unbiased_outputs", stopping.unbiased_outputs);
 }
 
 }  // namespace tabmlp

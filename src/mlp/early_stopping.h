@@ -50,11 +50,6 @@ struct EarlyStopping {
   Buffer best_weights;
   std::vector<float> best_outputs;
 
-  // The evaluation that other folds would choose. Its outputs give a fair score, since the rows
-  // that they predict had no say in the choice.
-  double deciders_error = kWorst;
-  std::vector<float> unbiased_outputs;
-
   // Counts one more evaluation with this error. It may finish training or, on a plateau, lower
   // `learning_rate_scale`.
   void apply_patience(const StoppingConfig& config, double decisive_error,

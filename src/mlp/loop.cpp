@@ -83,7 +83,6 @@ class Loop {
   void finish(std::size_t index) {
     EarlyStopping& stopping = runs_[index]->stopping;
     if (!runs_[index]->config.keep_best) keep_latest(index);
-    if (stopping.unbiased_outputs.empty()) stopping.unbiased_outputs = stopping.best_outputs;
     if (!std::ranges::all_of(stopping.best_weights, [](float w) { return std::isfinite(w); }))
       runs_[index]->fail_diverged(stopping.points[stopping.best].epoch);
   }

@@ -70,14 +70,9 @@ void TrainingRun::stop_or_go_on(double deciders_error, bool deciders_finished) {
 }
 
 bool TrainingRun::select(double deciders_error) {
-  const bool first = stopping.points.size() == 1;
-  if (deciders.empty() ? !may_decide_alone : first || deciders_error < stopping.deciders_error) {
-    if (!deciders.empty()) stopping.deciders_error = deciders_error;
-    stopping.unbiased_outputs = stopping.outputs;
-  }
-  // The model may use every row, so a network's own validation rows choose the weights it keeps.
-  const double error = valid.empty() && !deciders.empty() ? deciders_error : stopping.error;
-  if (!first && !(error < stopping.best_error)) return false;
+  if (deciders.empty() && !may_decide_alone) return true;
+  const double error = deciders.empty() ? stopping.error : deciders_error;
+  if (stopping.points.size() > 1 && !(error < stopping.best_error)) return false;
   stopping.best_error = error;
   return true;
 }

@@ -21,7 +21,7 @@ struct TrainingRun {
   RowSpan valid;  // The rows that it is evaluated on. There may be none.
   StoppingConfig config;
   // Runs of the same configuration on other folds. Their errors decide when this run stops, and
-  // which epoch it is scored at, so that its own validation rows give a fair score.
+  // which weights it keeps, so that its own validation rows give a fair score of those weights.
   std::vector<const TrainingRun*> deciders;
   bool may_decide_alone = true;  // With no deciders, it may choose by its own validation rows.
   // It is called for each new point of the learning curve, to fill in the metrics. It may also end

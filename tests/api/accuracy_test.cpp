@@ -7,7 +7,7 @@
 #include <numbers>
 #include <set>
 
-#include "base/statistics.h"
+#include "base/matrix.h"
 #include "support/tables.h"
 
 namespace tabmlp {

@@ -59,13 +59,22 @@ TEST(Calibration, SoDoesItFromMembersThatTrainedOnAllRows) {
 }
 
 TEST(Calibration, ACutOffChosenOutOfFoldFlagsAsManyNewRows) {
-  const TrainedModel model =
-      train(rare_class_table(5000, 0.03, false, 1), recipe("hidden = [16]; epochs = 6"));
-  std::vector<double> validated = rare_probabilities(model.out_of_fold);
-  std::ranges::sort(validated);
-  const double cut_off = validated[4750];
-  const auto fresh = rare_probabilities(model.predict(rare_class_table(5000, 0.03, false, 2)));
-  EXPECT_NEAR(std::ranges::count_if(fresh, [&](double p) { return p >= cut_off; }), 250, 70);
+  std::array<double, 2> flagged{};  // The fraction of new rows above each cut-off, over the seeds.
+  for (const int seed : {1, 2, 3}) {
+    const TrainedModel model = train(rare_class_table(10'000, 0.01, false, seed), recipe(""));
+    std::vector<double> validated = rare_probabilities(model.out_of_fold);
+    std::ranges::sort(validated);
+    const auto fresh = rare_probabilities(model.predict(rare_class_table(20'000, 0.01, false, 0)));
+    for (const double p : fresh) {
+      flagged[0] += p >= validated[9500] ? 1 / 60'000.0 : 0;
+      flagged[1] += p >= validated[9900] ? 1 / 60'000.0 : 0;
+    }
+  }
+  EXPECT_NEAR(flagged[0], 0.05, 0.008);
+  // On so weak a signal, the noise of single members lengthens the tail of the out-of-fold
+  // probabilities, and their average has less of it.
+  EXPECT_GT(flagged[1], 0.005);
+  EXPECT_LT(flagged[1], 0.012);
 }
 
 TEST(Calibration, PlainFoldsAverageTheirProbabilities) {

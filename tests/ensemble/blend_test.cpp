@@ -31,7 +31,6 @@ Blending blend_of(const Table& table, const std::vector<Outputs>& settings) {
                                            number_at(table, "x", static_cast<int>(row))))
           result.outputs.push_back(static_cast<float>(output));
       }
-      result.unbiased_outputs = result.outputs;
     }
   }
   return blend_members(dataset, results, pool);
