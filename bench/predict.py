@@ -37,11 +37,19 @@ def read_cells(table: Table) -> Any:
     return pd.read_csv(table.test, dtype=str, keep_default_na=False, na_values=["", "NA", "?"])
 
 
+def numbers_of(cells: Any) -> Any:
+    """The graph takes a date as seconds since 1970, and a cell that is no number as NaN."""
+    numbers = pd.to_numeric(cells, errors="coerce")
+    if numbers.isna().all():
+        numbers = (pd.to_datetime(cells) - pd.Timestamp(0)).dt.total_seconds()
+    return numbers.to_numpy(float)
+
+
 def inputs_for(session: Any, cells: Any) -> dict[str, Any]:
     return {
         i.name: cells[i.name].fillna("").to_numpy(object)
         if "string" in i.type
-        else cells[i.name].to_numpy(float)
+        else numbers_of(cells[i.name])
         for i in session.get_inputs()
     }
 
@@ -89,7 +97,7 @@ def print_speed(table: Table, presets: list[str], scratch: Path) -> None:
 
 
 def disagreement(table: Table, preset: str, scratch: Path, flags: list[str]) -> float:
-    """In probability, or in standard deviations of the target; with gaps and unseen levels."""
+    """In probability, or in standard deviations of the target; with missing and unseen values."""
     model = scratch / "model.tabmlp"
     train(table, model, "--preset", preset, *flags)
     session, cells = export(model), read_cells(table)[:2000].copy()

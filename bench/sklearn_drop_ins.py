@@ -1,4 +1,4 @@
-"""Fit times of MLPClassifier and MLPRegressor beside scikit-learn's, on the 19-table suite.
+"""Fit times of MLPClassifier and MLPRegressor beside scikit-learn's, on the suite of tables.
 
 Both get the same arrays, the default settings, the same first weights and a fixed number of epochs.
 """
