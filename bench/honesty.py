@@ -13,7 +13,7 @@ from peers import Table
 from sklearn.manifold import TSNE, trustworthiness
 from suite import read_tables, train
 
-SHUFFLES = 20
+SHUFFLES = 100
 
 
 def print_auc_on_noise(table: Table, scratch: Path) -> None:
