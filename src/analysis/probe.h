@@ -41,9 +41,8 @@ class Probe {
   [[nodiscard]] const std::string& scope() const { return scope_; }
   // Whether every labelled row and the whole ensemble are used.
   [[nodiscard]] bool is_complete() const { return complete_; }
-  [[nodiscard]] const std::vector<Values>& features() const {
-    return features_;
-  }  // the sampled rows
+  // The feature columns of the sampled rows.
+  [[nodiscard]] const std::vector<Values>& features() const { return features_; }
 
   // Returns the permutation importance of the features with these indices, the largest first.
   std::vector<Importance> importances(std::span<const std::size_t> features);

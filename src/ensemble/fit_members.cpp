@@ -114,7 +114,8 @@ std::vector<MemberConfig> choose_configs(const Dataset& dataset, std::optional<d
     // Members that are not networks cost almost nothing, so they stay.
     const std::size_t all = configs.size();
     const auto is_network = [](const MemberConfig& config) {
-      return std::holds_alternative<TunedMlpConfig>(config.kind);
+      return std::visit([]<class Config>(const Config&) { return NetworkConfig<Config>; },
+                        config.kind);
     };
     const auto later = configs.begin() + static_cast<std::ptrdiff_t>(run.configuration);
     configs.erase(std::remove_if(later, configs.end(), is_network), configs.end());
