@@ -75,17 +75,24 @@ sanitize:
 
 # docs/benchmarks.md says what each of these measures. Add realmlp to PEERS for an hour more; it
 # cannot import the latest PyTorch.
-bench: wheel
+bench: wheel build/release-0.1/build/tabmlp
 	@scripts/setup.sh bench
 	cmake --build build -j $(JOBS) --target tabmlp_command bench_step bench_read bench_predict
 	$(VENV)/bin/pip install --quiet $(WHEELS)/*.whl catboost lightgbm torch \
 	  $(if $(filter realmlp,$(PEERS)),pytabkit 'torch<2.14')
 	build/bench/bench_step
-	$(VENV)/bin/python bench/suite.py --data $(BENCH_DATA) --presets fast default best --peers $(PEERS)
-	for name in classic honesty predict sklearn_drop_ins cluster; do \
+	$(VENV)/bin/python bench/suite.py --data $(BENCH_DATA) --presets fast default best --peers $(PEERS) \
+	  --release build/release-0.1/build/tabmlp
+	for name in tabarena classic honesty predict sklearn_drop_ins cluster; do \
 	  $(VENV)/bin/python bench/$$name.py --data $(BENCH_DATA) || exit; done
-	$(VENV)/bin/python bench/scale.py
+	$(VENV)/bin/python bench/scale.py --shapes 100000x20 1000000x20 2000x200 2000x2000
 	$(VENV)/bin/python bench/read.py
+
+# Times are stated against release 0.1, which is built from the repository's history.
+build/release-0.1/build/tabmlp:
+	mkdir -p build/release-0.1
+	git archive 1a483f1 | tar -x -C build/release-0.1
+	cd build/release-0.1 && cmake --preset release && cmake --build build -j $(JOBS) --target tabmlp_command
 
 configure:
 	@scripts/setup.sh build

@@ -7,9 +7,10 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 DEFAULT_DATA = ROOT.parent / "shared" / "data"
+PROGRAM = ROOT / "build" / "tabmlp"
 
 
-def tabmlp(*arguments: object) -> Any:
+def tabmlp(*arguments: object, program: Path = PROGRAM) -> Any:
     """Returns what the command prints with --json."""
-    words = [str(word) for word in (ROOT / "build" / "tabmlp", *arguments, "--json", "--quiet")]
+    words = [str(word) for word in (program, *arguments, "--json", "--quiet")]
     return json.loads(subprocess.run(words, check=True, stdout=subprocess.PIPE).stdout)

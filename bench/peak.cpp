@@ -3,7 +3,7 @@
 #include <utility>
 #include <vector>
 
-#include "mlp/cpu/targets.h"
+#include "base/simd_targets.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "peak.cpp"

@@ -1,5 +1,6 @@
 """Other tools, with their default settings, on one table of the suite."""
 
+import math
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,6 +24,7 @@ class Table:
 class Result:
     error: float
     seconds: float
+    printed: float = math.nan  # the validation error that training printed
 
 
 def make_model(peer: str, regression: bool, threads: int) -> Any:

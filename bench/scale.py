@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 import pyarrow
 import pyarrow.csv
-from command import ROOT, tabmlp
+from command import PROGRAM, tabmlp
 from peers import Table, run_peer
 
 TEST_ROWS = 20_000
@@ -33,9 +33,7 @@ def friedman(rows: int, columns: int, seed: int) -> Any:
 
 def train_and_measure(*arguments: object) -> tuple[Any, float]:
     """The command's result, and its peak memory in MB."""
-    words = [
-        str(word) for word in (ROOT / "build" / "tabmlp", "train", *arguments, "--json", "--quiet")
-    ]
+    words = [str(word) for word in (PROGRAM, "train", *arguments, "--json", "--quiet")]
     # GNU time, since a child of this process would count this process's memory as its own.
     done = subprocess.run(["time", "--format=%M", *words], capture_output=True, check=True)
     return json.loads(done.stdout), int(done.stderr.split()[-1]) / 1024

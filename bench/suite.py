@@ -6,15 +6,48 @@ peers.tsv; its times were taken elsewhere, so they are shown in brackets and giv
 
 import argparse
 import csv
+import math
 import os
 import statistics
 import tempfile
 from pathlib import Path
+from typing import Any
 
-from command import DEFAULT_DATA, tabmlp
+from command import DEFAULT_DATA, PROGRAM, tabmlp
 from peers import Result, Table, run_peer
 
 Results = dict[str, dict[str, Result]]  # by model, then by table
+
+# The presets' constants were chosen on these tables, so only the others confirm them.
+DEVELOPMENT = set(
+    [
+        "house",
+        "spambase",
+        "wine_quality",
+        "insurance",
+        "kin8nm",
+        "telco_churn",
+        "magic",
+        "amazon_access",
+        "segment",
+        "eucalyptus",
+        "fish_toxicity",
+        "pol",
+        "communities_crime",
+        "work_hours",
+        "hr_job_change",
+        "polish_bankruptcy",
+        "mlc_churn",
+        "pima",
+        "maternal_risk",
+        "mfeat_factors",
+        "yeast",
+        "letter",
+        "california",
+        "concrete",
+        "hpc_jobs",
+    ]
+)
 
 
 def read_tsv(path: Path) -> list[dict[str, str]]:
@@ -36,29 +69,60 @@ def read_tables(suite: Path) -> list[Table]:
     ]
 
 
-def train(table: Table, model: Path, *flags: object) -> float:
-    """Returns the seconds of the whole fit: all but reading the file and saving the model."""
+def train(table: Table, model: Path, *flags: object, program: Path = PROGRAM) -> Any:
+    """Returns what the command prints with --json."""
     task = "regression" if table.regression else "classification"
     roles = ["--target", table.target, "--task", task]
     if table.categorical:
         roles += ["--categorical", ",".join(table.categorical)]
-    return float(tabmlp("train", table.train, *roles, "-o", model, *flags)["seconds"]["train"])
+    return tabmlp("train", table.train, *roles, "-o", model, *flags, program=program)
 
 
-def run_preset(preset: str, table: Table, arguments: argparse.Namespace) -> Result:
-    errors, seconds = [], []
+def run_preset(preset: str, table: Table, flags: list[object], seeds: int, program: Path) -> Result:
+    """The time is that of the whole fit: all but reading the file and saving the model."""
+    metric = "rmse" if table.regression else "log_loss"
+    runs = []
     with tempfile.TemporaryDirectory() as folder:
         model = Path(folder) / "model.tabmlp"
-        flags = ["--preset", preset, "--threads", arguments.threads, "--device", arguments.device]
-        for seed in range(arguments.seeds):
-            seconds.append(train(table, model, *flags, "--seed", seed))
-            scores = tabmlp("evaluate", model, table.test)["metrics"]
-            errors.append(scores["rmse" if table.regression else "log_loss"])
-    return Result(statistics.mean(errors), statistics.mean(seconds))
+        for seed in range(seeds):
+            fit = train(table, model, "--preset", preset, "--seed", seed, *flags, program=program)
+            error = tabmlp("evaluate", model, table.test, program=program)["metrics"][metric]
+            runs.append((error, fit["seconds"]["train"], fit["validation"][metric]))
+    return Result(*map(statistics.mean, zip(*runs, strict=True)))
+
+
+def released_name(preset: str) -> str:
+    """The model of release 0.1 that a preset is measured against."""
+    return "tabmlp_0.1_fast" if preset == "fast" else "tabmlp_0.1_default"
+
+
+def print_targets(presets: list[str], recorded: Results, live: Results) -> None:
+    print(f"{'over release 0.1':22}   mean  median   worst    time  printed/test: median, mean")
+    for preset in presets:
+        released = released_name(preset)
+        for part, tables in (
+            ("all tables", list(live[preset])),
+            ("confirming", [t for t in live[preset] if t not in DEVELOPMENT]),
+        ):
+            if not tables:
+                continue
+            ours = live[preset]
+            errors = [ours[t].error / recorded[released][t].error for t in tables]
+            printed = [ours[t].printed / ours[t].error for t in tables]
+            time = math.nan
+            if released in live:
+                time = statistics.geometric_mean(
+                    ours[t].seconds / live[released][t].seconds for t in tables
+                )
+            print(
+                f"{preset:9}{part:13}{statistics.geometric_mean(errors):7.3f}"
+                f"{statistics.median(errors):8.3f}{max(errors):8.3f}{time:8.2f}"
+                f"{statistics.median(printed):22.3f}{statistics.geometric_mean(printed):6.3f}"
+            )
 
 
 def summarise(preset: str, ours: dict[str, Result], recorded: Results, live: Results) -> None:
-    for peer in (f"tabmlp_0.1_{preset}", "catboost", "lightgbm", "realmlp", "realmlp_bag5", "tabm"):
+    for peer in (released_name(preset), "catboost", "lightgbm", "realmlp", "realmlp_bag5", "tabm"):
         ratios = {
             t: ours[t].error / r.error for t, r in recorded.get(peer, {}).items() if t in ours
         }
@@ -92,6 +156,7 @@ def main() -> None:
     parser.add_argument(
         "--peers", nargs="*", default=[], choices=["catboost", "lightgbm", "realmlp"]
     )
+    parser.add_argument("--release", type=Path, help="the command of release 0.1, to time against")
     parser.add_argument("--tables", nargs="+", help="all, if none is named")
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
@@ -104,7 +169,9 @@ def main() -> None:
         result = Result(float(row["error"]), float(row["seconds"]))
         recorded.setdefault(row["model"], {})[row["table"]] = result
 
-    models = [*arguments.presets, *arguments.peers]
+    releases = sorted({released_name(preset) for preset in arguments.presets if arguments.release})
+    models = [*arguments.presets, *releases, *arguments.peers]
+    flags = ["--threads", arguments.threads, "--device", arguments.device]
     live: Results = {model: {} for model in models}
     print(f"{'':14}{'peers.tsv: catboost':>22}" + "".join(f"{model:>27}" for model in models))
     print(f"{'table':14}{'error':>12}{'seconds':>10}" + "      error  ratio  seconds" * len(models))
@@ -116,14 +183,17 @@ def main() -> None:
         for model in models:
             if model in arguments.peers:
                 result = run_peer(model, table, arguments.threads)
+            elif model in releases:
+                result = run_preset(model.split("_")[-1], table, flags, 1, arguments.release)
             else:
-                result = run_preset(model, table, arguments)
+                result = run_preset(model, table, flags, arguments.seeds, PROGRAM)
             live[model][table.name] = result
             line += f"{result.error:11.5g}{result.error / catboost.error:7.3f}{result.seconds:9.3f}"
         print(line, flush=True)
     print()
     for preset in arguments.presets:
         summarise(preset, live[preset], recorded, live)
+    print_targets(arguments.presets, recorded, live)
 
 
 if __name__ == "__main__":

@@ -99,6 +99,9 @@ class Model {
   // It is empty if no rows were held out from training.
   [[nodiscard]] const std::optional<Validation>& validation() const;
   [[nodiscard]] std::vector<SettingSummary> settings() const;
+  // The generated features that members read, such as "debt / income". Those of the most weight in
+  // the ensemble come first.
+  [[nodiscard]] std::vector<std::string> generated_features() const;
   // The warnings that training gave about the data and the score.
   [[nodiscard]] const std::vector<std::string>& warnings() const;
 

@@ -167,6 +167,7 @@ std::string json_of(const std::vector<NamedModel>& models) {
     json["path"] = path;
     json["options"] = options_of(model.options());
     for (const auto& setting : model.settings()) json["settings"].push_back(setting_of(setting));
+    json["generated_features"] = model.generated_features();
     for (const Curve& curve : model.history()) json["history"].push_back(curve_of(curve));
   }
   return printed(list.size() == 1 ? list.front() : Json{{"models", list}});

@@ -104,6 +104,17 @@ std::string history_of(const Model& model) {
   return "\nEach network that was trained, at its best epoch\n" + aligned(grid, "<>");
 }
 
+std::string generated_of(const Model& model) {
+  constexpr std::size_t kMostListed = 20;
+  const std::vector<std::string> names = model.generated_features();
+  if (names.empty()) return "";
+  std::string text = "\nGenerated features, the most used first\n";
+  for (std::size_t i = 0; i < std::min(names.size(), kMostListed); ++i)
+    text += "  " + printable(names[i]) + '\n';
+  if (names.size() <= kMostListed) return text;
+  return text + fmt::format("  and {} more, which --json lists\n", names.size() - kMostListed);
+}
+
 std::string values_of(const InspectedColumn& column) {
   const ColumnStatistics& s = column.statistics;
   if (s.distinct == 0) return "";
@@ -197,7 +208,7 @@ std::string summary_of(const std::vector<NamedModel>& models) {
     std::string& text = texts.emplace_back(
         fmt::format("{} predicts {}.\n{}", printable(path), goal_of(model), verdict_on(model)));
     for (const SettingSummary& setting : model.settings()) text += layers_of(setting);
-    text += history_of(model) + "\nRecipe\n";
+    text += generated_of(model) + history_of(model) + "\nRecipe\n";
     for (const std::string& line : split(trim(recipe_text(model.options())), '\n')) {
       text += "  " + printable(line) + '\n';
     }

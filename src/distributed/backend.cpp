@@ -54,7 +54,7 @@ class ClusterBackend final : public Backend {
  private:
   [[nodiscard]] TaskChain next_chain(std::size_t member) const {
     const Learner& learner = runs_[member].learner;
-    MemberState member_state{{}, member, runs_[member].fold};
+    MemberState member_state{{}, member, runs_[member].split};
     member_state.learner.network = learner.network;
     member_state.learner.config = learner.config;
     member_state.learner.seed = learner.seed;

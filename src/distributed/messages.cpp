@@ -11,6 +11,7 @@ void fields(Archive& archive, Inputs& inputs) {
   archive("dense", inputs.dense);
   archive("positions", inputs.positions);
   archive("levels", inputs.levels);
+  archive("trend", inputs.trend);
   archive("starts", inputs.sparse.starts);
   std::vector<std::uint32_t> indices;
   std::vector<float> values;

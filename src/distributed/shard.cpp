@@ -60,7 +60,8 @@ Shard whole_shard(const Dataset& dataset, const MlpRuns& runs) {
     shard.inputs.push_back(encoded.inputs);
     shard.targets.push_back(encoded.targets);
   }
-  for (const Fold& fold : dataset.plan.folds) shard.splits.push_back({fold.train, {}});
+  for (std::size_t index = 0; index < dataset.plan.splits(); ++index)
+    shard.splits.push_back({dataset.plan.split(index).train, {}});
   for (const MlpRun& run : runs)
     shard.target_encoded.push_back(run.learner.features.target_encoded);
   return shard;

@@ -52,12 +52,12 @@ Route choose_route(const Learners& learners, std::size_t member, std::size_t sha
 
 MemberState run_task(MemberState member_state, const Shard& shard, const ShardTask& task) {
   Learner& learner = member_state.learner;
-  const std::size_t preprocessor = std::min(member_state.fold, shard.inputs.size() - 1);
+  const std::size_t preprocessor = std::min(member_state.split, shard.inputs.size() - 1);
   learner.features.shared = &shard.inputs[preprocessor];
   if (!shard.target_encoded.empty())
     learner.features.target_encoded = shard.target_encoded[member_state.member];
   learner.targets = &shard.targets[preprocessor];
-  learner.rows = shard.splits[member_state.fold].train;
+  learner.rows = shard.splits[member_state.split].train;
   learner.cursor = task.cursor;
   learner.until = task.until;
   learner.state.step = learner.rows.empty() ? task.until : task.from;
@@ -95,7 +95,7 @@ void fields(Archive& archive, MemberState& member_state) {
   archive("seed", member_state.learner.seed);
   archive("state", member_state.learner.state);
   archive("member", member_state.member);
-  archive("fold", member_state.fold);
+  archive("split", member_state.split);
 }
 
 void fields(Archive& archive, ShardTask& task) {

@@ -15,7 +15,7 @@ namespace tabmlp::cluster {
 struct MemberState {
   Learner learner;
   std::size_t member = 0;
-  std::size_t fold = 0;
+  std::size_t split = 0;
 };
 
 // Takes a member's steps from `from` up to `until` on one shard.

@@ -46,10 +46,8 @@ struct Chunk {
     for (std::size_t index = 0; index < encoder.numerics.size(); ++index) {
       const NumericEncoder& numeric = encoder.numerics[index];
       for (std::size_t row = first; row < last; ++row) {
-        const double cell = columns[numeric.source].numbers[row];
-        const double value =
-            std::isnan(cell) ? numeric.fill : date_part_of(numeric.date_part, cell);
-        const auto [x, position] = numeric.encode(value);
+        const double cell = numeric.value_at(columns, row);
+        const auto [x, position] = numeric.encode(std::isnan(cell) ? numeric.fill : cell);
         inputs.dense[offset + row][index] = x;
         if (!numeric.quantiles.empty()) inputs.positions[offset + row][index] = position;
         if (numeric.flags_missing && std::isnan(cell)) inputs.dense[offset + row][dense] = kOneHot;
@@ -73,6 +71,14 @@ struct Chunk {
       }
       dense += category.dense_width();
       level += category.form == CategoryForm::embedded ? 1 : 0;
+    }
+  }
+
+  void add_trends(Inputs& inputs) const {
+    for (const Trend& trend : encoder.trends) {
+      for (std::size_t row = first; row < last; ++row)
+        inputs.trend[offset + row][trend.target] +=
+            static_cast<float>(trend.at(columns[trend.source].numbers[row]));
     }
   }
 
@@ -109,7 +115,7 @@ void grow(Matrix<T>& matrix, std::size_t rows, std::size_t width) {
 void count_unknown(const Encoder& encoder, std::span<const Values> columns,
                    std::span<const CellLevels> levels, std::span<EncodingCounts> encoding_counts) {
   for (const NumericEncoder& numeric : encoder.numerics) {
-    if (numeric.date_part != DatePart::value) continue;
+    if (!numeric.is_column()) continue;
     encoding_counts[numeric.source].missing_count += std::ranges::count_if(
         columns[numeric.source].numbers, [](double x) { return std::isnan(x); });
   }
@@ -139,21 +145,41 @@ void CategoryEncoder::write_one_hot(int level, float* zeroed) const {
   if (majority >= 0) zeroed[majority] -= kOneHot;
 }
 
+bool InputShape::has_dense_columns(std::span<const int> columns) const {
+  return std::ranges::is_sorted(columns) &&
+         (columns.empty() || (columns.front() >= 0 && columns.back() < dense));
+}
+
+std::vector<int> InputShape::knots_of(std::span<const int> columns) const {
+  std::vector<int> counts;
+  for (const int column : columns) {
+    if (column < std::ssize(knots)) counts.push_back(knots[column]);
+  }
+  return counts;
+}
+
 InputShape Encoder::shape() const {
   InputShape shape;
+  std::vector<int>& sources = shape.dense_sources;
+  for (const NumericEncoder& numeric : numerics) sources.push_back(numeric.source);
+  for (const NumericEncoder& numeric : numerics) {
+    if (numeric.flags_missing) sources.push_back(numeric.source);
+  }
+
   for (const CategoryEncoder& category : categories) {
-    shape.dense += category.dense_width();
+    sources.insert(sources.end(), category.dense_width(), category.source);
     if (category.form == CategoryForm::sparse) shape.sparse += category.levels();
     if (category.form == CategoryForm::embedded)
-      shape.level_columns.push_back({category.levels() + 1});
+      shape.level_columns.push_back({category.source, category.levels() + 1});
   }
   for (const NumericEncoder& numeric : numerics) {
-    shape.dense += numeric.flags_missing ? 2 : 1;
     if (!numeric.quantiles.empty()) shape.knots.push_back(numeric.knots());
     if (!numeric.exact_values.empty()) {
-      shape.level_columns.push_back({static_cast<int>(numeric.exact_values.size()) + 1, true});
+      shape.level_columns.push_back(
+          {numeric.source, static_cast<int>(numeric.exact_values.size()) + 1, true});
     }
   }
+  shape.dense = static_cast<int>(sources.size());
   for (const TextEncoder& text : texts) shape.sparse += static_cast<int>(text.tfidf.terms().size());
   if (matrix) shape.sparse += static_cast<int>(matrix->factors.size());
   return shape;
@@ -168,6 +194,7 @@ void Encoder::append(std::span<const Values> columns, Inputs& inputs, ThreadPool
   grow(inputs.dense, inputs.rows, sizes.dense);
   grow(inputs.positions, inputs.rows, sizes.knots.size());
   grow(inputs.levels, inputs.rows, sizes.level_columns.size());
+  grow(inputs.trend, inputs.rows, trend_targets);
 
   std::vector<CellLevels> levels;
   levels.reserve(categories.size());
@@ -181,6 +208,7 @@ void Encoder::append(std::span<const Values> columns, Inputs& inputs, ThreadPool
     const std::size_t first = index * kChunkRows;
     const Chunk chunk{*this, columns, levels, first, std::min(rows, first + kChunkRows), offset};
     chunk.fill_matrices(inputs);
+    chunk.add_trends(inputs);
     if (sizes.sparse > 0) chunk.add_sparse(sparse[index]);
   });
   // Sparse rows differ in length, so each chunk has collected its own, which are now joined.
@@ -196,21 +224,21 @@ void Encoder::append(std::span<const Values> columns, Inputs& inputs, ThreadPool
 
 Inputs Encoder::one_row() const {
   const InputShape sizes = shape();
-  Inputs inputs{1,
-                Matrix<float>(1, sizes.dense),
-                {1, sizes.knots.size()},
-                {1, sizes.level_columns.size()},
-                {}};
+  Inputs inputs{
+      1,  Matrix<float>(1, sizes.dense),  {1, sizes.knots.size()}, {1, sizes.level_columns.size()},
+      {}, Matrix<float>(1, trend_targets)};
   inputs.sparse.entries.reserve(categories.size());
   return inputs;
 }
 
 void Encoder::encode_row(std::span<const Values> columns, Inputs& inputs) const {
   std::ranges::fill(inputs.dense.values, 0.F);
+  std::ranges::fill(inputs.trend.values, 0.F);
   inputs.sparse.starts.resize(1);
   inputs.sparse.entries.clear();
   const Chunk chunk{*this, columns, {}, 0, 1, 0};
   chunk.fill_matrices(inputs);
+  chunk.add_trends(inputs);
   chunk.add_sparse(inputs.sparse);
 }
 
@@ -225,6 +253,14 @@ void fields(Archive& archive, CategoryEncoder& category) {
                   "keys");
 }
 
+void fields(Archive& archive, Trend& trend) {
+  archive("source", trend.source);
+  archive("target", trend.target);
+  archive("edge", trend.edge);
+  archive("limit", trend.limit);
+  archive("slope", trend.slope);
+}
+
 void fields(Archive& archive, TextEncoder& text) {
   archive("source", text.source);
   archive("tfidf", text.tfidf);
@@ -235,24 +271,35 @@ void archive_encoder(Archive& archive, Encoder& encoder, const Schema& schema) {
   archive("categories", encoder.categories);
   archive("texts", encoder.texts);
   archive("matrix", encoder.matrix);
+  archive("trends", encoder.trends);
+  archive("trend_targets", encoder.trend_targets);
 
   const auto features = schema.with_role(Role::feature);
-  const auto reads = [&](const auto& input, ColumnType type) {
-    return input.source >= 0 && std::cmp_less(input.source, features.size()) &&
-           features[input.source]->type == type;
+  const auto is = [&](int source, ColumnType type) {
+    return source >= 0 && std::cmp_less(source, features.size()) && features[source]->type == type;
+  };
+  const auto is_number = [&](int source) {
+    return is(source, ColumnType::numeric) || is(source, ColumnType::date);
   };
   archive.require(!features.empty(), "schema");
   for (const NumericEncoder& numeric : encoder.numerics) {
-    archive.require((reads(numeric, ColumnType::numeric) || reads(numeric, ColumnType::date)) &&
+    archive.require(is_number(numeric.source) &&
+                        (!numeric.formula || (numeric.formula->left == numeric.source &&
+                                              is_number(numeric.formula->right))) &&
                         numeric.quantiles.empty() == encoder.numerics[0].quantiles.empty(),
                     "numerics");
   }
   for (const CategoryEncoder& category : encoder.categories) {
-    archive.require(reads(category, ColumnType::categorical), "categories");
+    archive.require(is(category.source, ColumnType::categorical), "categories");
   }
-  archive.require(!encoder.matrix || reads(*encoder.matrix, ColumnType::sparse), "matrix");
+  archive.require(!encoder.matrix || is(encoder.matrix->source, ColumnType::sparse), "matrix");
   for (const TextEncoder& text : encoder.texts)
-    archive.require(reads(text, ColumnType::text), "texts");
+    archive.require(is(text.source, ColumnType::text), "texts");
+  for (const Trend& trend : encoder.trends) {
+    archive.require(
+        is_number(trend.source) && trend.target >= 0 && trend.target < encoder.trend_targets,
+        "trends");
+  }
 }
 
 }  // namespace tabmlp

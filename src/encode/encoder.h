@@ -58,8 +58,25 @@ struct TextEncoder {
   Tfidf tfidf{};
 };
 
+// Members are flat outside the range of the training rows. Where those rows show that a target
+// keeps rising or falling with a column, a trend carries the line on, on one side of that range.
+struct Trend {
+  int source = 0;
+  int target = 0;
+  double edge = 0;   // The line starts at this end of the range,
+  double limit = 0;  // and is flat again from here on, so that a wild value cannot go far.
+  double slope = 0;  // The change in the scaled target for each unit of the column.
+
+  [[nodiscard]] double at(double cell) const {
+    return std::isnan(cell)
+               ? 0
+               : slope * (std::clamp(cell, std::min(edge, limit), std::max(edge, limit)) - edge);
+  }
+};
+
 // Describes one column of Inputs::levels.
 struct LevelColumn {
+  int source = 0;
   int levels = 0;        // This counts index 0, for unknown levels.
   bool numeric = false;  // Its levels are NumericEncoder::exact_values, and not a category's.
 };
@@ -70,6 +87,12 @@ struct InputShape {
   int sparse = 0;
   std::vector<int> knots;  // The number of knots for each column of Inputs::positions.
   std::vector<LevelColumn> level_columns;
+  std::vector<int> dense_sources;  // The source of each dense input.
+
+  // Whether these are columns of Inputs::dense, in ascending order.
+  [[nodiscard]] bool has_dense_columns(std::span<const int> columns) const;
+  // The number of knots of each of those columns that has any.
+  [[nodiscard]] std::vector<int> knots_of(std::span<const int> columns) const;
 
   [[nodiscard]] bool has_level_column(int column) const {
     return column >= 0 && column < std::ssize(level_columns);
@@ -87,7 +110,7 @@ struct EncodingCounts {
 // The encoders of all columns. Its methods take the schema's feature columns, in order, and lay the
 // inputs out as follows.
 //
-//   dense   numbers | flags for their missing values | one-hots of few levels
+//   dense   numbers | generated features | flags for missing values | one-hots of few levels
 //   levels  categories of many levels | exact values of numbers
 //   sparse  one-hots | TF-IDF weights | a sparse matrix
 struct Encoder {
@@ -95,8 +118,15 @@ struct Encoder {
   std::vector<CategoryEncoder> categories;
   std::vector<TextEncoder> texts;
   std::optional<SparseEncoder> matrix;
+  std::vector<Trend> trends;
+  int trend_targets = 0;  // The width of Inputs::trend.
 
   [[nodiscard]] InputShape shape() const;
+  // The formula behind a column of Inputs::dense, or null if it is not a generated feature.
+  [[nodiscard]] const Formula* formula_of(int column) const {
+    return column < std::ssize(numerics) && numerics[column].formula ? &*numerics[column].formula
+                                                                     : nullptr;
+  }
 
   // Encodes all rows of `columns` and appends them to `inputs`. Unless `encoding_counts` is empty,
   // it has an entry for each column, to which this adds.
@@ -116,6 +146,7 @@ struct EncoderConfig {
   // numbers are scaled as the options say and every category is a one-hot, as in scikit-learn.
   bool embeddings = false;
   int fewest_rows = 1;       // A level or a term is stored only if this many rows hold it.
+  bool stems = false;        // See TextSettings.
   bool sort_inputs = false;  // The order of the table's columns then does not change the model.
 };
 
@@ -124,7 +155,12 @@ Encoder fit_encoder(const Schema& schema, std::span<const Values> columns, RowSp
                     const EncoderConfig& config, const Options& options, ThreadPool& pool,
                     const Context& context);
 
+// Adds an input for each formula that the encoder does not have yet, with a scale from `rows`.
+void add_generated(Encoder& encoder, std::span<const Formula> formulas,
+                   std::span<const Values> columns, RowSpan rows, ThreadPool& pool);
+
 void fields(Archive& archive, CategoryEncoder& category);
+void fields(Archive& archive, Trend& trend);
 void fields(Archive& archive, TextEncoder& text);
 void archive_encoder(Archive& archive, Encoder& encoder, const Schema& schema);
 

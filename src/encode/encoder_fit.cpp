@@ -13,16 +13,17 @@ namespace {
 
 constexpr int kMostOneHotLevels = 8;
 constexpr std::size_t kRowsForQuantiles = 100'000;
+constexpr std::size_t kRowsForGenerated = 5'000;
 
 bool has_missing(const Values& column, RowSpan rows) {
   return std::ranges::any_of(rows, [&](std::uint32_t row) { return is_missing(column, row); });
 }
 
-std::vector<double> date_parts_of(const Values& column, DatePart date_part, RowSpan rows) {
+std::vector<double> values_of(const NumericEncoder& numeric, std::span<const Values> columns,
+                              RowSpan rows) {
   std::vector<double> values;
   values.reserve(rows.size());
-  for (const std::uint32_t row : rows)
-    values.push_back(date_part_of(date_part, column.numbers[row]));
+  for (const std::uint32_t row : rows) values.push_back(numeric.value_at(columns, row));
   return values;
 }
 
@@ -72,6 +73,7 @@ Tfidf fit_text(const Values& column, RowSpan rows, const EncoderConfig& config,
            .norm = from_name<TextNorm>(*options.text_norm),
            .ngrams = static_cast<int>(*options.ngrams),
            .sublinear = *options.sublinear_tf,
+           .stems = config.stems,
            .max_terms = static_cast<std::size_t>(*options.max_vocabulary),
            .min_texts = config.fewest_rows}};
 }
@@ -149,12 +151,12 @@ Encoder fit_encoder(const Schema& schema, std::span<const Values> columns, RowSp
   pool.run(encoder.numerics.size(), [&](std::size_t index, int /*thread*/) {
     context.throw_if_cancelled();
     NumericEncoder& numeric = encoder.numerics[index];
-    const Values& column = columns[numeric.source];
+
     if (!config.embeddings) {
-      return fit_plain(numeric, date_parts_of(column, numeric.date_part, rows), options);
+      return fit_plain(numeric, values_of(numeric, columns, rows), options);
     }
-    fit_tuned(numeric, date_parts_of(column, numeric.date_part, sample));
-    numeric.flags_missing = numeric.date_part == DatePart::value && has_missing(column, rows);
+    fit_tuned(numeric, values_of(numeric, columns, sample));
+    numeric.flags_missing = numeric.is_column() && has_missing(columns[numeric.source], rows);
   });
   pool.run(encoder.categories.size(), [&](std::size_t index, int /*thread*/) {
     CategoryEncoder& category = encoder.categories[index];
@@ -167,6 +169,20 @@ Encoder fit_encoder(const Schema& schema, std::span<const Values> columns, RowSp
 
   if (config.sort_inputs) sort_by_contents(encoder, columns, rows);
   return encoder;
+}
+
+void add_generated(Encoder& encoder, std::span<const Formula> formulas,
+                   std::span<const Values> columns, RowSpan rows, ThreadPool& pool) {
+  const std::size_t first = encoder.numerics.size();
+  for (const Formula& formula : formulas) {
+    if (std::ranges::count(encoder.numerics, std::optional(formula), &NumericEncoder::formula) == 0)
+      encoder.numerics.push_back({.source = formula.left, .formula = formula});
+  }
+  const Rows sample = sample_rows(rows, kRowsForGenerated);
+  pool.run(encoder.numerics.size() - first, [&](std::size_t index, int /*thread*/) {
+    NumericEncoder& numeric = encoder.numerics[first + index];
+    fit_tuned(numeric, values_of(numeric, columns, sample));
+  });
 }
 
 }  // namespace tabmlp

@@ -38,6 +38,14 @@ struct Inputs {
   Matrix<std::int32_t> levels;
   // One-hots, TF-IDF weights and the values of a sparse matrix. If there are none, it has no rows.
   SparseRows sparse;
+  // [row][target]: what the encoder's trends add to the estimates. Without any, it has no columns.
+  Matrix<float> trend{};
+
+  // Adds a row's trend to its estimates [target].
+  template <class T>
+  void add_trend(std::size_t row, T* estimates) const {
+    for (std::size_t j = 0; j < trend.width; ++j) estimates[j] += trend[row][j];
+  }
 
   [[nodiscard]] std::size_t bytes() const {
     return std::span(dense.values).size_bytes() + std::span(positions.values).size_bytes() +

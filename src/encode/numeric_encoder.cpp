@@ -8,7 +8,10 @@
 namespace tabmlp {
 namespace {
 
-constexpr std::size_t kMostKnots = 32;
+// A column with no more distinct values than this has a knot at each.
+constexpr std::size_t kFewValues = 32;
+// Any other has up to 32 knots, or twice as many if there are enough rows to learn their values.
+constexpr std::size_t most_knots(std::size_t rows) { return rows < 4000 ? 32 : 64; }
 // A column with more recurring values than this is taken for a rounded measurement in a large
 // table, whose exact values mean nothing.
 constexpr std::size_t kMostExactValues = 4096;
@@ -44,7 +47,7 @@ void add_quantiles(const std::vector<double>& sorted, std::size_t count, std::ve
 std::vector<double> distinct_values(const std::vector<double>& sorted) {
   std::vector<double> distinct;
   std::ranges::unique_copy(sorted, std::back_inserter(distinct));
-  if (distinct.size() > kMostKnots) return distinct;
+  if (distinct.size() > kFewValues) return distinct;
   std::erase_if(distinct, [&](double value) {
     return value != sorted.front() && value != sorted.back() &&
            std::ranges::equal_range(sorted, value).size() == 1;
@@ -56,10 +59,11 @@ std::vector<double> distinct_values(const std::vector<double>& sorted) {
 // are quantiles of the distinct values, which still cover the range if one value fills most rows.
 std::vector<double> choose_knots(const std::vector<double>& sorted,
                                  const std::vector<double>& distinct) {
-  if (distinct.size() <= kMostKnots) return distinct;
+  if (distinct.size() <= kFewValues) return distinct;
+  const std::size_t most = most_knots(sorted.size());
   std::vector<double> knots;
-  add_quantiles(sorted, kMostKnots / 2 + 1, knots);
-  add_quantiles(distinct, kMostKnots / 2, knots);
+  add_quantiles(sorted, most / 2 + 1, knots);
+  add_quantiles(distinct, most / 2, knots);
   sort_unique(knots);
   return knots;
 }
@@ -69,7 +73,7 @@ std::vector<double> choose_knots(const std::vector<double>& sorted,
 std::vector<double> choose_quantiles(const std::vector<double>& sorted,
                                      const std::vector<double>& distinct,
                                      std::vector<double> quantiles) {
-  if (distinct.size() <= kMostKnots) return distinct;
+  if (distinct.size() <= kFewValues) return distinct;
   add_quantiles(sorted, 33, quantiles);
   add_quantiles(distinct, 31, quantiles);
   for (std::size_t tail = sorted.size() / 64; tail > 0; tail /= 2) {
@@ -119,8 +123,7 @@ double date_part_of(DatePart date_part, double value) {
 }
 
 NumericEncoder::Encoded NumericEncoder::encode(double value) const {
-  const double u =
-      scale == 0 ? 0 : std::clamp((value - centre) * scale, -kLargestInput, kLargestInput);
+  const double u = scaled(bounded ? std::clamp(value, quantiles.front(), quantiles.back()) : value);
   if (quantiles.empty()) return {static_cast<float>(u)};
   // A binary search for the last quantile that is not above the value. It has no branch that
   // depends on the data, since half of those would be mispredicted.
@@ -184,7 +187,8 @@ void fit_tuned(NumericEncoder& encoder, std::vector<double> values) {
   const std::vector<double> distinct = distinct_values(values);
   const std::vector<double> knots = choose_knots(values, distinct);
   encoder.quantiles = choose_quantiles(values, distinct, knots);
-  if (distinct.size() > kMostKnots && encoder.date_part == DatePart::value) {
+  encoder.bounded = true;
+  if (distinct.size() > kFewValues && encoder.is_column()) {
     encoder.exact_values = recurring_values(values);
   }
 
@@ -224,6 +228,8 @@ void fields(Archive& archive, NumericEncoder& encoder) {
   archive("normal_scores", encoder.normal_scores);
   archive("positions", encoder.positions);
   archive("exact_values", encoder.exact_values);
+  archive("formula", encoder.formula);
+  archive("bounded", encoder.bounded);
 
   const auto finite = [](double value) { return std::isfinite(value); };
   archive.require(finite(encoder.fill) && finite(encoder.centre) && finite(encoder.scale), "scale");
@@ -232,8 +238,10 @@ void fields(Archive& archive, NumericEncoder& encoder) {
                       std::ranges::all_of(encoder.quantiles, finite) &&
                       std::ranges::all_of(encoder.positions, finite) &&
                       std::ranges::is_sorted(encoder.positions) &&
-                      (encoder.quantiles.empty() ||
-                       (encoder.positions[0] == 0 && encoder.positions.back() < 1000)),
+                      std::ranges::is_sorted(encoder.quantiles) &&
+                      (encoder.quantiles.empty()
+                           ? !encoder.bounded
+                           : encoder.positions[0] == 0 && encoder.positions.back() < 1000),
                   "stops");
 }
 

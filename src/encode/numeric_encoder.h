@@ -1,11 +1,16 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <optional>
+#include <span>
 #include <vector>
 
 #include "base/archive.h"
 #include "base/named.h"
+#include "encode/formula.h"
+#include "schema/values.h"
 #include "tabmlp/options.h"
 
 // Turns numbers and dates into dense inputs, and into positions for numeric embeddings.
@@ -56,6 +61,25 @@ struct NumericEncoder {
   // Values that recur, sorted, which a network may embed as if they were levels. It is empty unless
   // the column has many distinct values and most rows hold a frequent one.
   std::vector<double> exact_values{};
+  // A generated feature takes its value from this, and not from `source` alone.
+  std::optional<Formula> formula{};
+  // A value outside the range of `quantiles` is taken for the nearest end of it. Version 1 did not.
+  bool bounded = false;
+
+  // Whether it encodes a column's own value, and not a cycle or a generated feature.
+  [[nodiscard]] bool is_column() const { return date_part == DatePart::value && !formula; }
+  // The value to encode for one row of the feature columns, or NaN if it is missing.
+  [[nodiscard]] double value_at(std::span<const Values> columns, std::size_t row) const {
+    const double cell = columns[source].numbers[row];
+    if (!formula) return date_part_of(date_part, cell);
+    const double value = (*formula)(cell, columns[formula->right].numbers[row]);
+    return std::isfinite(value) ? value : kNoValue;
+  }
+
+  // This is u, above.
+  [[nodiscard]] double scaled(double value) const {
+    return scale == 0 ? 0 : std::clamp((value - centre) * scale, -kLargestInput, kLargestInput);
+  }
 
   struct Encoded {
     float x = 0;

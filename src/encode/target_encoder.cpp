@@ -24,11 +24,11 @@ std::uint64_t key_of(const LevelTable& table, const Inputs& inputs, std::uint32_
 }
 
 // Single categories first, then pairs of the earliest ones, as far as there is room.
-std::vector<LevelTable> choose_tables(int columns, std::size_t most) {
+std::vector<LevelTable> choose_tables(std::span<const int> columns, std::size_t most) {
   std::vector<LevelTable> tables;
-  for (int column = 0; column < columns; ++column) tables.push_back({column, column});
-  for (int second = 1; second < columns && tables.size() < most; ++second) {
-    for (int first = 0; first < second; ++first) tables.push_back({first, second});
+  for (const int column : columns) tables.push_back({column, column});
+  for (std::size_t second = 1; second < columns.size() && tables.size() < most; ++second) {
+    for (const int first : columns.first(second)) tables.push_back({first, columns[second]});
   }
   tables.resize(std::min(tables.size(), most));
   return tables;
@@ -205,9 +205,9 @@ void TargetEncoder::apply(const Inputs& inputs, RowSpan rows, Matrix<float>& enc
   }
 }
 
-TargetEncoder make_target_encoder(std::size_t level_columns, std::size_t means) {
+TargetEncoder make_target_encoder(std::span<const int> level_columns, std::size_t means) {
   const int per_table = 1 + static_cast<int>(std::min<std::size_t>(means, kMostMeans));
-  return {per_table, choose_tables(static_cast<int>(level_columns), kMostInputs / per_table)};
+  return {per_table, choose_tables(level_columns, kMostInputs / per_table)};
 }
 
 void fit_target_encoder(TargetEncoder& encoder, const TargetEncoderJob& job,

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "base/archive.h"
@@ -49,7 +50,7 @@ struct TargetEncoderJob {
 
 // Chooses the columns and pairs to encode, each by its count and up to `means` mean targets. The
 // tables are still empty.
-TargetEncoder make_target_encoder(std::size_t level_columns, std::size_t means);
+TargetEncoder make_target_encoder(std::span<const int> level_columns, std::size_t means);
 
 // Fills the encoder's tables. It also makes `encoded` [row of inputs][width()], and writes the
 // encodings of the job's training and validation rows into it.

@@ -10,6 +10,7 @@
 #include "base/fail.h"
 #include "base/strings.h"
 #include "encode/stop_words.h"
+#include "table/unicode.h"
 
 namespace tabmlp {
 namespace {
@@ -106,6 +107,18 @@ Tokens::Tokens(std::string_view text, bool fold_case, bool drop_stop_words) {
     length = 0;
   }
   if (length > 1) add(begin, normal.size());
+}
+
+void Tokens::for_each_stem(const std::function<void(std::string_view)>& visit) const {
+  constexpr int kCharacters = 5;
+  for_each_term(1, [&](std::string_view token) {
+    std::string_view rest = token;
+    for (int taken = 0; taken < kCharacters; ++taken) {
+      if (rest.empty()) return;
+      take_character(rest);
+    }
+    visit(std::string(token.substr(0, token.size() - rest.size())) + '-');
+  });
 }
 
 }  // namespace tabmlp

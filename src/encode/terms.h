@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -42,6 +43,10 @@ class Tokens {
       }
     }
   }
+
+  // Calls visit(stem) for each token of five or more characters. Its stem is the first five and a
+  // hyphen, which joins "terrible" with "terribly" in any language that inflects at the end.
+  void for_each_stem(const std::function<void(std::string_view)>& visit) const;
 
  private:
   // The tokens, each followed by a space, so that every term is a substring.

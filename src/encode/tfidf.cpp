@@ -8,8 +8,11 @@
 namespace tabmlp {
 namespace {
 
-Tokens tokenise(std::string_view text, const TextSettings& settings) {
-  return {text, settings.lowercase, settings.english_stop_words};
+template <class Visit>
+void for_each_term(std::string_view text, const TextSettings& settings, const Visit& visit) {
+  const Tokens tokens(text, settings.lowercase, settings.english_stop_words);
+  tokens.for_each_term(settings.ngrams, visit);
+  if (settings.stems) tokens.for_each_stem(visit);
 }
 
 struct TermCounts {
@@ -37,7 +40,7 @@ Tfidf::Tfidf(std::span<const std::string_view> texts, const TextSettings& settin
   TermSet seen;
   std::vector<TermCounts> term_counts;
   for (std::size_t i = 0; i < texts.size(); ++i) {
-    tokenise(texts[i], settings).for_each_term(settings.ngrams, [&](std::string_view term) {
+    for_each_term(texts[i], settings, [&](std::string_view term) {
       const std::uint32_t index = seen.find_or_add(term);
       TermCounts& counts =
           index < term_counts.size() ? term_counts[index] : term_counts.emplace_back();
@@ -66,7 +69,7 @@ Tfidf::Tfidf(std::span<const std::string_view> texts, const TextSettings& settin
 
 void Tfidf::encode(std::string_view text, std::vector<SparseEntry>& weights) const {
   const std::size_t first = weights.size();
-  tokenise(text, settings_).for_each_term(settings_.ngrams, [&](std::string_view term) {
+  for_each_term(text, settings_, [&](std::string_view term) {
     const std::uint32_t index = terms_.find(term);
     if (index != TermSet::kAbsent) weights.push_back({index, 0});
   });
@@ -90,6 +93,7 @@ void fields(Archive& archive, Tfidf& tfidf) {
   archive("norm", settings.norm);
   archive("ngrams", settings.ngrams);
   archive("sublinear", settings.sublinear);
+  archive("stems", settings.stems);
   std::vector<std::string> terms = tfidf.terms();
   archive("terms", terms);
   archive("idf", tfidf.idf_);

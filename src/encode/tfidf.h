@@ -23,6 +23,7 @@ struct TextSettings {
   TextNorm norm = TextNorm::l2;
   int ngrams = 1;
   bool sublinear = false;  // A count c becomes 1 + log(c).
+  bool stems = false;      // The start of each long word is a term too.
   std::size_t max_terms = 100000;
   int min_texts = 1;  // A term is kept only if it occurs in at least this many texts.
 };

@@ -72,16 +72,15 @@ class Blender {
         folds_(dataset.plan.folds),
         target_(dataset.encoded().target),
         results_(results),
-
         losses_(results.size(), folds_.size()) {
     if (!dataset.preset.calibrate) return;
     pool.run(losses_.values.size(), [&](std::size_t task, int /*thread*/) {
       const std::size_t fold = task % folds_.size();
       const Rows& valid = folds_[fold].valid;
       for (int step = 0; !valid.empty() && step < kTemperatures; ++step) {
-        const double loss = mean_loss(target_.objective, outputs_of(task / folds_.size(), fold, 0),
-                                      target_.outputs(), valid, dataset.encoded(fold).targets,
-                                      temperature_at(step));
+        const double loss = mean_loss(
+            target_.objective, results[task / folds_.size()][fold].outputs.data(),
+            target_.outputs(), valid, dataset.encoded(fold).targets, temperature_at(step));
         if (!std::isnan(loss))
           losses_.values[task][step] = loss * static_cast<double>(valid.size());
       }
@@ -109,9 +108,12 @@ class Blender {
 
  private:
   // Here and below, a `place` is an index into a fold's validation rows.
-  [[nodiscard]] const float* outputs_of(std::size_t configuration, std::size_t fold,
-                                        std::size_t place) const {
-    return &results_[configuration][fold].outputs[place * target_.outputs()];
+  void add_estimate(std::size_t configuration, std::size_t fold, std::size_t place,
+                    double temperature, double weight, double* estimate) const {
+    const FoldResult& result = results_[configuration][fold];
+    dataset_.encoded(fold).target.add_estimate(&result.outputs[place * target_.outputs()],
+                                               temperature, weight, estimate,
+                                               result.member.may_clip());
   }
 
   [[nodiscard]] std::vector<double> raw_estimates(const Blend& blend, std::size_t fold,
@@ -119,11 +121,11 @@ class Blender {
     Matrix<double> estimates(places.size(), target_.width());
     for (std::size_t c = 0; c < results_.size(); ++c) {
       if (blend.weights[c] == 0) continue;
-      for (std::size_t i = 0; i < places.size(); ++i) {
-        dataset_.encoded(fold).target.add_estimate(
-            outputs_of(c, fold, places[i]), blend.temperatures[c], blend.weights[c], estimates[i]);
-      }
+      for (std::size_t i = 0; i < places.size(); ++i)
+        add_estimate(c, fold, places[i], blend.temperatures[c], blend.weights[c], estimates[i]);
     }
+    for (std::size_t i = 0; i < places.size(); ++i)
+      dataset_.encoded(fold).inputs.add_trend(folds_[fold].valid[places[i]], estimates[i]);
     return std::move(estimates.values);
   }
 
@@ -168,8 +170,10 @@ class Blender {
       for (std::size_t place = 0; place < valid.size();
            place += 1 + valid.size() / kMostRowsPerFold) {
         std::ranges::fill(estimates.values, 0);
-        for (std::size_t c = 0; c < results_.size(); ++c)
-          encoded.target.add_estimate(outputs_of(c, fold, place), temperatures[c], 1, estimates[c]);
+        for (std::size_t c = 0; c < results_.size(); ++c) {
+          add_estimate(c, fold, place, temperatures[c], 1, estimates[c]);
+          encoded.inputs.add_trend(valid[place], estimates[c]);
+        }
         for (std::size_t j = 0; j < encoded.targets.values.width; ++j) {
           const float actual = encoded.targets.values[valid[place]][j];
           if (std::isnan(actual)) continue;

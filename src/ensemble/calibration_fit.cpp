@@ -163,6 +163,7 @@ Calibration transfer_calibration(const Calibration& validated,
                                  std::span<const double> average, std::span<const float> weights) {
   const std::size_t classes = average.size() / weights.size();
   std::vector<double> totals(classes);
+  std::vector<double> mean_logs(average.size());
   double entropy = 0;
   for (std::vector<double> part : parts) {
     validated.apply(part);
@@ -170,13 +171,14 @@ Calibration transfer_calibration(const Calibration& validated,
       const double mass = part[at] * weights[at / classes] / static_cast<double>(parts.size());
       totals[at % classes] += mass;
       entropy -= mass * safe_log(part[at]);
+      mean_logs[at] += safe_log(part[at]) / static_cast<double>(parts.size());
     }
   }
   Calibrator calibrator(average, weights, totals);
   return calibrator.solve(validated.exponent, [&] {
     double excess = entropy;
-    calibrator.for_each([&](std::size_t /*row*/, std::size_t /*k*/, double weight, double p) {
-      excess += weight * p * safe_log(p);
+    calibrator.for_each([&](std::size_t row, std::size_t k, double weight, double p) {
+      excess += weight * p * mean_logs[row * classes + k];
     });
     return excess;
   });

@@ -28,7 +28,8 @@ Calibration fit_calibration(const Matrix<float>& probabilities,
 // Adapts a calibration to the average over folds. A validation row is predicted by the members of
 // one fold, but the model averages all folds, and an average is less confident than its parts.
 // `parts` has each fold's probabilities for the same rows, and `average` is their mean. The result
-// gives `average` the mean probabilities and the entropy that the parts have under `validated`. No
+// gives `average` the parts' mean probabilities under `validated`, and is just so confident that,
+// if it were the truth, the parts would be calibrated: their log-loss would equal their entropy. No
 // labels are needed, so the rows may be training rows.
 Calibration transfer_calibration(const Calibration& validated,
                                  std::span<const std::vector<double>> parts,

@@ -4,9 +4,54 @@
 
 #include "base/fail.h"
 #include "base/machine.h"
+#include "base/random.h"
+#include "ensemble/trends.h"
 #include "metrics/loss_targets.h"
 
 namespace tabmlp {
+namespace {
+
+// Searches each split's training rows, for as many formulas as any network on that split reads.
+std::vector<FeatureSelection> select_by_split(const Dataset& dataset,
+                                              std::span<const Values> features, ThreadPool& pool,
+                                              const Context& context) {
+  const ValidationPlan& plan = dataset.plan;
+  std::vector<int> wanted(plan.splits());
+  for (std::size_t configuration = 0; configuration < dataset.configs.size(); ++configuration) {
+    const auto* mlp = std::get_if<TunedMlpConfig>(&dataset.configs[configuration].kind);
+    for (std::size_t fold = 0; mlp != nullptr && fold < plan.folds.size(); ++fold) {
+      int& most = wanted[plan.split_of(configuration, fold)];
+      most = std::max(most, mlp->generated);
+    }
+  }
+  std::vector<FeatureSelection> selections(plan.splits());
+  pool.run(plan.splits(), [&](std::size_t split, int /*thread*/) {
+    context.throw_if_cancelled();
+    const Encoded& encoded = dataset.encoded(split % plan.folds.size());
+    selections[split] =
+        select_features({dataset.schema, features, encoded.encoder, encoded.inputs, encoded.targets,
+                         encoded.target.class_keys.size(), plan.split(split).train,
+                         derive_seed(plan.splitter.seed, split), wanted[split]});
+  });
+  return selections;
+}
+
+// Gives an encoding its trends and the generated features of all the splits that use it.
+void extend(Encoded& encoded, RowSpan rows, const Dataset& dataset,
+            std::span<const Values> features, ThreadPool& pool) {
+  std::vector<Formula> formulas;
+  for (std::size_t split = 0; split < dataset.plan.splits(); ++split) {
+    if (&dataset.encoded(split % dataset.plan.folds.size()) == &encoded)
+      std::ranges::copy(dataset.selections[split].formulas, std::back_inserter(formulas));
+  }
+  if (!encoded.target.is_classes()) fit_trends(encoded, rows);
+  if (formulas.empty() && encoded.encoder.trends.empty()) return;
+  add_generated(encoded.encoder, formulas, features, rows, pool);
+  encoded.inputs = {};
+  encoded.encoder.append(features, encoded.inputs, pool);
+}
+
+}  // namespace
 
 Dataset::Dataset(Options given_options, Schema given_schema, const TargetTransform& target,
                  Labels given_labels, ValidationPlan given_plan, std::span<const Values> features,
@@ -39,6 +84,14 @@ Dataset::Dataset(Options given_options, Schema given_schema, const TargetTransfo
   }
   for (std::size_t fold = 0; fold + 1 < encodings.size(); ++fold)
     encode(encodings[fold], plan.folds[fold].train, {.cancel = context.cancel});
+
+  configs = preset.members(options, encoded().encoder);
+  if (preset.hand_tuned) return;
+  selections = select_by_split(*this, features, pool, context);
+  for (std::size_t index = 0; index < encodings.size(); ++index) {
+    const Rows& rows = index + 1 < encodings.size() ? plan.folds[index].train : plan.training;
+    extend(encodings[index], rows, *this, features, pool);
+  }
 }
 
 }  // namespace tabmlp

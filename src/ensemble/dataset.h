@@ -10,19 +10,6 @@
 // The encoded table, labels and folds that all members are fitted on.
 namespace tabmlp {
 
-// Turns typed columns into the numbers that members learn from. It is fitted on some training rows.
-struct Preprocessor {
-  Encoder encoder;
-  TargetTransform target;
-  std::vector<double> loss_factors;  // See metrics/loss_targets.h.
-};
-
-// A preprocessor, and every row as it encodes them.
-struct Encoded : Preprocessor {
-  Inputs inputs;
-  Targets targets;
-};
-
 // A table made ready for training. The rows of a separate validation table follow its own.
 struct Dataset {
   // Fits the preprocessors and encodes the rows of `features`. `target` has its classes already.
@@ -39,6 +26,8 @@ struct Dataset {
   // Each fold that is forward in time has an encoding of its own. Those come first, as their folds
   // do. The last is fitted on all training rows, and is the model's.
   std::vector<Encoded> encodings;
+  std::vector<MemberConfig> configs;         // The preset's, for this table.
+  std::vector<FeatureSelection> selections;  // One for each split, or none under a plain preset.
   // If the table is a sample, this is how many rows of the whole there are for each of its own.
   std::optional<double> sample_ratio;
 

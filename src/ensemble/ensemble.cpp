@@ -27,6 +27,7 @@ std::vector<double> Ensemble::raw_estimates(const Inputs& inputs, RowSpan rows, 
       add_member(index, outputs, sums[first], estimates[first]);
     });
   }
+  for (std::size_t i = 0; i < rows.size(); ++i) inputs.add_trend(rows[i], estimates[i]);
   return std::move(estimates.values);
 }
 
@@ -54,7 +55,7 @@ void Ensemble::add_member(std::size_t index, std::span<const float> outputs, flo
   const std::size_t stride = target.outputs();
   for (std::size_t row = 0; row * stride < outputs.size(); ++row)
     target.add_estimate(sums + row * stride, member.temperature, count * member.weight,
-                        estimates + row * target.width());
+                        estimates + row * target.width(), member.may_clip());
   std::fill_n(sums, outputs.size(), 0.F);
 }
 

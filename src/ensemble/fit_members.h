@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -10,8 +9,6 @@
 
 // Fits a preset's members: each configuration on each fold.
 namespace tabmlp {
-
-using MlpRuns = std::deque<MlpRun>;  // Runs point to each other, so they must stay in place.
 
 // Where networks are trained. By default that is on this machine, as the option `device` says.
 struct Executor {

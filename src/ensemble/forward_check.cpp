@@ -103,6 +103,9 @@ std::optional<double> score_later_rows(const Dataset& dataset, std::span<const V
   std::vector<float> outputs(later.size() * encoded.target.outputs());
   best[0].member.predict(member_features, later, workspace, outputs.data());
 
+  for (std::size_t i = 0; i < later.size(); ++i)
+    encoded.inputs.add_trend(later[i], &outputs[i * encoded.target.outputs()]);
+
   const Spread before = earlier_loss(best);
   const Spread after = losses_of(encoded, later, outputs.data());
   const double ratio =

@@ -7,6 +7,7 @@
 
 #include "encode/target_encoder.h"
 #include "ensemble/mlp_member.h"
+#include "ensemble/naive_bayes.h"
 #include "ensemble/ridge.h"
 
 // A member is one fitted predictor of an ensemble. Each kind of predictor P offers the following,
@@ -19,13 +20,13 @@
 //   summarise(P), forward_flops(P)                  Its layers, and the cost of one row.
 //
 // Networks are trained together by the training loop. Any other kind has a configuration C, and a
-// function fit_member(C, features, targets, rows) that returns a P.
+// function fit_member(C, encoded, rows) that returns a P.
 namespace tabmlp {
 
 // What to fit on each fold. Users know a configuration as a "setting", by this name.
 struct MemberConfig {
   std::string name;
-  std::variant<PlainMlpConfig, TunedMlpConfig, RidgeConfig> kind;
+  std::variant<PlainMlpConfig, TunedMlpConfig, RidgeConfig, NaiveBayesConfig> kind;
 };
 
 struct Member {
@@ -50,12 +51,16 @@ struct Member {
                predictor);
   }
   [[nodiscard]] const TrainedMlp* mlp() const { return std::get_if<TrainedMlp>(&predictor); }
+  // A network can err wildly on an odd row, so its estimates may be clipped. Those of a linear
+  // model are not, since a linear law does take new rows beyond the range of the training targets.
+  [[nodiscard]] bool may_clip() const { return mlp() != nullptr; }
 };
 
 // What fitting one configuration on one fold gives. It is all that blending and calibration see.
 struct FoldResult {
   Member member;
-  std::vector<float> outputs{};  // The member's, for the fold's validation rows: [row][output].
+  // The configuration's out-of-fold outputs for this fold's validation rows: [row][output].
+  std::vector<float> outputs{};
   std::optional<Curve> curve{};  // Only a member that is trained by steps has one.
 };
 

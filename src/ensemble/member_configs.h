@@ -6,7 +6,7 @@
 
 namespace tabmlp {
 
-// The configurations that a tuned preset blends for inputs of this shape, the most useful first.
-std::vector<MemberConfig> tuned_members(const Options& options, const InputShape& shape);
+// The configurations that a tuned preset blends for this encoder's inputs, the most useful first.
+std::vector<MemberConfig> tuned_members(const Options& options, const Encoder& encoder);
 
 }  // namespace tabmlp

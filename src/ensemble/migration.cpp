@@ -21,7 +21,13 @@ void from_version_1(nlohmann::json& document) {
   }
   for (nlohmann::json& member : document.at("members"))
     member.update({{"kind", "mlp"}, {"fold", 0}});
-  document.at("target")["loss_parameter"] = 1;
+  nlohmann::json& target = document.at("target");
+  target["loss_parameter"] = 1;
+  for (nlohmann::json& scale : target.at("scales")) scale["never_negative"] = false;
+  for (nlohmann::json& numeric : document.at("numerics")) numeric["bounded"] = false;
+  for (nlohmann::json& text : document.at("texts")) text.at("tfidf")["stems"] = false;
+  document["trends"] = nlohmann::json::array();
+  document["trend_targets"] = 0;
   document["averages_outputs"] = true;
   document["calibration"] = {{"exponent", 1}};
   document["profiles"] = nlohmann::json::array();

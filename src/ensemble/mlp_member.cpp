@@ -46,7 +46,12 @@ bool fits(const TrainedMlp& mlp, const InputShape& shape, int target_encoded, in
            std::cmp_equal(embedding.table_rows.size(),
                           shape.level_columns[embedding.column].levels);
   };
-  return network.dense == shape.dense && (network.knots.empty() || network.knots == shape.knots) &&
+  const std::vector<int>& columns = network.dense_columns;
+  const bool dense_fits = columns.empty() ? network.dense == 0 || network.dense == shape.dense
+                                          : shape.has_dense_columns(columns);
+  return dense_fits &&
+         (network.knots.empty() ||
+          network.knots == (columns.empty() ? shape.knots : shape.knots_of(columns))) &&
          (network.sparse == 0 ? network.embedding_bag_width == 0
                               : network.sparse == shape.sparse) &&
          network.target_encoded == target_encoded && network.outputs == outputs &&

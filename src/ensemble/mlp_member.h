@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "encode/encoder.h"
+#include "encode/feature_search.h"
 #include "mlp/inference.h"
 #include "tabmlp/model.h"
 
@@ -25,6 +25,7 @@ struct TunedMlpConfig {
   double weight_decay = 0.02;
   double dropout = 0;
   double epsilon = 1e-8;
+
   double text_learning_rate = 0.1;  // It multiplies `learning_rate` for the weights of terms.
 
   int numeric_width = 3;
@@ -32,6 +33,10 @@ struct TunedMlpConfig {
   bool embed_categories = true;
   bool embed_exact_values = false;  // Numbers that recur are also embedded, as if they were levels.
   bool target_encoding = false;
+  int generated = 0;  // It reads up to this many generated features, besides cycles of Unix times.
+  Evidence screening = Evidence::none;  // It reads the columns that show at least this much.
+
+  double drop_ratio = 0;  // See StoppingConfig.
 };
 
 constexpr std::string_view kind_of(const TrainedMlp& /*mlp*/) { return "mlp"; }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "ensemble/parts.h"
 #include "ensemble/predictor.h"
@@ -57,6 +58,26 @@ std::vector<SettingSummary> Model::settings() const {
     settings.back().share += member.weight;
   }
   return settings;
+}
+
+std::vector<std::string> Model::generated_features() const {
+  const Encoder& encoder = parts_->encoder;
+  std::vector<double> weights(encoder.numerics.size());
+  for (const Member& member : parts_->members) {
+    for (int input = 0;
+         member.mlp() != nullptr && input < member.mlp()->network().numeric_embeddings(); ++input)
+      weights[member.mlp()->network().dense_column(input)] += member.weight;
+  }
+  std::multimap<double, const Formula*, std::greater<>> ranked;
+  for (int column = 0; column < std::ssize(weights); ++column) {
+    if (weights[column] > 0 && encoder.formula_of(column) != nullptr)
+      ranked.emplace(weights[column], encoder.formula_of(column));
+  }
+  const auto features = parts_->schema.with_role(Role::feature);
+  std::vector<std::string> names;
+  names.reserve(ranked.size());
+  for (const auto& [weight, formula] : ranked) names.push_back(formula->text(features));
+  return names;
 }
 
 }  // namespace tabmlp

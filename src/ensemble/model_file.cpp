@@ -101,6 +101,9 @@ void fields(Archive& archive, ModelParts& parts) {
                       parts.residuals.size() % target.width() == 0 && parts.smoothing >= 0 &&
                       parts.smoothing < 1,
                   "target");
+  archive.require(
+      parts.encoder.trend_targets == 0 || parts.encoder.trend_targets == std::ssize(target.scales),
+      "trends");
   const std::size_t factors = parts.calibration.factors.size();
   archive.require(factors == 0 || factors == target.class_keys.size(), "calibration");
   const std::size_t features = parts.schema.with_role(Role::feature).size();

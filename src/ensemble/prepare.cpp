@@ -90,9 +90,15 @@ CheckedDataset prepare_dataset(const Table& table, const Table* valid, const Opt
                          pool, context);
   Encoded& encoded = dataset.encodings.back();
   if (valid != nullptr) encoded.encoder.append(valid_features, encoded.inputs, pool);
-  if (sampling)
+  if (sampling) {
     dataset.sample_ratio =
         static_cast<double>(sampling->all_rows) / static_cast<double>(table.rows());
+    // Target encodings from a sample would hand the sample's own rows their targets.
+    std::erase_if(dataset.configs, [](const MemberConfig& config) {
+      const auto* mlp = std::get_if<TunedMlpConfig>(&config.kind);
+      return mlp != nullptr && mlp->target_encoding;
+    });
+  }
   context.throw_if_cancelled();
 
   dataset.usable_rows = columns.rows.size();

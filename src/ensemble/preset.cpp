@@ -13,10 +13,16 @@ Loss usual_loss(const Options& options) {
 // The presets fast, default and best, which differ only in their members.
 Preset tuned_preset(const Options& options) {
   const Loss loss = options.metric == "mae" ? Loss::mae : usual_loss(options);
-  return {.encoding = {.embeddings = true, .fewest_rows = kFewestRowsToStore, .sort_inputs = true},
+  return {.encoding = {.embeddings = true,
+                       .fewest_rows = kFewestRowsToStore,
+                       .stems = true,
+                       .sort_inputs = true},
           .target = {.objective = {loss}, .logarithm = options.metric == "rmsle", .clip = true},
           // Three refits regain some of what averaging over folds gives.
-          .validation = {.always_folds = true, .selects = true, .refits = 3},
+          .validation = {.always_folds = true,
+                         .selects = true,
+                         .repeats = options.preset == "fast" ? 1 : 5,
+                         .refits = 3},
           .calibrate = loss == Loss::cross_entropy,
           .members = tuned_members};
 }
@@ -29,7 +35,7 @@ Preset plain_preset(const Options& options, Loss loss, std::string_view overfitt
                                     options.target_scaling != "none"},
           .validation = {.selects = stops && options.monitor != "training_loss"},
           .members =
-              [](const Options& given, const InputShape& /*shape*/) {
+              [](const Options& given, const Encoder& /*encoder*/) {
                 return std::vector<MemberConfig>{{*given.preset, PlainMlpConfig{}}};
               },
           .hand_tuned = true,

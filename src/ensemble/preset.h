@@ -16,8 +16,8 @@ struct Preset {
   TargetConfig target{};
   ValidationConfig validation{};
   bool calibrate = false;  // Probabilities are calibrated out of fold, and smoothed.
-  // Lists the configurations to fit on inputs of this shape, the most useful first.
-  std::vector<MemberConfig> (*members)(const Options& options, const InputShape& shape) = nullptr;
+  // Lists the configurations to fit on this encoder's inputs, the most useful first.
+  std::vector<MemberConfig> (*members)(const Options& options, const Encoder& encoder) = nullptr;
   // The user chooses how long and how fast it trains, so a poor fit is not blamed on the data.
   bool hand_tuned = false;
   std::string_view overfitting_remedy{};

@@ -13,6 +13,12 @@ using Eigen::ArrayXd;
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
+// More rows would cost time and hardly change the coefficients. A wide table is read in fewer.
+constexpr std::size_t kMostRows = 20'000;
+constexpr std::size_t kFewestRows = 2'000;
+constexpr std::size_t kMostCells = 400'000;
+constexpr Eigen::Index kMostSelected = 50;
+
 // Solves for centred x [row][input] and y. With the eigenvalues s of x'x, the fit at any penalty
 // costs little, so many are tried. Generalised cross-validation (Golub, Heath and Wahba, 1979)
 // estimates the leave-one-out error of each from its residuals and its degrees of freedom.
@@ -34,60 +40,151 @@ VectorXd solve(const MatrixXd& x, const VectorXd& y) {
   return solver.eigenvectors() * best.matrix();
 }
 
-}  // namespace
-
-Ridge fit_member(const RidgeConfig& config, const Features& features, const Targets& targets,
-                 RowSpan rows) {
-  const Matrix<float>& dense = features.shared->dense;
-  const auto width = static_cast<Eigen::Index>(dense.width);
+// A model with these inputs, and no coefficients yet.
+Ridge reading(const Encoder& encoder, std::vector<int> columns) {
   Ridge ridge;
-  for (std::size_t target = 0; target < targets.values.width; ++target) {
-    Rows known = sample_rows(rows, config.most_rows);
-    std::erase_if(known,
-                  [&](std::uint32_t row) { return std::isnan(targets.values[row][target]); });
-    MatrixXd x(known.size(), width);
-    VectorXd y(known.size());
-    VectorXd weights(known.size());
-    for (Eigen::Index i = 0; i < y.size(); ++i) {
-      x.row(i) = Eigen::RowVectorXf::Map(dense[known[i]], width).cast<double>();
-      y[i] = targets.values[known[i]][target];
-      weights[i] = targets.weight_of(known[i]);
+  ridge.columns = std::move(columns);
+  for (const int column : ridge.columns) {
+    if (column >= std::ssize(encoder.numerics)) break;
+    const NumericEncoder& numeric = encoder.numerics[column];
+    for (int knot = 0; knot < numeric.knots(); ++knot) {
+      const auto at = std::ranges::lower_bound(numeric.positions, static_cast<float>(knot));
+      ridge.knot_values.push_back(
+          static_cast<float>(numeric.scaled(numeric.quantiles[at - numeric.positions.begin()])));
     }
-    const VectorXd fractions = weights / weights.sum();
-    const Eigen::RowVectorXd means = fractions.transpose() * x;
-    const double mean = fractions.dot(y);
-    // Scaling each row by the root of its weight turns weighted least squares into the usual kind.
-    const VectorXd roots = weights.cwiseSqrt();
-    const VectorXd beta =
-        solve(roots.asDiagonal() * (x.rowwise() - means), roots.array() * (y.array() - mean));
-    ridge.coefficients.insert(ridge.coefficients.end(), beta.begin(), beta.end());
-    ridge.intercepts.push_back(static_cast<float>(mean - means.dot(beta)));
+    ridge.first_knots.push_back(static_cast<int>(ridge.knot_values.size()));
   }
   return ridge;
 }
 
+// One target's least-squares problem. The inputs x [row][input] are standardised and y is centred.
+// Each row is scaled by the root of its weight, which turns weighted least squares into the usual.
+struct Problem {
+  Problem(const Ridge& ridge, const Encoded& encoded, std::size_t target, RowSpan all) {
+    const Targets& targets = encoded.targets;
+    const std::size_t width = ridge.columns.size();
+    Rows rows = sample_rows(all, std::clamp(kMostCells / (width + 1), kFewestRows, kMostRows));
+    std::erase_if(rows, [&](std::uint32_t row) { return std::isnan(targets.values[row][target]); });
+    x.resize(std::ssize(rows), std::ssize(ridge.columns));
+    y.resize(x.rows());
+    VectorXd weights(x.rows());
+    for (Eigen::Index i = 0; i < x.rows(); ++i) {
+      for (Eigen::Index j = 0; j < x.cols(); ++j) x(i, j) = ridge.input(encoded.inputs, rows[i], j);
+      y[i] = targets.values[rows[i]][target];
+      weights[i] = targets.weight_of(rows[i]);
+    }
+    const VectorXd fractions = weights / weights.sum();
+    const VectorXd roots = weights.cwiseSqrt();
+    mean = fractions.dot(y);
+    y = roots.array() * (y.array() - mean);
+    means = x.transpose() * fractions;
+    factors.resize(x.cols());
+    for (Eigen::Index j = 0; j < x.cols(); ++j) {
+      x.col(j) = roots.array() * (x.col(j).array() - means[j]);
+      const double deviation = x.col(j).norm() / roots.norm();
+      factors[j] = deviation > 1e-6 ? 1 / deviation : 0;
+      x.col(j) *= factors[j];
+    }
+  }
+
+  MatrixXd x;
+  VectorXd y;
+  VectorXd means, factors;  // [input]
+  double mean = 0;
+};
+
+// Orthogonal matching pursuit: it adds the input that is most like the residuals, until that
+// explains no more than the luckiest of as many useless inputs would. Returns their indices.
+std::vector<Eigen::Index> select_inputs(const Problem& problem) {
+  const auto rows = static_cast<double>(problem.x.rows());
+  const double least_gain = 2 * std::log(static_cast<double>(problem.x.cols()) + 1) / rows;
+  VectorXd residuals = problem.y;
+  std::vector<VectorXd> basis;
+  std::vector<Eigen::Index> selected;
+  while (std::ssize(selected) < std::min(kMostSelected, problem.x.rows() / 3)) {
+    Eigen::Index best = 0;
+    (problem.x.transpose() * residuals).cwiseAbs().maxCoeff(&best);
+    VectorXd direction = problem.x.col(best);
+    for (const VectorXd& earlier : basis) direction -= earlier.dot(direction) * earlier;
+    basis.push_back(direction.normalized());
+    const double before = residuals.squaredNorm();
+    residuals -= basis.back().dot(residuals) * basis.back();
+    if (!(std::log(before / residuals.squaredNorm()) > least_gain)) break;
+    selected.push_back(best);
+  }
+  return selected;
+}
+
+}  // namespace
+
+Ridge fit_member(const RidgeConfig& config, const Encoded& encoded, RowSpan rows) {
+  const Encoder& encoder = encoded.encoder;
+  const std::size_t targets = encoded.target.width();
+  std::vector<int> columns(encoded.inputs.dense.width);
+  std::iota(columns.begin(), columns.end(), 0);
+  std::erase_if(columns, [&](int column) { return encoder.formula_of(column) != nullptr; });
+  Ridge ridge = reading(encoder, columns);
+  if (config.selects_inputs) {
+    std::vector<int> selected;
+    for (std::size_t target = 0; target < targets; ++target) {
+      for (const Eigen::Index index : select_inputs({ridge, encoded, target, rows}))
+        selected.push_back(columns[index]);
+    }
+    if (selected.empty()) selected = {columns[0]};
+    sort_unique(selected);
+    ridge = reading(encoder, selected);
+  }
+  for (std::size_t target = 0; target < targets; ++target) {
+    const Problem problem(ridge, encoded, target, rows);
+    const VectorXd beta = solve(problem.x, problem.y).cwiseProduct(problem.factors);
+    ridge.coefficients.insert(ridge.coefficients.end(), beta.begin(), beta.end());
+    ridge.intercepts.push_back(static_cast<float>(problem.mean - problem.means.dot(beta)));
+  }
+  return ridge;
+}
+
+float Ridge::input(const Inputs& inputs, std::uint32_t row, std::size_t index) const {
+  if (index >= numbers()) return inputs.dense[row][columns[index]];
+  const float position = inputs.positions[row][columns[index]];
+  const int knot = static_cast<int>(position);
+  const float* below = &knot_values[first_knots[index] + knot];
+  const float fraction = position - static_cast<float>(knot);
+  return fraction > 0 ? below[0] + fraction * (below[1] - below[0]) : below[0];
+}
+
 void Ridge::predict(const Features& features, RowSpan rows, TrainedMlp::Workspace& /*workspace*/,
                     float* outputs) const {
-  const std::size_t width = inputs();
   for (const std::uint32_t row : rows) {
-    const float* x = features.shared->dense[row];
-    for (std::size_t j = 0; j < intercepts.size(); ++j)
-      *outputs++ = std::inner_product(x, x + width, &coefficients[j * width], intercepts[j]);
+    std::ranges::copy(intercepts, outputs);
+    for (std::size_t index = 0; index < columns.size(); ++index) {
+      const float x = input(*features.shared, row, index);
+      for (std::size_t j = 0; j < intercepts.size(); ++j)
+        outputs[j] += coefficients[j * columns.size() + index] * x;
+    }
+    outputs += intercepts.size();
   }
 }
 
 std::vector<LayerSummary> summarise(const Ridge& ridge) {
-  return {{"ridge regression", static_cast<int>(ridge.inputs()),
+  return {{"ridge regression", static_cast<int>(ridge.columns.size()),
            static_cast<int>(ridge.intercepts.size()),
            ridge.coefficients.size() + ridge.intercepts.size()}};
 }
 
 bool fits(const Ridge& ridge, const InputShape& shape, int /*target_encoded*/, int outputs) {
-  return std::ssize(ridge.intercepts) == outputs && shape.dense > 0 &&
-         std::ssize(ridge.coefficients) == std::int64_t{shape.dense} * outputs;
+  if (ridge.columns.empty() || !shape.has_dense_columns(ridge.columns)) return false;
+  std::vector<int> first_knots = {0};
+  for (const int knots : shape.knots_of(ridge.columns))
+    first_knots.push_back(first_knots.back() + knots);
+  return ridge.first_knots == first_knots && std::ssize(ridge.knot_values) == first_knots.back() &&
+         std::ssize(ridge.intercepts) == outputs &&
+         ridge.coefficients.size() == ridge.columns.size() * outputs;
 }
 
 void fields(Archive& archive, Ridge& ridge) {
+  archive("columns", ridge.columns);
+  archive("first_knots", ridge.first_knots);
+  archive("knot_values", ridge.knot_values);
   archive("coefficients", ridge.coefficients);
   archive("intercepts", ridge.intercepts);
 }

@@ -3,31 +3,42 @@
 #include <string_view>
 #include <vector>
 
-#include "encode/encoder.h"
+#include "ensemble/encoded.h"
 #include "mlp/inference.h"
 #include "tabmlp/model.h"
 
-// Ridge regression on the dense inputs, as a member of an ensemble. Those inputs are clipped and
-// rescaled columns, so it fits a smooth additive law, and on a small table it errs less than a
-// network does.
+// Ridge regression as a member of an ensemble. It learns a linear law from far fewer rows than a
+// network needs.
 namespace tabmlp {
 
 struct RidgeConfig {
-  std::size_t most_rows = 20'000;  // More would cost time and hardly change the coefficients.
+  // It reads only the inputs that forward selection picks, which suits a table of many useless
+  // ones.
+  bool selects_inputs = false;
 };
 
+// The cost of reading all inputs grows with the cube of their number.
+inline constexpr int kMostRidgeInputs = 300;
+
+// A number's dense input is bent to tame outliers, and a linear law would not be linear in it. So
+// the number itself is recovered from its position among the knots. That also keeps it within the
+// range of the training rows.
 struct Ridge {
-  std::vector<float> coefficients;  // [output][dense input]
+  std::vector<int> columns;         // Ascending columns of Inputs::dense, so numbers come first.
+  std::vector<int> first_knots{0};  // For each of those numbers, and one past the last.
+  std::vector<float> knot_values;   // Each is (value - centre) * scale, as in NumericEncoder.
+  std::vector<float> coefficients;  // [output][input]
   std::vector<float> intercepts;    // [output]
 
-  [[nodiscard]] std::size_t inputs() const { return coefficients.size() / intercepts.size(); }
+  [[nodiscard]] std::size_t numbers() const { return first_knots.size() - 1; }
+  [[nodiscard]] float input(const Inputs& inputs, std::uint32_t row, std::size_t index) const;
   void predict(const Features& features, RowSpan rows, TrainedMlp::Workspace& workspace,
                float* outputs) const;
 };
 
-// Chooses each target's penalty by generalised cross-validation on `rows`.
-Ridge fit_member(const RidgeConfig& config, const Features& features, const Targets& targets,
-                 RowSpan rows);
+// Chooses each target's penalty by generalised cross-validation on `rows`. It reads no generated
+// feature, since `rows` may not be those that the feature was chosen on.
+Ridge fit_member(const RidgeConfig& config, const Encoded& encoded, RowSpan rows);
 
 constexpr std::string_view kind_of(const Ridge& /*ridge*/) { return "ridge"; }
 inline double forward_flops(const Ridge& ridge) {

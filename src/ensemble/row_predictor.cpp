@@ -136,6 +136,7 @@ std::span<const double> RowPredictor::predict() {
     parts.members[index].predict(features, kRow, memory, s.outputs.data());
     parts.add_member(index, s.outputs, s.sums.data(), s.estimate.data());
   }
+  s.inputs.add_trend(0, s.estimate.data());
   parts.finish(s.estimate);
   return s.estimate;
 }

@@ -13,8 +13,11 @@ namespace {
 constexpr int kEmbeddingBagWidth = kMaxLanes;
 // A wide table gets narrower numeric embeddings, down to one unit each, to stay near this total.
 constexpr int kMostNumericUnits = 600;
-constexpr int kMostEvaluations = 16;
+// The cycles of the learning rate end after 1, 3, 7 and 15 fifteenths of the steps.
+constexpr int kMostEvaluations = 15;
 constexpr int kTargetEncodingFolds = 10;
+// It takes more units to tell so many classes apart, so their layers are a third wider.
+constexpr std::size_t kManyClasses = 10;
 
 // Each level that occurs at least twice in the learner's rows gets its own row of the embedding
 // table. Rarer and unknown levels share one.
@@ -30,20 +33,23 @@ void add_categorical_embedding(Learner& learner, int column, int levels) {
   learner.network.categorical_embeddings.push_back(std::move(embedding));
 }
 
-void describe_network(Learner& learner, const TunedMlpConfig& tuned, const InputShape& shape) {
+void describe_network(Learner& learner, const TunedMlpConfig& tuned, const InputShape& shape,
+                      const InputChoice& choice) {
   Network& network = learner.network;
-  network.sparse = shape.sparse;
-  network.embedding_bag_width = shape.sparse > 0 && !tuned.hidden.empty() ? kEmbeddingBagWidth : 0;
-  for (std::size_t column = 0; column < shape.level_columns.size(); ++column) {
-    const auto [levels, numeric] = shape.level_columns[column];
+  network.sparse = choice.sparse || tuned.hidden.empty() ? shape.sparse : 0;
+  network.embedding_bag_width =
+      network.sparse > 0 && !tuned.hidden.empty() ? kEmbeddingBagWidth : 0;
+  for (const int column : choice.levels) {
+    const auto [source, levels, numeric] = shape.level_columns[column];
     if (numeric ? tuned.embed_exact_values : tuned.embed_categories) {
-      add_categorical_embedding(learner, static_cast<int>(column), levels);
+      add_categorical_embedding(learner, column, levels);
     }
   }
-  network.knots = shape.knots;
+  network.knots = shape.knots_of(choice.dense);
   network.numeric_width = std::clamp(kMostNumericUnits / std::max(1, network.numeric_embeddings()),
                                      1, tuned.numeric_width);
-  network.dense = shape.dense;
+  network.dense = static_cast<int>(choice.dense.size());
+  if (network.dense < shape.dense) network.dense_columns = choice.dense;
   network.input_scale = true;
   network.hidden = tuned.hidden;
   network.activation = tuned.activation;
@@ -63,7 +69,7 @@ std::vector<BlockFactors> block_factors(const Network& network, const TunedMlpCo
       case Part::sparse: factors.push_back({tuned.text_learning_rate, 1}); break;
       case Part::categorical: factors.push_back({0.25, 1}); break;
       case Part::numeric_linear: factors.push_back(decayed(0.1)); break;
-      case Part::numeric_increments: factors.push_back(decayed(0.2)); break;
+      case Part::numeric_increments: factors.push_back(decayed(0.25)); break;
       case Part::scale: factors.push_back({6, 15}); break;
       case Part::weight: factors.push_back({1 / std::sqrt(std::max(1, block.rows)), 1}); break;
       case Part::bias: factors.push_back({0.4, 0}); break;
@@ -103,24 +109,25 @@ void describe_training(Learner& learner, StoppingConfig& stopping, const TunedMl
   stopping = {
       .monitor = dataset.preset.calibrate ? Monitor::calibrated_loss : Monitor::loss,
       .evaluations = static_cast<int>(std::clamp<double>(epochs / 1.5, 1, kMostEvaluations)),
-      .keep_best = true};
+      .keep_best = true,
+      .drop_ratio = tuned.drop_ratio};
 }
 
 void fit_target_encodings(MlpRun& run, const Dataset& dataset) {
   Learner& learner = run.learner;
-  const Fold& fold = dataset.plan.folds[run.fold];
+  const Split& split = dataset.plan.split(run.split);
   TargetEncoderJob job{*learner.features.shared,
                        *learner.targets,
                        dataset.encoded().target.class_keys.size(),
-                       fold.train,
-                       fold.valid,
-                       fold.forward ? fold.train : dataset.plan.training};
+                       split.train,
+                       split.valid,
+                       dataset.plan.folds[run.fold].forward ? split.train : dataset.plan.training};
   Splitter splitter = dataset.plan.splitter;
   splitter.seed = learner.seed;
   // If every inner fold had the same class frequencies, a row's encoding would betray its class.
   splitter.strata.clear();
   try {
-    job.inner_splits = splitter.folds(fold.train, kTargetEncodingFolds);
+    job.inner_splits = splitter.folds(split.train, kTargetEncodingFolds);
   } catch (const Error&) {
     // Rows that are all of one group or one time cannot be split, so all get the same encoding.
   }
@@ -132,12 +139,17 @@ void fit_target_encodings(MlpRun& run, const Dataset& dataset) {
 void describe(MlpRun& run, const TunedMlpConfig& config, const Dataset& dataset) {
   const Encoded& encoded = dataset.encoded(run.fold);
   const InputShape shape = encoded.encoder.shape();
-  describe_network(run.learner, config, shape);
+  const InputChoice choice = choose_inputs(encoded.encoder, dataset.selections[run.split],
+                                           config.screening, config.generated);
+  describe_network(run.learner, config, shape, choice);
+  if (encoded.target.class_keys.size() >= kManyClasses && !dataset.options.hidden) {
+    for (int& units : run.learner.network.hidden) units = round_up(units * 4 / 3, kMaxLanes);
+  }
   describe_training(run.learner, run.config, config, dataset);
   run.remedy = "Lower --lr-scale";
   if (!config.target_encoding) return;
   const std::size_t means = encoded.target.width() - (encoded.target.is_classes() ? 1 : 0);
-  run.target_encoder = make_target_encoder(shape.level_columns.size(), means);
+  run.target_encoder = make_target_encoder(choice.levels, means);
   run.learner.network.target_encoded = run.target_encoder.width();
 }
 

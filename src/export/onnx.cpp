@@ -45,6 +45,28 @@ Tensor activate(Graph& g, Activation activation, const Tensor& z) {
   return z;
 }
 
+// The first `count` of these columns of a tensor, or all of it if there are none.
+Tensor chosen(Graph& g, const Tensor& all, std::span<const int> columns, std::size_t count) {
+  return columns.empty()
+             ? all
+             : g.columns(all, Integers(columns.begin(),
+                                       columns.begin() + static_cast<std::ptrdiff_t>(count)));
+}
+
+// Interpolates a table [knot][width] at the positions of some numbers, and returns
+// [N][number][width]. `first_knots` has each number's first row, and then one more entry.
+Tensor interpolate(Graph& g, const EncodedInputs& inputs, const Tensor& table,
+                   std::span<const int> columns, const std::vector<int>& first_knots) {
+  const std::size_t count = first_knots.size() - 1;
+  const Tensor knot = g("Add", {chosen(g, inputs.knots, columns, count),
+                                g.constant(Integers(first_knots.begin(), first_knots.end() - 1))});
+  const Tensor low = g("Gather", {table, knot});
+  const Tensor high = g("Gather", {table, g("Add", {knot, g.scalar<std::int64_t>(1)})});
+  return g(
+      "Add",
+      {low, g("Mul", {g("Sub", {high, low}), chosen(g, inputs.knot_fraction, columns, count)})});
+}
+
 // Writes the forward pass of one network. mlp/network.h describes its parts and their layout.
 class MlpWriter {
  public:
@@ -90,17 +112,13 @@ class MlpWriter {
     const std::vector<int>& first = mlp_.layout().first_knots;
     const Tensor table =
         matrix(mlp_.knot_values().data(), kEmbedding, first.back(), net_.numeric_width);
-    const Tensor knot =
-        g_("Add", {inputs_.knots, g_.constant(Integers(first.begin(), first.end() - 1))});
-    const Tensor low = g_("Gather", {table, knot});
-    const Tensor high = g_("Gather", {table, g_("Add", {knot, g_.scalar<std::int64_t>(1)})});
-    const Tensor piecewise =
-        g_("Add", {low, g_("Mul", {g_("Sub", {high, low}), inputs_.knot_fraction})});
+    const Tensor piecewise = interpolate(g_, inputs_, table, net_.dense_columns, first);
+    const Tensor xs = chosen(g_, inputs_.xs, net_.dense_columns, net_.knots.size());
     const Block& linear = mlp_.layout()(Part::numeric_linear);
     const Tensor coefficients =
         matrix(&mlp_.parameters()[linear.offset + kEmbedding], linear.stride,
                net_.numeric_embeddings(), net_.numeric_width);
-    return g_("Flatten", {g_("Add", {piecewise, g_("Mul", {inputs_.xs, coefficients})})});
+    return g_("Flatten", {g_("Add", {piecewise, g_("Mul", {xs, coefficients})})});
   }
 
   // Returns the first layer's input [N][input], or an empty name if all inputs are sparse.
@@ -114,7 +132,7 @@ class MlpWriter {
           g_("Gather", {table, g_("Gather", {rows, inputs_.levels[embedding.column]})}));
     }
     if (net_.numeric_embeddings() > 0) parts.push_back(numeric_embeddings());
-    if (net_.dense > 0) parts.push_back(inputs_.dense);
+    if (net_.dense > 0) parts.push_back(chosen(g_, inputs_.dense, net_.dense_columns, net_.dense));
     parts.insert(parts.end(), target_encoded.begin(), target_encoded.end());
     if (parts.empty()) return "";
     const Tensor row = parts.size() == 1 ? parts[0] : g_.concat(parts);
@@ -135,9 +153,19 @@ Tensor outputs_of(Graph& g, const EncodedInputs& inputs, const std::vector<Tenso
 
 Tensor outputs_of(Graph& g, const EncodedInputs& inputs,
                   const std::vector<Tensor>& /*target_encoded*/, const Ridge& ridge) {
-  const Integers shape = {std::ssize(ridge.intercepts), static_cast<std::int64_t>(ridge.inputs())};
+  std::vector<Tensor> parts;
+  if (ridge.numbers() > 0) {
+    std::vector<float> values = ridge.knot_values;
+    values.push_back(0);  // The last knot also reads the one after it, with a weight of zero.
+    const Tensor table = g.constant(values, {std::ssize(values), 1});
+    parts.push_back(
+        g("Flatten", {interpolate(g, inputs, table, ridge.columns, ridge.first_knots)}));
+  }
+  if (const auto others = std::span(ridge.columns).subspan(ridge.numbers()); !others.empty())
+    parts.push_back(chosen(g, inputs.dense, others, others.size()));
+  const Integers shape = {std::ssize(ridge.intercepts), std::ssize(ridge.columns)};
   return g("Gemm",
-           {inputs.dense, g.constant(ridge.coefficients, shape), g.constant(ridge.intercepts)},
+           {g.concat(parts), g.constant(ridge.coefficients, shape), g.constant(ridge.intercepts)},
            {{"transB", 1}});
 }
 
@@ -160,16 +188,16 @@ Tensor target_encoding(Graph& g, const EncodedInputs& inputs, const LevelTable& 
 // Mirrors TargetTransform::add_estimate: applies the inverse link to outputs [N][output], and
 // returns estimates [N][class or target] as doubles.
 Tensor estimate(Graph& g, const TargetTransform& target, const Tensor& outputs,
-                double temperature) {
+                const Member& member) {
   if (!target.is_classes()) {
     Tensor values = g.cast(outputs, Type::float64);
     if (target.objective.traits().link == Link::log)
       values = g("Exp", {g("Min", {values, g.scalar(700.0)})});
-    if (!target.clip) return values;
+    if (!target.clip || !member.may_clip()) return values;
     return g.clamp(values, each_field(target.scales, &TargetScale::low),
                    each_field(target.scales, &TargetScale::high));
   }
-  Tensor logits = g("Div", {outputs, g.scalar(static_cast<float>(temperature))});
+  Tensor logits = g("Div", {outputs, g.scalar(static_cast<float>(member.temperature))});
   // Every case ends in a softmax. A single logit z becomes the pair (0, z), and one-against-rest
   // logits become log-probabilities, which the softmax then normalises.
   if (target.outputs() == 1) {
@@ -208,6 +236,10 @@ void add_outputs(Graph& g, const ModelParts& parts, const Tensor& blend) {
   values = g("Add", {values, g.constant(each_field(target.scales, &TargetScale::centre))});
   if (target.logarithm)
     values = g("Sub", {g("Exp", {g("Min", {values, g.scalar(709.0)})}), g.scalar(1.0)});
+  std::vector<double> floors;
+  for (const TargetScale& scale : target.scales)
+    floors.push_back(scale.never_negative ? 0 : -HUGE_VAL);
+  values = g("Max", {values, g.constant(floors)});
   if (width == 1) values = g("Squeeze", {values, g.scalar<std::int64_t>(1)});
   g.output(kPrediction, values, Type::float64, width == 1 ? 0 : width);
 }
@@ -254,10 +286,10 @@ std::string to_onnx(const Model& model) {
                    member.predictor));
     if (parts.averaged_at(index) == 0) continue;
     const Tensor weight = g.scalar(member.weight * static_cast<double>(outputs.size()));
-    weighted.push_back(
-        g("Mul", {estimate(g, parts.target, g("Mean", outputs), member.temperature), weight}));
+    weighted.push_back(g("Mul", {estimate(g, parts.target, g("Mean", outputs), member), weight}));
     outputs.clear();
   }
+  if (!inputs.trend.empty()) weighted.push_back(inputs.trend);
   add_outputs(g, parts, g("Sum", weighted));
   return g.bytes();
 }

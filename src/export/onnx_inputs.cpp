@@ -35,6 +35,7 @@ class InputWriter {
     std::vector<Tensor> exact_levels;
     if (!encoder_.numerics.empty()) exact_levels = add_numerics();
     add_categories();
+    if (!encoder_.trends.empty()) add_trends();
     out_.levels.insert(out_.levels.end(), exact_levels.begin(), exact_levels.end());
     if (!dense_.empty()) out_.dense = g_.concat(dense_);
     return std::move(out_);
@@ -44,6 +45,52 @@ class InputWriter {
   // Adds a constant [numeric] that holds one field of each numeric encoder.
   Tensor each_numeric(double NumericEncoder::*field) {
     return g_.constant(each_field(encoder_.numerics, field));
+  }
+
+  // The cells [N][1] of a numeric or date column. Its input is declared on first use.
+  Tensor cells_of(int source) {
+    Tensor& cells = cells_[source];
+    if (cells.empty()) cells = g_.unsqueeze(g_.input(names_[source], Type::float64), 1);
+    return cells;
+  }
+
+  Tensor is_finite(const Tensor& values) {
+    return g_("Less", {g_("Abs", {values}), g_.scalar(HUGE_VAL)});
+  }
+
+  // Mirrors Formula::operator(). An infinite cell is a missing value, so dividing by it must not
+  // give 0.
+  Tensor generated(const Formula& formula) {
+    const Tensor a = cells_of(formula.left);
+    const Tensor b = cells_of(formula.right);
+    switch (formula.operation) {
+      case Operation::sum: return g_("Add", {a, b});
+      case Operation::difference: return g_("Sub", {a, b});
+      case Operation::product: return g_("Mul", {a, b});
+      case Operation::ratio: return g_("Where", {is_finite(b), g_("Div", {a, b}), b});
+      case Operation::phase: break;
+    }
+    return g_("Mod", {a, g_.scalar(formula.period)}, {{"fmod", 1}});
+  }
+
+  // Mirrors Trend::at(), for all trends at once.
+  void add_trends() {
+    std::vector<Tensor> columns;
+    std::vector<double> lows;
+    std::vector<double> highs;
+    Matrix<double> slopes(encoder_.trends.size(), encoder_.trend_targets);
+    for (const Trend& trend : encoder_.trends) {
+      slopes[columns.size()][trend.target] = trend.slope;
+      columns.push_back(cells_of(trend.source));
+      lows.push_back(std::min(trend.edge, trend.limit));
+      highs.push_back(std::max(trend.edge, trend.limit));
+    }
+    const Tensor cells = g_.concat(columns);
+    const Tensor edges = g_.constant(each_field(encoder_.trends, &Trend::edge));
+    const Tensor within = g_.clamp(g_("Where", {is_finite(cells), cells, edges}), lows, highs);
+    out_.trend =
+        g_("MatMul", {g_("Sub", {within, edges}),
+                      g_.constant(slopes.values, {std::ssize(columns), encoder_.trend_targets})});
   }
 
   // Mirrors date_part_of(). ONNX Runtime has Sin for doubles but not Cos, so a cosine is computed
@@ -76,18 +123,21 @@ class InputWriter {
   // Imputes and scales the numeric columns. Returns a level [N] for each column whose frequent
   // exact values are also treated as categories; level 0 means that the value is not one of them.
   std::vector<Tensor> add_numerics() {
-    std::map<int, Tensor> sources;
+    std::vector<double> lows;
+    std::vector<double> highs;
     std::vector<Tensor> columns;
     Integers flagged;
     for (const NumericEncoder& numeric : encoder_.numerics) {
-      Tensor& source = sources[numeric.source];
-      if (source.empty()) source = g_.unsqueeze(g_.input(names_[numeric.source], Type::float64), 1);
+      lows.push_back(numeric.bounded ? numeric.quantiles.front() : -kLargest);
+      highs.push_back(numeric.bounded ? numeric.quantiles.back() : kLargest);
       if (numeric.flags_missing) flagged.push_back(std::ssize(columns));
-      columns.push_back(date_part(source, numeric.date_part));
+      columns.push_back(numeric.formula ? generated(*numeric.formula)
+                                        : date_part(cells_of(numeric.source), numeric.date_part));
     }
     const Tensor cells = g_.concat(columns);
-    const Tensor present = g_("Less", {g_("Abs", {cells}), g_.scalar(HUGE_VAL)});
-    const Tensor values = g_("Where", {present, cells, each_numeric(&NumericEncoder::fill)});
+    const Tensor present = is_finite(cells);
+    const Tensor values =
+        g_.clamp(g_("Where", {present, cells, each_numeric(&NumericEncoder::fill)}), lows, highs);
     const Tensor centred = g_.clamp<double>(
         g_("Sub", {values, each_numeric(&NumericEncoder::centre)}), {-kLargest}, {kLargest});
     const Tensor scaled = g_("Mul", {centred, each_numeric(&NumericEncoder::scale)});
@@ -208,6 +258,7 @@ class InputWriter {
   Graph& g_;
   const Encoder& encoder_;
   const std::vector<std::string>& names_;
+  std::map<int, Tensor> cells_;
   std::vector<Tensor> dense_;
   EncodedInputs out_;
 };

@@ -21,6 +21,7 @@ struct EncodedInputs {
   // [N][one-hot category]: the index of the sparse input that is 1. For an unseen level it is the
   // number of sparse inputs.
   Tensor one_hots;
+  Tensor trend;  // [N][target], as doubles
 };
 
 // Declares a graph input for each column that the encoder reads, and adds the nodes that encode

@@ -28,6 +28,9 @@ struct StoppingConfig {
   double min_delta = 0;
   std::int64_t plateau_patience = 0;
   double plateau_factor = 1;
+  // A run that has long made no gain ends once its error is this many times the least of any rival.
+  // 0 never ends one.
+  double drop_ratio = 0;
 };
 
 // What the training loop knows of one network. With its LearnerState, it is all that a checkpoint

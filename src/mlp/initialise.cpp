@@ -12,6 +12,9 @@ namespace tabmlp {
 namespace {
 
 constexpr std::size_t kSampleRows = 512;
+// Outputs start small, since a short schedule does not unlearn all of the noise that it starts
+// with.
+constexpr float kOutputDeviation = 0.35F;
 
 // Allocates a learner's parameters as zeros, and fills blocks of them from one random stream.
 class Initialiser {
@@ -41,10 +44,11 @@ class Initialiser {
     const Network& network = learner_.network;
     const Inputs& inputs = *learner_.features.shared;
     const Block& weights = layout(Part::weight);
-    for (int column = 0; column < network.dense; ++column) {
+    for (int input = 0; input < network.dense; ++input) {
+      const int column = network.dense_column(input);
       if (std::ranges::all_of(learner_.rows,
                               [&](auto r) { return inputs.dense[r][column] == 0; })) {
-        std::fill_n(row(weights, network.embedded() + column), weights.columns, 0.F);
+        std::fill_n(row(weights, network.embedded() + input), weights.columns, 0.F);
       }
     }
     if (network.sparse == 0) return;
@@ -119,6 +123,7 @@ void standardise_layer(Initialiser& initialiser, const Learner& learner, int lay
   for (std::size_t unit = 0; unit < units; ++unit) {
     const double variance = (squares[unit] - sums[unit] * sums[unit] / count) / count;
     factors[unit] = variance > 1e-8 ? static_cast<float>(1 / std::sqrt(variance)) : 1;
+    if (layer + 1 == learner.network.layers()) factors[unit] *= kOutputDeviation;
     // The bias puts zero, where activations bend, at a random convex combination of five rows.
     double point = 0;
     double total = 0;

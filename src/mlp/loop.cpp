@@ -64,15 +64,10 @@ class Loop {
     }
     for (const OutputRequest& request : requests) {
       TrainingRun& run = *runs_[request.learner];
-      double sum = 0;
-      double rows = 0;
-      for (const TrainingRun* other : run.deciders) {
-        sum += static_cast<double>(other->valid.size()) * other->stopping.error;
-        rows += static_cast<double>(other->valid.size());
-      }
-      if (run.config.keep_best && run.select(sum / rows)) keep_latest(request.learner);
-      run.stop_or_go_on(sum / rows, deciders_finished[request.learner]);
+      if (run.config.keep_best && run.select()) keep_latest(request.learner);
+      run.stop_or_go_on(deciders_finished[request.learner]);
     }
+    for (const OutputRequest& request : requests) runs_[request.learner]->drop_if_behind();
   }
 
   void keep_latest(std::size_t index) {
@@ -82,7 +77,8 @@ class Loop {
 
   void finish(std::size_t index) {
     EarlyStopping& stopping = runs_[index]->stopping;
-    if (!runs_[index]->config.keep_best) keep_latest(index);
+    backend_.fetch(index, false);
+    if (!runs_[index]->config.keep_best) runs_[index]->keep_latest();
     if (!std::ranges::all_of(stopping.best_weights, [](float w) { return std::isfinite(w); }))
       runs_[index]->fail_diverged(stopping.points[stopping.best].epoch);
   }

@@ -54,6 +54,7 @@ void fields(Archive& archive, Network& network) {
   archive("knots", network.knots);
   archive("curve_width", network.numeric_width);
   archive("dense", network.dense);
+  archive("dense_columns", network.dense_columns);
   archive("own", network.target_encoded);
   archive("input_scale", network.input_scale);
   archive("hidden", network.hidden);
@@ -70,6 +71,7 @@ void fields(Archive& archive, Network& network) {
                                      network.table_rows, network.dense, network.target_encoded},
                           within(0, kMost)) &&
           std::ranges::all_of(network.hidden, within(1, kMost)) &&
+          (network.dense_columns.empty() || std::ssize(network.dense_columns) == network.dense) &&
           within(1, kMost)(network.outputs) && network.embedding_bag_width % kMaxLanes == 0,
       "sizes");
   archive.require(network.knots.size() < (1 << 18) &&

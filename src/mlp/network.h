@@ -58,6 +58,9 @@ struct Network {
   std::vector<int> knots;  // The number of knots of each numeric embedding.
   int numeric_width = 0;
   int dense = 0;
+  // The columns of Inputs::dense that it reads, in ascending order, or nothing if it reads them
+  // all. Its numeric embeddings are those of the first few.
+  std::vector<int> dense_columns;
   int target_encoded = 0;
   bool input_scale = false;  // Each value of the input row is multiplied by a learned factor.
 
@@ -67,6 +70,9 @@ struct Network {
   int outputs = 1;
 
   [[nodiscard]] int numeric_embeddings() const { return static_cast<int>(knots.size()); }
+  [[nodiscard]] int dense_column(int input) const {
+    return dense_columns.empty() ? input : dense_columns[input];
+  }
   [[nodiscard]] int numeric_offset() const {
     return embedding_bag_width + static_cast<int>(categorical_embeddings.size()) * kEmbedding;
   }

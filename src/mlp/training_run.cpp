@@ -33,18 +33,29 @@ std::int64_t TrainingRun::next_evaluation() const {
   return std::min(ceil_div((last * count / total + 1) * total, count), total);
 }
 
+TrainingRun::Calibrated TrainingRun::calibrated_loss(std::span<const float> outputs) const {
+  Calibrated best{HUGE_VAL, 1};
+  for (const double temperature : {1.0, 0.75, 1.4, 2.0}) {
+    const double loss = mean_loss(learner.config.objective, outputs.data(), learner.network.outputs,
+                                  valid, *learner.targets, temperature);
+    if (loss < best.loss) best = {loss, temperature};
+    if (config.monitor != Monitor::calibrated_loss) break;
+  }
+  return best;
+}
+
 void TrainingRun::evaluate() {
   LearnerState& state = learner.state;
-  const auto loss_at = [&](double temperature) {
-    return mean_loss(learner.config.objective, stopping.outputs.data(), learner.network.outputs,
-                     valid, *learner.targets, temperature);
-  };
+
   CurvePoint& point = stopping.points.emplace_back();
   point.step = static_cast<double>(state.step);
   point.epoch = point.step / static_cast<double>(learner.steps_per_epoch());
   point.training_loss = state.loss_sum / static_cast<double>(state.loss_rows);
   if (state.loss_rows > 0 && !std::isfinite(point.training_loss)) fail_diverged(point.epoch);
-  if (!valid.empty()) point.validation_loss = loss_at(1);
+  if (!valid.empty()) {
+    point.validation_loss = mean_loss(learner.config.objective, stopping.outputs.data(),
+                                      learner.network.outputs, valid, *learner.targets);
+  }
   stopping.finished = state.step >= state.total_steps;
   callback(*this, point);
   state.loss_sum = 0;
@@ -53,28 +64,47 @@ void TrainingRun::evaluate() {
   state.seen_outputs.clear();
 
   stopping.error = monitored_error(config, point, !valid.empty());
-  if (config.monitor != Monitor::calibrated_loss || valid.empty()) return;
-  for (const double temperature : {0.75, 1.4, 2.0})
-    stopping.error = std::min(stopping.error, loss_at(temperature));
+  if (config.monitor == Monitor::calibrated_loss && !valid.empty())
+    stopping.error = calibrated_loss(stopping.outputs).loss;
 }
 
-void TrainingRun::stop_or_go_on(double deciders_error, bool deciders_finished) {
+double TrainingRun::deciders_error() const {
+  double sum = 0;
+  double rows = 0;
+  for (const TrainingRun* other : deciders) {
+    sum += static_cast<double>(other->valid.size()) * other->stopping.error;
+    rows += static_cast<double>(other->valid.size());
+  }
+  return sum / rows;
+}
+
+void TrainingRun::stop_or_go_on(bool deciders_finished) {
   double& scale = learner.state.learning_rate_scale;
   if (config.monitor == Monitor::training_loss || (deciders.empty() && may_decide_alone)) {
     stopping.apply_patience(config, stopping.error, scale);
   } else if (!deciders_finished) {
-    stopping.apply_patience(config, deciders_error, scale);
+    stopping.apply_patience(config, deciders_error(), scale);
   } else if (!deciders.empty() && config.patience > 0) {
     stopping.finished = true;
   }
 }
 
-bool TrainingRun::select(double deciders_error) {
+bool TrainingRun::select() {
   if (deciders.empty() && !may_decide_alone) return true;
-  const double error = deciders.empty() ? stopping.error : deciders_error;
+  const double error = deciders.empty() ? stopping.error : deciders_error();
   if (stopping.points.size() > 1 && !(error < stopping.best_error)) return false;
   stopping.best_error = error;
   return true;
+}
+
+// A run counts as stalled if its best evaluation is in the first half of at least eight. One that
+// is still gaining is never dropped, since much of its gain may come as the learning rate falls.
+void TrainingRun::drop_if_behind() {
+  const auto evaluations = static_cast<int>(stopping.points.size());
+  if (config.drop_ratio == 0 || evaluations < 8 || 2 * (stopping.best + 1) > evaluations) return;
+  for (const TrainingRun* rival : rivals) {
+    if (deciders_error() > config.drop_ratio * rival->stopping.best_error) stopping.finished = true;
+  }
 }
 
 void TrainingRun::keep_latest() {

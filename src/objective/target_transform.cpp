@@ -74,14 +74,15 @@ double TargetTransform::scaled(double value, std::size_t target) const {
 }
 
 void TargetTransform::add_estimate(const float* row_outputs, double temperature, double weight,
-                                   double* estimate) const {
+                                   double* estimate, bool may_clip) const {
   const std::size_t count = width();
   const Link link = objective.traits().link;
   if (!is_classes()) {
     for (std::size_t j = 0; j < count; ++j) {
       double value = bounded(row_outputs[j]);
       if (link == Link::log) value = std::exp(std::min(value, 700.0));
-      estimate[j] += weight * (clip ? std::clamp(value, scales[j].low, scales[j].high) : value);
+      estimate[j] +=
+          weight * (clip && may_clip ? std::clamp(value, scales[j].low, scales[j].high) : value);
     }
     return;
   }
@@ -111,7 +112,8 @@ void TargetTransform::finish(std::span<double> estimates) const {
   for (std::size_t target = 0; target < scales.size(); ++target) {
     for (std::size_t i = target; i < estimates.size(); i += scales.size()) {
       const double value = estimates[i] * scales[target].deviation + scales[target].centre;
-      estimates[i] = std::clamp(logarithm ? std::expm1(value) : value, -kLargest, kLargest);
+      estimates[i] = std::clamp(logarithm ? std::expm1(value) : value,
+                                scales[target].never_negative ? 0 : -kLargest, kLargest);
     }
   }
 }
@@ -133,6 +135,8 @@ void TargetTransform::fit_scales(const Matrix<double>& actual, RowSpan rows) {
       if (!std::isnan(y)) values.push_back(logarithm ? std::log1p(y) : y);
     }
     scales[target] = fit_scale(values, standardise);
+    scales[target].never_negative =
+        clip && std::ranges::none_of(values, [](double y) { return y < 0; });
   }
 }
 
@@ -152,6 +156,7 @@ void fields(Archive& archive, TargetScale& scale) {
   archive("deviation", scale.deviation);
   archive("low", scale.low);
   archive("high", scale.high);
+  archive("never_negative", scale.never_negative);
   archive.require(std::isfinite(scale.centre) && scale.deviation > 0 && scale.low <= scale.high,
                   "range");
 }

@@ -26,14 +26,15 @@ struct TargetConfig {
   Objective objective;
   bool logarithm = false;   // Members learn log(1 + y).
   bool standardise = true;  // The target is scaled to a mean of 0 and a deviation of 1.
-  bool clip = false;        // Estimates stay within the range of the training targets.
+  bool clip = false;        // Networks' estimates stay within the range of the training targets.
 };
 
 // How one regression target is scaled.
 struct TargetScale {
   double centre = 0;
   double deviation = 1;
-  double low = 0, high = 0;  // The range of the training targets, after scaling.
+  double low = 0, high = 0;     // The range of the training targets, after scaling.
+  bool never_negative = false;  // A prediction below zero is raised to zero.
 };
 
 struct TargetTransform : TargetConfig {
@@ -62,8 +63,8 @@ struct TargetTransform : TargetConfig {
 
   // Applies the inverse link to one row's outputs, and adds the result times `weight` to
   // `estimate`. A classifier's outputs are first divided by `temperature`.
-  void add_estimate(const float* row_outputs, double temperature, double weight,
-                    double* estimate) const;
+  void add_estimate(const float* row_outputs, double temperature, double weight, double* estimate,
+                    bool may_clip = true) const;
   // Turns estimates [row][width] into predictions, in place.
   void finish(std::span<double> estimates) const;
   // Takes one member's outputs [row][output] all the way to predictions [row][width].

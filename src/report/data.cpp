@@ -28,6 +28,7 @@ std::vector<std::string> describe_encodings(const ModelParts& parts) {
   const auto features = parts.schema.with_role(Role::feature);
   std::vector<std::string> descriptions(features.size(), "dropped, for its missing values");
   for (const NumericEncoder& encoder : parts.encoder.numerics) {
+    if (encoder.formula) continue;
     const std::string scaled =
         !encoder.quantiles.empty()
             ? fmt::format("robust scale, {}", counted(encoder.knots(), "knot"))
@@ -107,6 +108,17 @@ void add_first_rows(Page& page, const Sample& sample) {
   page.table(rows, "<");
 }
 
+void add_generated_features(Page& page, const Model& model) {
+  const std::vector<std::string> names = model.generated_features();
+  if (names.empty()) return;
+  page.heading("Generated features");
+  page.paragraph(
+      "The networks also read these, which they compute from the columns. Each fold chose its own, "
+      "and the most used come first.",
+      "note");
+  page.paragraph(join(names, "; "));
+}
+
 }  // namespace
 
 std::vector<std::size_t> add_data(Page& page, const Sample& sample, const Inspection& inspection,
@@ -143,6 +155,7 @@ std::vector<std::size_t> add_data(Page& page, const Sample& sample, const Inspec
   }
   page.heading("Columns");
   page.table(rows, "<<>><");
+  if (model != nullptr) add_generated_features(page, *model);
   return add_relations(page, sample);
 }
 

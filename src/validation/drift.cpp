@@ -123,7 +123,7 @@ std::vector<ColumnProfile> approximate_profiles(const Encoder& encoder, const Sc
         each.level_of("") >= 0 ? kWithMissing : kWithoutMissing;
   }
   for (const NumericEncoder& each : encoder.numerics) {
-    if (each.date_part != DatePart::value) continue;
+    if (!each.is_column()) continue;
     ColumnProfile& profile = profiles[each.source];
     profile.unknown_fraction = each.quantiles.empty() ? kNotRecorded
                                : each.flags_missing   ? kWithMissing

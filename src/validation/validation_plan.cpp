@@ -3,6 +3,7 @@
 #include <array>
 
 #include "base/fail.h"
+#include "base/random.h"
 #include "table/unicode.h"
 #include "validation/repeated_ids.h"
 #include "validation/row_filter.h"
@@ -15,6 +16,8 @@ constexpr double kDefaultHoldout = 0.2;
 // With fewer rows, validation says nothing and costs much, so it happens only when asked for.
 constexpr std::size_t kFewestRowsToValidate = 10;
 constexpr double kInnerFoldFraction = 0.25;
+// With more rows, a fifth of them matters little, and each repeat adds generated features to hold.
+constexpr std::size_t kMostRowsToRepeat = 100'000;
 
 void choose_group_columns(ValidationPlan& plan, const Table& table, const Schema& schema,
                           const Options& options, const Context& context) {
@@ -156,7 +159,20 @@ ValidationPlan plan_validation(const Table& table, const Schema& schema, const O
     }
   }
   plan.method = describe(plan, options);
+  const std::size_t folds = plan.folds.size();
   complete_folds(plan, config);
+
+  const bool random_folds = folds > 0 && !options.time && !options.fold_column && row_keys.empty();
+  if (!random_folds || outer.train.size() > kMostRowsToRepeat) return plan;
+  Splitter splitter = plan.splitter;
+  for (int repeat = 1; repeat < config.repeats; ++repeat) {
+    splitter.seed = derive_seed(plan.splitter.seed, repeat);
+    std::vector<Split> splits = splitter.folds(outer.train, static_cast<int>(folds));
+    if (splits.size() < folds) continue;
+    for (Split& split : splits)
+      plan.repeats.push_back({without_dropped(split.train, dropped), std::move(split.valid)});
+    plan.repeats.insert(plan.repeats.end(), plan.folds.size() - folds, {plan.training, {}});
+  }
   return plan;
 }
 

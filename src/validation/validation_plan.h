@@ -14,6 +14,7 @@ struct ValidationConfig {
   // none, so that held-out rows choose nothing. Folds are then also the default.
   bool always_folds = false;
   bool selects = false;  // Validation rows choose an epoch, a learning rate or blend weights.
+  int repeats = 1;       // How many different divisions into folds the configurations share out.
   int refits = 1;        // How many members of each configuration train on all rows, where any do.
 };
 
@@ -42,8 +43,22 @@ struct ValidationPlan {
   Rows training{};  // The rows that the encoder and the members may learn from.
   Rows held_out{};  // The rows that only score the finished model.
   std::vector<Fold> folds{};
+  // Further divisions of the same rows, each into as many folds, one after another. Configurations
+  // take turns among these and `folds`. A row is then predicted out of fold by members that have
+  // between them seen nearly all other rows, as the model has, and not just the same four fifths.
+  std::vector<Split> repeats{};
   std::string method{};  // Such as "5 folds", or empty if there is no validation to report.
   std::vector<std::string> warnings{};  // Reasons to doubt the score that these folds give.
+
+  // The splits are `folds` followed by `repeats`.
+  [[nodiscard]] std::size_t splits() const { return folds.size() + repeats.size(); }
+  [[nodiscard]] const Split& split(std::size_t index) const {
+    return index < folds.size() ? folds[index] : repeats[index - folds.size()];
+  }
+  // The index of the split on which a configuration trains its member for this fold.
+  [[nodiscard]] std::size_t split_of(std::size_t configuration, std::size_t fold) const {
+    return (configuration * folds.size() + fold) % splits();
+  }
 
   // Places among `folds` of those that have validation rows.
   [[nodiscard]] std::vector<std::size_t> validated_folds() const;

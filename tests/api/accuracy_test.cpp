@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include <map>
 #include <numbers>
 #include <set>
 
@@ -93,8 +94,31 @@ TEST(Presets, BestTrainsTheSettingsOfDefaultAndLargerOnes) {
   };
   const auto best = settings_of("best");
   EXPECT_THAT(settings_of("default"),
-              testing::AllOf(testing::SizeIs(4), testing::IsSubsetOf(best)));
-  EXPECT_EQ(best.size(), 8);
+              testing::AllOf(testing::SizeIs(5), testing::IsSubsetOf(best)));
+  EXPECT_EQ(best.size(), 14);
+}
+
+TEST(Presets, BestAddsCopiesOfItsSettingsIfTheTimeLimitAllows) {
+  const auto curves = [](const std::string& preset) {
+    return train(
+               sample_table(60),
+               recipe("hidden = [4]; epochs = 1; folds = 2; time_limit = 1000; preset = " + preset))
+        .history()
+        .size();
+  };
+  EXPECT_EQ(curves("'best'"), 4 * 14 * 2);
+  EXPECT_EQ(curves("'default'"), 5 * 2);
+}
+
+TEST(Accuracy, BestDropsLargeNetworksThatOnlyLearnNoise) {
+  Table table({noise_column("y", 300, 9)});
+  for (int j = 0; j < 5; ++j)
+    table = with_column(table, noise_column("x" + std::to_string(j), 300, j));
+  std::map<std::string, double> epochs;
+  const TrainedModel model = train(table, recipe("preset = 'best'; epochs = 60; folds = 2"));
+  for (const Curve& curve : model.history()) epochs[curve.setting] = curve.points.back().epoch;
+  EXPECT_LT(epochs["long"], 45);
+  EXPECT_EQ(epochs["deep"], 60);
 }
 
 }  // namespace

@@ -47,16 +47,26 @@ TEST(ForwardFolds, TheLastMonthChangesNoEarlierPrediction) {
   }
 }
 
-TEST(ForwardFolds, ATrendThatTheModelCannotFollowScoresAsTheFutureWill) {
+TEST(ForwardFolds, ATrendScoresAsTheFutureWillWhetherOrNotItIsFollowed) {
   const auto trend = [](int first, int rows) {
     return Table({column_of("t", rows, [&](int r) { return first + r; }),
                   column_of("y", rows, [&](int r) { return first + r + 0.5; })});
   };
-  const TrainedModel model = train(trend(0, 600), recipe("preset = 'fast'; time = 't'"));
+  const TrainedModel followed = train(trend(0, 600), recipe("preset = 'fast'; time = 't'"));
+  EXPECT_GT(followed.validation()->scores["r2"], 0.95);
+  EXPECT_GT(evaluate(followed, trend(600, 100)).scores["r2"], 0.95);
+
+  // The same trend cannot be followed if its column is hidden.
+  const auto hidden = [&](int first, int rows) {
+    return with_column(trend(first, rows), noise_column("x", rows, first));
+  };
+
+  const TrainedModel model =
+      train(hidden(0, 600), recipe("preset = 'fast'; time = 't'; ignore = 't'"));
   for (int row = 100; row < 600; ++row) EXPECT_LE(model.out_of_fold.values[row], row / 100 * 100);
   // The best constant within the past's range scores -3 on the next period.
   EXPECT_LT(model.validation()->scores["r2"], -3);
-  EXPECT_LT(evaluate(model, trend(600, 100)).scores["r2"], -3);
+  EXPECT_LT(evaluate(model, hidden(600, 100)).scores["r2"], -3);
   EXPECT_EQ(model.history().size(), 5 + 3);
 }
 

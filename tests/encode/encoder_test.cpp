@@ -33,7 +33,7 @@ TEST(NumericEncoder, TunedInputsAreBoundedMonotoneAndSpreadOverTheKnots) {
   for (double& value : values) value = random.below(10) < 7 ? 0 : std::exp(4 * random.normal());
   NumericEncoder code;
   fit_tuned(code, values);
-  EXPECT_THAT(code.knots(), testing::AllOf(testing::Ge(16), testing::Le(32)));
+  EXPECT_THAT(code.knots(), testing::AllOf(testing::Ge(32), testing::Le(64)));
   EXPECT_EQ(code.encode(0).x, 0);
   values.insert(values.end(), {-1e300, 1e300});
   std::ranges::sort(values);
@@ -74,7 +74,7 @@ TEST(TargetEncoder, KeepsOnlyLevelsThatRecur) {
     *targets.values[row] = static_cast<float>(row % 2);
   }
   Matrix<float> own;
-  TargetEncoder statistics = make_target_encoder(1, 1);
+  TargetEncoder statistics = make_target_encoder(std::array{0}, 1);
   fit_target_encoder(statistics, {inputs, targets, 2, rows, {}, rows, {{rows, rows}}}, own);
   EXPECT_EQ(statistics.tables[0].keys.size(), 2);
   Matrix<float> applied(kRows, 2);
@@ -98,7 +98,7 @@ TEST(TargetEncoder, ARowsOwnTargetDoesNotReachItsInputs) {
   const Rows early(rows.begin(), rows.end() - 20);
   const Rows late(rows.end() - 20, rows.end());
   Matrix<float> own;
-  TargetEncoder statistics = make_target_encoder(2, 1);
+  TargetEncoder statistics = make_target_encoder(std::array{0, 1}, 1);
   fit_target_encoder(statistics,
                      {inputs, targets, 2, rows, {}, rows, {{early, late}, {late, early}}}, own);
   ASSERT_EQ(statistics.width(), 6);  // a count and a share, for each column and for their pair

@@ -29,7 +29,12 @@ std::vector<std::string> varied_models() {
                         return fmt::format("2020-{:02}-15", r % 12 + 1);
                       }));
   const std::string small = "text = 'note'; hidden = [4]; epochs = 2; folds = 2; ";
+  // This target calls for a trend, a generated feature and ridge regression.
+  const Table law({noise_column("a", 600, 1), noise_column("b", 600, 2)});
+  const Column y = column_of(
+      "y", 600, [&](int r) { return number_at(law, "a", r) * (3 + number_at(law, "b", r)); });
   return {train(table, recipe(small)).to_bytes(),
+          train(with_column(law, y), recipe("hidden = [4]; epochs = 1; folds = 2")).to_bytes(),
           train(table, recipe(small + "preset = 'plain'; target = 'size'")).to_bytes()};
 }
 

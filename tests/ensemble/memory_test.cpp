@@ -9,7 +9,12 @@ namespace {
 
 TEST(MemoryCheck, CountsTargetEncodings) {
   constexpr std::size_t kRows = 4000;
-  Table table({noise_column("y", kRows, 1)});
+  // The target depends on every column, so that none is screened out.
+  Table table({column_of("y", kRows, [](int r) {
+    int sum = 0;
+    for (int column = 0; column < 12; ++column) sum += r % (10 + column);
+    return sum;
+  })});
   for (int column = 0; column < 12; ++column) {
     table = with_column(table, column_of(fmt::format("c{}", column), kRows, [&](int r) {
                           return fmt::format("l{}", r % (10 + column));

@@ -160,9 +160,9 @@ TEST(Model, ItsFileHoldsNoTrainingRows) {
                  recipe("preset = 'fast'; epochs = 1; ignore = 'secret'"))
         .to_bytes();
   };
-  const std::string small = bytes_of(1000);
+  const std::string small = bytes_of(5000);
   EXPECT_EQ(small.find("MARKER"), std::string::npos);
-  EXPECT_NEAR(static_cast<double>(bytes_of(8000).size()) / static_cast<double>(small.size()), 1,
+  EXPECT_NEAR(static_cast<double>(bytes_of(40000).size()) / static_cast<double>(small.size()), 1,
               0.05);
 }
 

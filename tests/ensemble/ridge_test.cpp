@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include "ensemble/prepare.h"
 #include "support/tables.h"
 #include "tabmlp/row_predictor.h"
 
@@ -12,22 +13,32 @@ namespace {
 using testing::FloatNear;
 using testing::Pointwise;
 
-TEST(Ridge, RecoversExactLawsDespiteMissingTargetsAndWeightlessRows) {
+TEST(Ridge, RecoversExactLawsDespiteSkewMissingTargetsAndWeightlessRows) {
   Random random(1);
-  Inputs inputs{.rows = 50, .dense = {50, 3}, .positions = {}, .levels = {}, .sparse = {}};
-  Targets targets{{50, 2}, std::vector<float>(50, 1)};
-  for (std::size_t row = 0; row < 50; ++row) {
-    float* x = inputs.dense[row];
-    std::generate_n(x, 3, [&] { return static_cast<float>(3 + random.normal()); });
-    targets.values[row][0] = 2 * x[0] - x[2] + 5;
-    targets.values[row][1] = row % 3 == 0 ? NAN : x[1] / 2;
+  const Table xs(
+      {column_of("a", 50, [&](int) { return random.exponential(); }), noise_column("b", 50, 2)});
+  const auto first = [&](int r) { return 2 * number_at(xs, "a", r) - number_at(xs, "b", r) + 5; };
+  const auto second = [&](int r) { return number_at(xs, "b", r) / 2; };
+  const Table table({xs.columns()[0], xs.columns()[1],
+                     column_of("y", 50, [&](int r) { return r == 7 ? 20 : first(r); }),
+                     column_of("z", 50, [&](int r) { return r % 3 == 0 ? NAN : second(r); })});
+  ThreadPool pool(1);
+  Encoded encoded =
+      prepare_dataset(table, nullptr, recipe("target = ['y', 'z']"), pool, {}).encoded();
+  encoded.targets.weights.assign(50, 1);
+  encoded.targets.weights[7] = 0;
+  std::vector<float> expected;
+  for (int r = 0; r < 50; ++r) {
+    expected.push_back(static_cast<float>(encoded.target.scaled(first(r), 0)));
+    expected.push_back(static_cast<float>(encoded.target.scaled(second(r), 1)));
   }
-  targets.values[7][0] = 1000;
-  targets.weights[7] = 0;
-  const Ridge ridge = fit_member({}, {&inputs}, targets, all_rows(50));
-  EXPECT_THAT(ridge.coefficients,
-              Pointwise(FloatNear(1e-3), std::vector<float>{2, 0, -1, 0, 0.5, 0}));
-  EXPECT_THAT(ridge.intercepts, Pointwise(FloatNear(1e-3), std::vector<float>{5, 0}));
+  for (const bool selects_inputs : {false, true}) {
+    std::vector<float> outputs(100);
+    TrainedMlp::Workspace workspace;
+    fit_member(RidgeConfig{selects_inputs}, encoded, all_rows(50))
+        .predict({&encoded.inputs}, all_rows(50), workspace, outputs.data());
+    EXPECT_THAT(outputs, Pointwise(FloatNear(1e-3), expected));
+  }
 }
 
 TEST(Ridge, EarnsAPlaceOnASmallLinearTableAndSurvivesSaving) {
@@ -40,8 +51,8 @@ TEST(Ridge, EarnsAPlaceOnASmallLinearTableAndSurvivesSaving) {
                                       sum += number_at(xs, column.name(), r);
                                     return sum;
                                   }));
-  const Model model = Model::from_bytes(
-      train(table, recipe("preset = 'best'; hidden = [8]; epochs = 20")).to_bytes());
+  const Model model =
+      Model::from_bytes(train(table, recipe("hidden = [8]; epochs = 20")).to_bytes());
   EXPECT_EQ(model.settings().back().name, "ridge");
   EXPECT_GT(model.settings().back().share, 0.5);
   RowPredictor row(model);

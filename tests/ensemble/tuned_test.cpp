@@ -41,7 +41,7 @@ TEST(TunedSchedules, TheRampPeaksAtATenthAndRegularisationFadesOverTheSecondHalf
   }
 }
 
-TEST(TunedInitialisation, EveryUnitStartsWithDeviationOneAndItsBendAmongTheRows) {
+TEST(TunedInitialisation, EveryUnitStartsWithASetDeviationAndItsBendAmongTheRows) {
   PlannedRuns planned(sample_table(500), recipe("preset = 'fast'"));
   const Learner& learner = planned.runs[0].learner;
   for (int layer = 0; layer < learner.network.layers(); ++layer) {
@@ -55,7 +55,8 @@ TEST(TunedInitialisation, EveryUnitStartsWithDeviationOneAndItsBendAmongTheRows)
       std::vector<double> values;
       for (std::size_t row = 0; row < learner.rows.size(); ++row)
         values.push_back(outputs[row][unit]);
-      EXPECT_NEAR(spread_of(values).deviation, 1, 1e-3);
+      EXPECT_NEAR(spread_of(values).deviation, layer + 1 < learner.network.layers() ? 1 : 0.35,
+                  1e-3);
       EXPECT_LT(std::ranges::min(values), 0);
       EXPECT_GT(std::ranges::max(values), 0);
     }

@@ -9,9 +9,7 @@ namespace tabmlp {
 struct PlannedRuns {
   PlannedRuns(const Table& table, const Options& options)
       : dataset(prepare_dataset(table, nullptr, options, pool, {})),
-        runs(plan_runs(dataset,
-                       dataset.preset.members(dataset.options, dataset.encoded().encoder.shape()),
-                       pool, {})) {}
+        runs(plan_runs(dataset, dataset.configs, pool, {})) {}
 
   ThreadPool pool{1};
   const CheckedDataset dataset;

@@ -61,26 +61,27 @@ void numeric_embeddings(const NumericEmbeddings& original, const float* table, c
                         RowSpan rows, View out) {
   const NumericEmbeddings range = original;  // The stores below cannot alias a copy.
   for (std::size_t row = 0; row < rows.size(); ++row) {
-    const float* xs = inputs.dense[rows[row]] + range.first;
-    const float* positions = inputs.positions[rows[row]] + range.first;
+    const float* xs = inputs.dense[rows[row]];
+    const float* positions = inputs.positions[rows[row]];
     float* to = out[row];
     // Shuffled rows are rarely in cache, so those that will be needed soon are prefetched.
     const std::uint32_t ahead = rows[std::min(row + 8, rows.size() - 1)];
-    for (std::size_t column = 0; column < range.knots.size() + 15; column += 16) {
-      __builtin_prefetch(inputs.dense[ahead] + column);
-      __builtin_prefetch(inputs.positions[ahead] + column);
+    for (std::size_t column = 0; column < range.knots.size() + 7; column += 8) {
+      const int read = range.columns[std::min(column, range.knots.size() - 1)];
+      __builtin_prefetch(inputs.dense[ahead] + read);
+      __builtin_prefetch(inputs.positions[ahead] + read);
     }
     for (std::size_t column = 0; column < range.knots.size(); ++column, to += range.width) {
-      const int knot = static_cast<int>(positions[column]);
-      const auto fraction = fraction_of(positions[column]);
+      const int knot = static_cast<int>(positions[range.columns[column]]);
+      const auto fraction = fraction_of(positions[range.columns[column]]);
       const float* below = ConstView{table, kEmbedding}[range.first_knots[column] + knot];
       const float* coefficient = range.linear + (2 * column + 1) * kEmbedding;
       for (int lane = 0; lane < kEmbedding; lane += kSlotLanes) {
         const auto low = hn::Load(kSlot, below + lane);
         const auto interpolated =
             hn::MulAdd(hn::Load(kSlot, below + kEmbedding + lane) - low, fraction, low);
-        hn::StoreU(hn::MulAdd(hn::Load(kSlot, coefficient + lane), hn::Set(kSlot, xs[column]),
-                              interpolated),
+        hn::StoreU(hn::MulAdd(hn::Load(kSlot, coefficient + lane),
+                              hn::Set(kSlot, xs[range.columns[column]]), interpolated),
                    kSlot, to + lane);
       }
     }
@@ -106,17 +107,19 @@ void numeric_embeddings_backward(const NumericEmbeddings& original, const Inputs
     const View linear{linear_gradient + lane, kEmbedding};
     // First, `increment_gradient` collects the gradient of each knot's value in the table.
     for (std::size_t row = 0; row < rows.size(); ++row) {
-      const float* xs = inputs.dense[rows[row]] + range.first;
-      const float* positions = inputs.positions[rows[row]] + range.first;
+      const float* xs = inputs.dense[rows[row]];
+      const float* positions = inputs.positions[rows[row]];
       for (std::size_t column = 0; column < count; ++column) {
-        const int knot = static_cast<int>(positions[column]);
-        const auto fraction = fraction_of(positions[column]);
+        const int read = range.columns[column];
+        const auto x = hn::Set(kSlot, xs[read]);
+        const int knot = static_cast<int>(positions[read]);
+        const auto fraction = fraction_of(positions[read]);
         const auto d =
             hn::IfThenElseZero(used, hn::LoadU(kSlot, delta[row] + column * range.width + lane));
         float* below = knots[range.first_knots[column] - base + knot];
         add(d, hn::Set(kSlot, 1.F) - fraction, below);
         add(d, fraction, below + kEmbedding);
-        add(d, hn::Set(kSlot, xs[column]), linear[2 * column + 1]);
+        add(d, x, linear[2 * column + 1]);
       }
     }
     // That is then taken back through the centring and the running sum. The first increment shifts

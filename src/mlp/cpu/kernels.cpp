@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "base/random.h"
+#include "base/simd_targets.h"
 #include "mlp/cpu/bf16.h"
-#include "mlp/cpu/targets.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "mlp/cpu/kernels.cpp"

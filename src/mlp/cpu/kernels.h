@@ -109,7 +109,7 @@ struct Update {
 struct NumericEmbeddings {
   std::span<const int> knots;        // The number of knots of each.
   const int* first_knots = nullptr;  // Where each starts in arrays of [knot][kEmbedding].
-  int first = 0;                     // The column of the inputs that the first one reads.
+  const int* columns = nullptr;      // The column of the inputs that each reads.
   int width = 0;
   const float* linear = nullptr;  // [embedding of this range][a, A][kEmbedding]
 };

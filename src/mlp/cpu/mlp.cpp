@@ -46,6 +46,8 @@ Mlp::Mlp(const Kernels& kernels, Network network, const float* weights, bool tra
       layout_(network_),
       weights_(weights),
       knot_values_(layout_(Part::numeric_increments).count()) {
+  for (int index = 0; index < network_.numeric_embeddings(); ++index)
+    numeric_columns_.push_back(network_.dense_column(index));
   for (int layer = 0; training && layer < network_.layers(); ++layer) {
     transposed_.emplace_back(round_up(network_.outputs_of(layer), 4) *
                              stride_for(learned_inputs(network_, layer)));
@@ -61,7 +63,7 @@ ConstView Mlp::block(Part part, int layer) const {
 NumericEmbeddings Mlp::numeric_embeddings(int first, int count) const {
   return {.knots = std::span(network_.knots).subspan(first, count),
           .first_knots = &layout_.first_knots[first],
-          .first = first,
+          .columns = numeric_columns_.data() + first,
           .width = network_.numeric_width,
           .linear = block(Part::numeric_linear).from(first).data};
 }
@@ -120,7 +122,12 @@ void Mlp::embed(const Features& features, RowSpan rows, std::size_t at, Activati
                                 input.from(0, network_.numeric_offset()));
   }
   const View fixed = input.from(0, network_.embedded());
-  if (network_.dense > 0) kernels_.copy_rows(inputs.dense, rows, fixed);
+  if (network_.dense > 0 && network_.dense_columns.empty())
+    kernels_.copy_rows(inputs.dense, rows, fixed);
+  for (std::size_t r = 0; !network_.dense_columns.empty() && r < rows.size(); ++r) {
+    std::ranges::transform(network_.dense_columns, fixed[r],
+                           [row = inputs.dense[rows[r]]](int column) { return row[column]; });
+  }
   if (network_.target_encoded > 0)
     kernels_.copy_rows(features.target_encoded, rows, fixed.from(0, network_.dense));
 }

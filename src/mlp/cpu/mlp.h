@@ -100,8 +100,9 @@ class Mlp {
   Network network_;
   Layout layout_;
   const float* weights_;
-  Buffer knot_values_;              // [knot][kEmbedding]
-  std::vector<Buffer> transposed_;  // Each layer's weights as [output][input], for backward().
+  std::vector<int> numeric_columns_;  // The column of the inputs for each numeric embedding.
+  Buffer knot_values_;                // [knot][kEmbedding]
+  std::vector<Buffer> transposed_;    // Each layer's weights as [output][input], for backward().
 };
 
 }  // namespace tabmlp::cpu
