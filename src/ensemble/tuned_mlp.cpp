@@ -17,7 +17,7 @@ constexpr int kMostNumericUnits = 600;
 constexpr int kMostEvaluations = 15;
 constexpr int kTargetEncodingFolds = 10;
 // It takes more units to tell so many classes apart, so their layers are a third wider.
-constexpr std::size_t kManyClasses = 10;
+constexpr std::size_t kManyClasses = 12;
 
 // Each level that occurs at least twice in the learner's rows gets its own row of the embedding
 // table. Rarer and unknown levels share one.

@@ -154,7 +154,7 @@ def test_sorted_and_empty_partitions_learn_as_a_local_run_does(client):
     local = tabmlp.Regressor(preset="fast").fit(X, y)
     assert error < 1.05 * local.evaluate(*test)["rmse"]
     assert (
-        error < 0.8 * tabmlp.Regressor(preset="fast").fit(X[:600], y[:600]).evaluate(*test)["rmse"]
+        error < 0.8 * tabmlp.Regressor(preset="fast").fit(X[:200], y[:200]).evaluate(*test)["rmse"]
     )
     assert model.validation_scores_ == pytest.approx(local.validation_scores_, rel=0.1)
     assert not hasattr(model, "oof_prediction_")

@@ -1,4 +1,5 @@
 import io
+import json
 
 import numpy as np
 import onnx
@@ -76,10 +77,28 @@ def test_onnx_regression_matches_predict(tmp_path, flags):
 
 def test_onnx_carries_a_ridge_member(tmp_path):
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 20))).add_prefix("x")
-    model = train(tmp_path, frame.assign(y=frame.sum(axis=1)), "--preset best --hidden 8")
+    model = train(tmp_path, frame.assign(y=frame.sum(axis=1)), "--hidden 8")
     assert "ridge" in run("show", model).stdout
     (values,) = export(model).run(["prediction"], {name: feed(frame[name]) for name in frame})
     np.testing.assert_allclose(values, predict(model, frame).y, atol=1e-4)
+
+
+def test_onnx_carries_generated_features_and_trends(tmp_path):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.uniform(1, 3, (3000, 7)), columns=list("abcdefg"))
+    frame["stamp"] = 1.6e9 + random.integers(0, 10**7, 3000)
+    waves = (frame.a + frame.b, frame.a - frame.c, frame.d * frame.e / 2, frame.c / frame.f)
+    y = sum(np.sin(5 * wave) for wave in waves) + np.sin(frame.stamp * 2 * np.pi / 86400)
+    model = train(tmp_path, frame.assign(y=y + 4 * frame.g), "--epochs 6")
+    names = json.loads(run("show", model, "--json").stdout)["generated_features"]
+    assert {name.split()[1] for name in names} == {"+", "-", "*", "/", "of"}
+    assert names[0] in run("show", model).stdout
+
+    new = frame[:200].copy()
+    new.iloc[100:, :7] = random.choice([np.nan, np.inf, 0, -5, 2, 4, 1e300], (100, 7))
+    (values,) = export(model).run(["prediction"], {name: feed(new[name]) for name in new})
+    np.testing.assert_allclose(values, predict(model, new).y, atol=1e-3)
+    assert values.max() > 20  # Only the trend in g reaches so far.
 
 
 @pytest.mark.parametrize("classes", [2, 3])

@@ -95,7 +95,9 @@ def test_classification_charts_hold_the_right_numbers(tmp_path):
     frame = with_classes(mixed_frame(400), 2)
     charts = train(tmp_path, frame)
     oof = pd.read_csv(tmp_path / "oof.csv", float_precision="round_trip")
-    truth, chances = frame.y == "class 1", oof["y_class 1"]
+    truth = frame.y == "class 1"
+    # The smaller probability is written with more decimals, so rounding makes no ties of it.
+    chances = oof["y_class 1"].where(oof["y_class 1"] < 0.5, 1 - oof["y_class 0"])
 
     def line(title, series):
         return [charts[title]["series"][series][axis] for axis in "xy"]
