@@ -9,7 +9,7 @@ namespace tabmlp {
 namespace {
 
 constexpr double kFewestRows = 100;
-// If the budget allows the whole ensemble fewer rows than this, only the leading member is probed.
+// If the budget allows the whole ensemble fewer rows than this, only the heaviest member is probed.
 constexpr double kFewestRowsForBlend = 1000;
 constexpr double kMostRows = 20'000;
 // The rough cost of encoding one cell, expressed as floating-point operations of a forward pass.
@@ -28,26 +28,25 @@ const Member& leading_member(const ModelParts& parts) {
   });
 }
 
-}  // namespace
-
-std::string describe_leading_member(const ModelParts& parts) {
-  const Member& member = leading_member(parts);
+std::string describe(const ModelParts& parts, const Member& member) {
   return fmt::format("member {} of {} (setting {})", &member - parts.members.data() + 1,
                      parts.members.size(), member.setting);
 }
 
+}  // namespace
+
+std::string describe_leading_member(const ModelParts& parts) {
+  return describe(parts, leading_member(parts));
+}
+
 int leading_layers(const ModelParts& parts) {
-  const TrainedMlp* mlp = leading_member(parts).mlp();
-  return mlp != nullptr ? mlp->network().layers() : 0;
+  return leading_member(parts).mlp()->network().layers();
 }
 
 Matrix<float> layer_outputs(const ModelParts& parts, std::span<const Values> features, int layer,
                             ThreadPool& pool) {
   const Member& member = leading_member(parts);
-  if (member.mlp() == nullptr)
-    fail(
-        "no network earned a place in this model, so it has no layers to embed rows in; "
-        "train with --preset default");
+
   if (layer < 1 || layer > leading_layers(parts))
     fail<UsageError>("--layer must be from 1 to {}, which is the output layer",
                      leading_layers(parts));
@@ -71,10 +70,10 @@ Probe::Probe(const ModelParts& parts, std::span<const Values> features,
                       kMostRows);
   };
   double count = affordable_rows(forward_flops(parts));
+  const Member& heaviest = *std::ranges::max_element(parts.members, {}, &Member::weight);
   if (parts.members.size() > 1 &&
       count < std::min(kFewestRowsForBlend, static_cast<double>(rows.size()))) {
-    const Member* leader = &leading_member(parts);
-    only_member_ = parts.select([&](const Member& member) { return &member == leader; });
+    only_member_ = parts.select([&](const Member& member) { return &member == &heaviest; });
     count = affordable_rows(forward_flops(*only_member_));
   }
   const auto sample = sample_rows(rows, static_cast<std::size_t>(count));
@@ -84,7 +83,7 @@ Probe::Probe(const ModelParts& parts, std::span<const Values> features,
   scope_ = sample.size() == rows.size()
                ? "all " + counted(rows.size(), "row")
                : fmt::format("{} of the {} rows", sample.size(), rows.size());
-  if (only_member_) scope_ += ", with " + describe_leading_member(parts);
+  if (only_member_) scope_ += ", with " + describe(parts, heaviest);
 }
 
 std::vector<double> Probe::predict(std::span<const Values> features, ThreadPool& pool) const {

@@ -15,11 +15,11 @@
 // dependence. Throughout, `features` holds one typed column for each feature of the model's schema.
 namespace tabmlp {
 
-// The leading member is the network with the largest weight in the ensemble or, if there is no
-// network, the member with the largest weight. This names it, as "member 2 of 5 (setting a)".
+// The leading member is the network with the largest weight in the ensemble. This names it, as
+// "member 2 of 5 (setting a)".
 std::string describe_leading_member(const ModelParts& parts);
 
-// The leading member's number of layers, including the output layer, or 0 if it is not a network.
+// The leading member's number of layers, including the output layer.
 int leading_layers(const ModelParts& parts);
 // Returns the outputs [row][unit] of one layer of the leading member. Layers count from 1.
 Matrix<float> layer_outputs(const ModelParts& parts, std::span<const Values> features, int layer,
@@ -32,8 +32,8 @@ class Probe {
   static constexpr int kShuffles = 5;
 
   // Samples as many labelled rows as it can while kShuffles shuffles of each of `columns` columns
-  // cost about `flops` operations. If that leaves too few rows, it uses the leading member in place
-  // of the whole ensemble, and so affords more.
+  // cost about `flops` operations. If that leaves too few rows, it uses the heaviest member in
+  // place of the whole ensemble, and so affords more.
   Probe(const ModelParts& parts, std::span<const Values> features, const TargetColumns& targets,
         std::size_t columns, double flops, ThreadPool& pool, const Context& context);
 
@@ -59,7 +59,7 @@ class Probe {
   const ModelParts& parts_;
   ThreadPool& pool_;
   const Context& context_;
-  std::optional<Ensemble> only_member_;  // It is set if the leading member stands in for all.
+  std::optional<Ensemble> only_member_;  // It is set if one member stands in for all.
   std::vector<Values> features_;
   Labels labels_;
   std::string scope_;

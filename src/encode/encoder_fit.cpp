@@ -151,7 +151,6 @@ Encoder fit_encoder(const Schema& schema, std::span<const Values> columns, RowSp
   pool.run(encoder.numerics.size(), [&](std::size_t index, int /*thread*/) {
     context.throw_if_cancelled();
     NumericEncoder& numeric = encoder.numerics[index];
-
     if (!config.embeddings) {
       return fit_plain(numeric, values_of(numeric, columns, rows), options);
     }

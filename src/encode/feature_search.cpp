@@ -29,11 +29,10 @@ double strong_z(std::size_t count) {
   return std::sqrt(2 * std::log(std::max(10.0, static_cast<double>(count))));
 }
 
-// If the values could be Unix times from 1973 to 2100, this is the length of a day in their unit.
+// If the median could be a Unix time from 1973 to 2100, this is the length of a day in its unit.
 std::optional<double> day_length(const NumericEncoder& numeric) {
   for (const double second : {1.0, 1e3, 1e6, 1e9}) {
-    if (numeric.quantiles.front() >= 1e8 * second && numeric.quantiles.back() <= 4.1e9 * second)
-      return 86400 * second;
+    if (numeric.centre >= 1e8 * second && numeric.centre <= 4.1e9 * second) return 86400 * second;
   }
   return std::nullopt;
 }

@@ -18,8 +18,8 @@ TABMLP_ENUM_NAMES(Operation, {sum, "sum"}, {difference, "difference"}, {product,
 
 struct Formula {
   Operation operation = Operation::sum;
-  int left =
-      0;  // Two indices among the feature columns. A phase has one column, so they are equal.
+  // Two indices among the feature columns. A phase has one column, so they are equal.
+  int left = 0;
   int right = 0;
   double period = 0;  // Only a phase has one. It is in the column's own unit.
 

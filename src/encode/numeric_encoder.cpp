@@ -229,7 +229,12 @@ void fields(Archive& archive, NumericEncoder& encoder) {
   archive("positions", encoder.positions);
   archive("exact_values", encoder.exact_values);
   archive("formula", encoder.formula);
+  archive("operand_bounds", encoder.operand_bounds);
   archive("bounded", encoder.bounded);
+  const std::vector<double>& bounds = encoder.operand_bounds;
+  archive.require(
+      bounds.empty() || (bounds.size() == 4 && bounds[0] <= bounds[1] && bounds[2] <= bounds[3]),
+      "operand_bounds");
 
   const auto finite = [](double value) { return std::isfinite(value); };
   archive.require(finite(encoder.fill) && finite(encoder.centre) && finite(encoder.scale), "scale");

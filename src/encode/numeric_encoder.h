@@ -63,6 +63,8 @@ struct NumericEncoder {
   std::vector<double> exact_values{};
   // A generated feature takes its value from this, and not from `source` alone.
   std::optional<Formula> formula{};
+  // The least and the greatest value of its left cell, and then of its right one, or nothing.
+  std::vector<double> operand_bounds{};
   // A value outside the range of `quantiles` is taken for the nearest end of it. Version 1 did not.
   bool bounded = false;
 
@@ -72,7 +74,11 @@ struct NumericEncoder {
   [[nodiscard]] double value_at(std::span<const Values> columns, std::size_t row) const {
     const double cell = columns[source].numbers[row];
     if (!formula) return date_part_of(date_part, cell);
-    const double value = (*formula)(cell, columns[formula->right].numbers[row]);
+    const double other = columns[formula->right].numbers[row];
+    const std::vector<double>& bounds = operand_bounds;
+    const double value = bounds.empty() ? (*formula)(cell, other)
+                                        : (*formula)(std::clamp(cell, bounds[0], bounds[1]),
+                                                     std::clamp(other, bounds[2], bounds[3]));
     return std::isfinite(value) ? value : kNoValue;
   }
 

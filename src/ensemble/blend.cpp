@@ -30,7 +30,8 @@ struct Estimates {
 // Greedy selection with replacement (Caruana and others, 2004): each round gives one more vote to
 // the configuration that lowers the error most. Before that, every configuration that is not far
 // behind the best gets half a vote, which steadies the result on small tables.
-std::vector<double> select_greedily(const Estimates& all, const Objective& objective) {
+std::vector<double> select_greedily(const Estimates& all, const Objective& objective,
+                                    std::size_t networks) {
   const std::size_t count = all.weights.size();
   const std::size_t configurations = all.predicted.width;
   std::vector<double> votes(configurations, count == 0 ? 1 : 0);
@@ -60,6 +61,10 @@ std::vector<double> select_greedily(const Estimates& all, const Objective& objec
     const std::vector<double> errors = errors_with_one_more_vote();
     vote(std::ranges::min_element(errors) - errors.begin(), 1);
   }
+  // The best network always keeps a trace, so that every model has layers to embed rows in.
+  const auto among_networks = std::span(alone).first(networks);
+  double& trace = votes[std::ranges::min_element(among_networks) - among_networks.begin()];
+  trace = std::max(trace, 0.01);
   const double sum = std::accumulate(votes.begin(), votes.end(), 0.0);
   for (double& weight : votes) weight /= sum;
   return votes;
@@ -92,9 +97,12 @@ class Blender {
     Blend blend;
     for (std::size_t c = 0; c < results_.size(); ++c)
       blend.temperatures.push_back(fit_temperature(c, folds));
-    blend.weights = results_.size() == 1
-                        ? std::vector{1.0}
-                        : select_greedily(gather(blend.temperatures, folds), target_.objective);
+    // Networks come first, and only they have curves.
+    const auto networks =
+        std::ranges::count_if(results_, [](auto& each) { return each[0].curve.has_value(); });
+    blend.weights = results_.size() == 1 ? std::vector{1.0}
+                                         : select_greedily(gather(blend.temperatures, folds),
+                                                           target_.objective, networks);
     if (dataset_.preset.calibrate) blend.calibration = calibration_of(blend, folds);
     return blend;
   }

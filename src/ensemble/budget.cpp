@@ -62,9 +62,9 @@ std::vector<MemberConfig> fit_to_time_limit(const Dataset& dataset, double secon
     return configs;
   }
   if (options.preset != "best") return configs;
-  // The whole limit is used here, and not what is left of it, so that a run that resumes from a
-  // checkpoint has the same members.
-  return with_copies(dataset, runs, options.time_limit.value() * cores * kFlopsPerSecond / 2);
+  // This goes by one core and the whole limit, so that the members are the same at any number of
+  // threads, and when a run resumes.
+  return with_copies(dataset, runs, options.time_limit.value() * kFlopsPerSecond);
 }
 
 }  // namespace tabmlp

@@ -44,9 +44,9 @@ void extend(Encoded& encoded, RowSpan rows, const Dataset& dataset,
     if (&dataset.encoded(split % dataset.plan.folds.size()) == &encoded)
       std::ranges::copy(dataset.selections[split].formulas, std::back_inserter(formulas));
   }
-  if (!encoded.target.is_classes()) fit_trends(encoded, rows);
-  if (formulas.empty() && encoded.encoder.trends.empty()) return;
   add_generated(encoded.encoder, formulas, features, rows, pool);
+  if (!encoded.target.is_classes()) fit_trends(encoded, features, rows, pool);
+  if (formulas.empty() && encoded.encoder.trends.empty()) return;
   encoded.inputs = {};
   encoded.encoder.append(features, encoded.inputs, pool);
 }

@@ -44,7 +44,6 @@ void fit_directly(FoldResult& result, const MemberConfig& member_config, const S
   const auto fit = [&]<class Config>(const Config& config) {
     if constexpr (!NetworkConfig<Config>) {
       Member& member = result.member;
-
       const Encoded& encoded = dataset.encoded(member.fold);
       Features features = member.features(encoded.inputs);
       member.predictor = fit_member(config, encoded, split.train);

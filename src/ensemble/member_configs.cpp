@@ -23,6 +23,7 @@ const MemberConfig kWide = {"wide", TunedMlpConfig{.hidden = {160, 96},
                                                    .weight_decay = 0.014,
                                                    .numeric_width = 2,
                                                    .initial_frequency = 3,
+                                                   .always_reads_text = true,
                                                    .generated = 16}};
 const MemberConfig kDeep = {"deep", TunedMlpConfig{.hidden = {96, 96, 96},
                                                    .epochs = 32,
@@ -59,9 +60,11 @@ const MemberConfig kCautious = {"cautious", TunedMlpConfig{.hidden = {64, 64},
 
 // A linear model for text. Adam would take steps of the same size for a rare term as for a common
 // one. The large epsilon keeps steps small where gradients are small.
-const MemberConfig kLinear = {
-    "linear",
-    TunedMlpConfig{.epochs = 16, .weight_decay = 0.018, .epsilon = 3e-3, .text_learning_rate = 3}};
+const MemberConfig kLinear = {"linear", TunedMlpConfig{.epochs = 16,
+                                                       .weight_decay = 0.018,
+                                                       .epsilon = 3e-3,
+                                                       .text_learning_rate = 3,
+                                                       .always_reads_text = true}};
 
 // The large networks take most of the time, so they are the ones that may be dropped early.
 constexpr double kDropRatio = 1.3;

@@ -25,7 +25,6 @@ struct TunedMlpConfig {
   double weight_decay = 0.02;
   double dropout = 0;
   double epsilon = 1e-8;
-
   double text_learning_rate = 0.1;  // It multiplies `learning_rate` for the weights of terms.
 
   int numeric_width = 3;
@@ -33,6 +32,7 @@ struct TunedMlpConfig {
   bool embed_categories = true;
   bool embed_exact_values = false;  // Numbers that recur are also embedded, as if they were levels.
   bool target_encoding = false;
+  bool always_reads_text = false;  // Text may matter only together with another column.
   int generated = 0;  // It reads up to this many generated features, besides cycles of Unix times.
   Evidence screening = Evidence::none;  // It reads the columns that show at least this much.
 

@@ -111,7 +111,7 @@ void fields(Archive& archive, ModelParts& parts) {
   archive.require(parts.profiles.size() == features, "profiles");
   const InputShape shape = parts.encoder.shape();
   archive.require(
-      !parts.members.empty() &&
+      std::ranges::any_of(parts.members, &Member::mlp) &&
           std::ranges::all_of(parts.members,
                               [&](const Member& m) { return fits(m, shape, target.outputs()); }),
       "members");

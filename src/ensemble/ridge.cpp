@@ -22,7 +22,7 @@ constexpr Eigen::Index kMostSelected = 50;
 // Solves for centred x [row][input] and y. With the eigenvalues s of x'x, the fit at any penalty
 // costs little, so many are tried. Generalised cross-validation (Golub, Heath and Wahba, 1979)
 // estimates the leave-one-out error of each from its residuals and its degrees of freedom.
-VectorXd solve(const MatrixXd& x, const VectorXd& y) {
+VectorXd solve(const MatrixXd& x, const VectorXd& y, double largest_effect) {
   const Eigen::SelfAdjointEigenSolver<MatrixXd> solver(x.transpose() * x);
   const ArrayXd s = solver.eigenvalues().array().max(0);
   const ArrayXd projected = solver.eigenvectors().transpose() * (x.transpose() * y);
@@ -34,6 +34,9 @@ VectorXd solve(const MatrixXd& x, const VectorXd& y) {
         y.squaredNorm() - (projected.square() * inverse * (2 - s * inverse)).sum();
     const double freedom = static_cast<double>(y.size()) - 1 - (s * inverse).sum();
     if (freedom < 1 || residuals / (freedom * freedom) >= least_error) continue;
+    if ((solver.eigenvectors() * (projected * inverse).matrix()).cwiseAbs().maxCoeff() >
+        largest_effect)
+      continue;
     least_error = residuals / (freedom * freedom);
     best = projected * inverse;
   }
@@ -122,7 +125,12 @@ Ridge fit_member(const RidgeConfig& config, const Encoded& encoded, RowSpan rows
   const std::size_t targets = encoded.target.width();
   std::vector<int> columns(encoded.inputs.dense.width);
   std::iota(columns.begin(), columns.end(), 0);
-  std::erase_if(columns, [&](int column) { return encoder.formula_of(column) != nullptr; });
+  std::erase_if(columns, [&](int column) {
+    const Formula* formula = encoder.formula_of(column);
+    if (formula == nullptr) return false;
+    return !config.reads_products ||
+           (formula->operation != Operation::product && formula->operation != Operation::ratio);
+  });
   Ridge ridge = reading(encoder, columns);
   if (config.selects_inputs) {
     std::vector<int> selected;
@@ -136,7 +144,8 @@ Ridge fit_member(const RidgeConfig& config, const Encoded& encoded, RowSpan rows
   }
   for (std::size_t target = 0; target < targets; ++target) {
     const Problem problem(ridge, encoded, target, rows);
-    const VectorXd beta = solve(problem.x, problem.y).cwiseProduct(problem.factors);
+    const VectorXd beta =
+        solve(problem.x, problem.y, config.largest_effect).cwiseProduct(problem.factors);
     ridge.coefficients.insert(ridge.coefficients.end(), beta.begin(), beta.end());
     ridge.intercepts.push_back(static_cast<float>(problem.mean - problem.means.dot(beta)));
   }

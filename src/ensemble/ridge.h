@@ -15,6 +15,11 @@ struct RidgeConfig {
   // It reads only the inputs that forward selection picks, which suits a table of many useless
   // ones.
   bool selects_inputs = false;
+  // It also reads generated products and ratios. A member must not, since other folds chose some.
+  bool reads_products = false;
+  // The penalty is raised until no standardised coefficient exceeds this. Larger ones cancel each
+  // other, so that one missing or odd cell would give a wild answer.
+  double largest_effect = 3;
 };
 
 // The cost of reading all inputs grows with the cube of their number.
@@ -36,8 +41,7 @@ struct Ridge {
                float* outputs) const;
 };
 
-// Chooses each target's penalty by generalised cross-validation on `rows`. It reads no generated
-// feature, since `rows` may not be those that the feature was chosen on.
+// Chooses each target's penalty by generalised cross-validation on `rows`.
 Ridge fit_member(const RidgeConfig& config, const Encoded& encoded, RowSpan rows);
 
 constexpr std::string_view kind_of(const Ridge& /*ridge*/) { return "ridge"; }

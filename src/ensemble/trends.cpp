@@ -1,19 +1,27 @@
 #include "ensemble/trends.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "base/statistics.h"
 #include "ensemble/ridge.h"
+#include "schema/rows.h"
 
 namespace tabmlp {
 namespace {
 
 constexpr std::size_t kMostRows = 2'000;
-constexpr double kLeastT = 8;          // A slope must be this many standard errors from zero,
-constexpr double kTailFraction = 0.3;  // and among this fraction of the rows at an end of the range
-constexpr double kLeastTailSlope = 0.5;  // it must not have fallen below this fraction of itself.
-constexpr double kFarthestReach = 10;    // In lengths of the column's range.
+// A slope must be this many standard errors from zero.
+constexpr double kLeastT = 8;
+// In each of these fractions of the rows at an end of the range, it must still be half as steep.
+constexpr std::array kTailFractions = {0.3, 0.07};
+// A column whose line spans more deviations than this for each of the target's is cancelled by
+// another, as a start time is by an end time. Its line alone would lead far astray.
+constexpr double kLargestEffect = 1.5;
+constexpr double kFarthestReach = 10;  // In lengths of the column's range.
+// A line in the logarithm of the target grows so fast that it may change it only by this factor.
+constexpr double kLargestFactor = 4;
 // A linear law counts as exact if its residuals have less than this deviation, on a scaled target.
 constexpr double kExact = 0.1;
 
@@ -21,84 +29,124 @@ constexpr double kExact = 0.1;
 struct Point {
   double x = 0;
   double residual = 0;
+  double weight = 1;
 };
 
-// The least-squares line through some points.
+// The weighted least-squares line through some points.
 struct Line {
   explicit Line(std::span<const Point> points) {
-    const auto count = static_cast<double>(points.size());
-    Point mean;
-    for (const auto& [x, residual] : points)
-      mean = {mean.x + x / count, mean.residual + residual / count};
+    Point sum{0, 0, 0};
+    for (const auto& [x, residual, weight] : points)
+      sum = {sum.x + weight * x, sum.residual + weight * residual, sum.weight + weight};
     double xx = 0;
     double xy = 0;
     double yy = 0;
-    for (const auto& [x, residual] : points) {
-      xx += (x - mean.x) * (x - mean.x);
-      xy += (x - mean.x) * (residual - mean.residual);
-      yy += (residual - mean.residual) * (residual - mean.residual);
+    for (const Point& point : points) {
+      const double x = point.x - sum.x / sum.weight;
+      const double y = point.residual - sum.residual / sum.weight;
+      xx += point.weight * x * x;
+      xy += point.weight * x * y;
+      yy += point.weight * y * y;
     }
     slope = xy / xx;
-    error = std::sqrt(std::max(0.0, yy - slope * xy) / (count - 2) / xx);
+    error =
+        std::sqrt(std::max(0.0, yy - slope * xy) / (static_cast<double>(points.size()) - 2) / xx);
+    deviation = std::sqrt(xx / sum.weight);
   }
 
   double slope;
   double error;  // The slope's standard error. It is not finite if the points cannot give a line.
+  double deviation;  // Of x.
 };
+
+// How many times the overall slope holds at one end of the sorted points, or 0 if it levels off.
+// The slope there is taken to be the overall one, unless it clearly differs.
+double steepness_at_end(std::span<const Point> points, bool above, double slope) {
+  double steepness = 0;
+  for (const double fraction : kTailFractions) {
+    const auto count = static_cast<std::size_t>(fraction * static_cast<double>(points.size()));
+    const Line tail(above ? points.last(count) : points.first(count));
+    if (count < 5 || !std::isfinite(tail.error)) break;
+    const double ratio = 1 + tail.slope / slope;
+    const double margin = 2 * tail.error / std::abs(slope);
+    if (ratio + margin < 0.5) return 0;
+    if (steepness == 0) steepness = std::min(2.0, std::clamp(1.0, ratio - margin, ratio + margin));
+  }
+  return steepness;
+}
 
 // Adds the trends of one number, whose coefficient in the linear model is `slope`.
 void add_trends(Encoded& encoded, const NumericEncoder& numeric, int target, double slope,
                 std::vector<Point> points) {
-  const double t = std::abs(slope) / Line(points).error;
-  if (!(t > kLeastT)) return;
+  const Line line(points);
+  const double t = std::abs(slope) / line.error;
+  if (!(t > kLeastT) || std::abs(slope) * line.deviation > kLargestEffect) return;
   // The more of the target the column explains, the farther its line is trusted. The unit is the
   // column's range, or the stretch over which the line crosses the target's range if that is less.
   const double signal_to_noise = t / std::sqrt(static_cast<double>(points.size()));
   const TargetScale& scale = encoded.target.scales[target];
-  const auto [low, high] = std::pair(numeric.quantiles.front(), numeric.quantiles.back());
-  const double reach =
-      std::clamp(signal_to_noise, 1.0, kFarthestReach) *
-      std::min(high - low, (scale.high - scale.low) / std::abs(slope * numeric.scale));
+  const double low = numeric.quantiles.front();
+  const double high = numeric.quantiles.back();
+  const double rate = std::abs(slope * numeric.scale);
+  double reach = std::clamp(signal_to_noise, 1.0, kFarthestReach) *
+                 std::min(high - low, (scale.high - scale.low) / rate);
+  if (encoded.target.logarithm)
+    reach = std::min(reach, std::log(kLargestFactor) / scale.deviation / rate);
 
   std::ranges::stable_sort(points, {}, &Point::x);
-  const auto count = static_cast<std::size_t>(kTailFraction * static_cast<double>(points.size()));
   for (const bool above : {false, true}) {
-    const Line tail(above ? std::span(points).last(count) : std::span(points).first(count));
-    // The slope at this end is taken to be the overall one, unless it clearly differs.
-    const double ratio = 1 + tail.slope / slope;
-    const double margin = 2 * tail.error / std::abs(slope);
+    const double steepness = steepness_at_end(points, above, slope);
     const double limit = above ? high + reach : low - reach;
-    if (count < 3 || !std::isfinite(margin + limit) || ratio + margin < kLeastTailSlope) continue;
-    const double followed = std::min(2.0, std::clamp(1.0, ratio - margin, ratio + margin));
+    if (steepness == 0 || !std::isfinite(limit)) continue;
     encoded.encoder.trends.push_back(
-        {numeric.source, target, above ? high : low, limit, followed * slope * numeric.scale});
+        {numeric.source, target, above ? high : low, limit, steepness * slope * numeric.scale});
+  }
+}
+
+// Where a trend takes over from a column, its formulas must stop, or the effect would count twice.
+void bound_operands(Encoder& encoder) {
+  for (NumericEncoder& numeric : encoder.numerics) {
+    if (!numeric.formula || numeric.formula->operation == Operation::phase) continue;
+    numeric.operand_bounds = {-HUGE_VAL, HUGE_VAL, -HUGE_VAL, HUGE_VAL};
+    for (const Trend& trend : encoder.trends) {
+      const std::size_t side = trend.limit > trend.edge ? 1 : 0;
+      if (trend.source == numeric.formula->left) numeric.operand_bounds[side] = trend.edge;
+      if (trend.source == numeric.formula->right) numeric.operand_bounds[2 + side] = trend.edge;
+    }
   }
 }
 
 }  // namespace
 
-void fit_trends(Encoded& encoded, RowSpan rows) {
+void fit_trends(Encoded& encoded, std::span<const Values> features, RowSpan rows,
+                ThreadPool& pool) {
   Encoder& encoder = encoded.encoder;
   if (encoder.numerics.empty()) return;
+  const Rows picked = sample_rows(rows, kMostRows);
+  const std::size_t targets = encoded.target.width();
+  Encoded sample{{encoder, encoded.target, {}},
+                 {},
+                 {{0, targets}, take_rows(encoded.targets.weights, picked)}};
+  sample.targets.values.values = take_rows(encoded.targets.values.values, picked, targets);
+  encoder.append(select_rows(features, picked), sample.inputs, pool);
 
-  const Rows sample = sample_rows(rows, kMostRows);
-  const Ridge ridge =
-      fit_member({.selects_inputs = encoder.shape().dense > kMostRidgeInputs}, encoded, sample);
-  Matrix<float> fitted(sample.size(), ridge.intercepts.size());
+  // If a product or a ratio explains the target, its two columns have no line of their own.
+  const bool crowded = encoder.numerics.back().formula || encoder.shape().dense > kMostRidgeInputs;
+  const Rows all = all_rows(picked.size());
+  const Ridge ridge = fit_member(
+      {.selects_inputs = crowded, .reads_products = true, .largest_effect = HUGE_VAL}, sample, all);
+  Matrix<float> fitted(all.size(), targets);
   TrainedMlp::Workspace workspace;
-  ridge.predict({&encoded.inputs}, sample, workspace, fitted[0]);
+  ridge.predict({&sample.inputs}, all, workspace, fitted[0]);
 
-  for (std::size_t target = 0; target < fitted.width; ++target) {
-    Rows known;
-    std::vector<double> residuals;
-    for (std::size_t i = 0; i < sample.size(); ++i) {
-      const double residual = encoded.targets.values[sample[i]][target] - fitted[i][target];
-      if (std::isnan(residual)) continue;
-      known.push_back(sample[i]);
-      residuals.push_back(residual);
-    }
+  for (std::size_t target = 0; target < targets; ++target) {
+    Rows known = all;
+    std::erase_if(known, [&](auto row) { return std::isnan(sample.targets.values[row][target]); });
     // With so few rows for each input, small residuals would prove nothing.
     if (known.size() < 2 * ridge.columns.size() + 8) continue;
+    std::vector<double> residuals;
+    for (const std::uint32_t row : known)
+      residuals.push_back(sample.targets.values[row][target] - fitted[row][target]);
     // An exact law is followed below zero, even if no training target was there.
     if (spread_of(residuals).deviation < kExact)
       encoded.target.scales[target].never_negative = false;
@@ -106,13 +154,17 @@ void fit_trends(Encoded& encoded, RowSpan rows) {
       const NumericEncoder& numeric = encoder.numerics[ridge.columns[input]];
       if (!numeric.is_column()) continue;
       std::vector<Point> points;
-      for (std::size_t i = 0; i < known.size(); ++i)
-        points.push_back({ridge.input(encoded.inputs, known[i], input), residuals[i]});
+      for (std::size_t i = 0; i < known.size(); ++i) {
+        points.push_back({ridge.input(sample.inputs, known[i], input), residuals[i],
+                          sample.targets.weight_of(known[i])});
+      }
       add_trends(encoded, numeric, static_cast<int>(target),
                  ridge.coefficients[target * ridge.columns.size() + input], std::move(points));
     }
   }
-  if (!encoder.trends.empty()) encoder.trend_targets = static_cast<int>(fitted.width);
+  if (encoder.trends.empty()) return;
+  encoder.trend_targets = static_cast<int>(targets);
+  bound_operands(encoder);
 }
 
 }  // namespace tabmlp

@@ -36,7 +36,7 @@ void add_categorical_embedding(Learner& learner, int column, int levels) {
 void describe_network(Learner& learner, const TunedMlpConfig& tuned, const InputShape& shape,
                       const InputChoice& choice) {
   Network& network = learner.network;
-  network.sparse = choice.sparse || tuned.hidden.empty() ? shape.sparse : 0;
+  network.sparse = choice.sparse || tuned.always_reads_text ? shape.sparse : 0;
   network.embedding_bag_width =
       network.sparse > 0 && !tuned.hidden.empty() ? kEmbeddingBagWidth : 0;
   for (const int column : choice.levels) {

@@ -58,16 +58,21 @@ class InputWriter {
     return g_("Less", {g_("Abs", {values}), g_.scalar(HUGE_VAL)});
   }
 
-  // Mirrors Formula::operator(). An infinite cell is a missing value, so dividing by it must not
-  // give 0.
-  Tensor generated(const Formula& formula) {
-    const Tensor a = cells_of(formula.left);
-    const Tensor b = cells_of(formula.right);
+  // Mirrors NumericEncoder::value_at() for a formula. An infinite cell is a missing value.
+  Tensor generated(const Formula& formula, std::span<const double> bounds) {
+    const auto operand = [&](int source, std::size_t at) {
+      const Tensor cells = cells_of(source);
+      const Tensor bounded =
+          bounds.empty() ? cells : g_.clamp<double>(cells, {bounds[at]}, {bounds[at + 1]});
+      return g_("Where", {is_finite(cells), bounded, g_.scalar(kNoValue)});
+    };
+    const Tensor a = operand(formula.left, 0);
+    const Tensor b = operand(formula.right, 2);
     switch (formula.operation) {
       case Operation::sum: return g_("Add", {a, b});
       case Operation::difference: return g_("Sub", {a, b});
       case Operation::product: return g_("Mul", {a, b});
-      case Operation::ratio: return g_("Where", {is_finite(b), g_("Div", {a, b}), b});
+      case Operation::ratio: return g_("Div", {a, b});
       case Operation::phase: break;
     }
     return g_("Mod", {a, g_.scalar(formula.period)}, {{"fmod", 1}});
@@ -131,7 +136,7 @@ class InputWriter {
       lows.push_back(numeric.bounded ? numeric.quantiles.front() : -kLargest);
       highs.push_back(numeric.bounded ? numeric.quantiles.back() : kLargest);
       if (numeric.flags_missing) flagged.push_back(std::ssize(columns));
-      columns.push_back(numeric.formula ? generated(*numeric.formula)
+      columns.push_back(numeric.formula ? generated(*numeric.formula, numeric.operand_bounds)
                                         : date_part(cells_of(numeric.source), numeric.date_part));
     }
     const Tensor cells = g_.concat(columns);

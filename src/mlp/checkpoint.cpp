@@ -41,7 +41,9 @@ void Checkpoint::transfer(Archive& archive) {
   std::string fingerprint = fingerprint_;
   archive("fingerprint", fingerprint);
   if (fingerprint != fingerprint_)
-    fail("it is from a run with other data or options, or one whose time limit left settings out");
+    fail(
+        "it is from a run with other data or options, or one whose time limit chose other "
+        "settings");
   for (std::size_t index = 0; index < runs_.size(); ++index) {
     LearnerState& state = runs_[index]->learner.state;
     EarlyStopping& stopping = runs_[index]->stopping;

@@ -46,7 +46,6 @@ TrainingRun::Calibrated TrainingRun::calibrated_loss(std::span<const float> outp
 
 void TrainingRun::evaluate() {
   LearnerState& state = learner.state;
-
   CurvePoint& point = stopping.points.emplace_back();
   point.step = static_cast<double>(state.step);
   point.epoch = point.step / static_cast<double>(learner.steps_per_epoch());

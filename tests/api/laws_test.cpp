@@ -98,6 +98,65 @@ TEST(Trends, ANoisyAmountThatWasNeverNegativeStopsAtZero) {
   EXPECT_EQ(predict_at(model, 5), 0);
 }
 
+TEST(Trends, ALawThatIsFlatOnlyAtItsVeryEndIsNotCarriedOn) {
+  const Generator capped{2, [](const auto& x) { return std::min(x[0], 0.8); }, 0.02, 1};
+  const Model model = train(capped.draw(1000, 1), recipe("preset = 'fast'"));
+  EXPECT_NEAR(predict_at(model, 9), 0.8, 0.1);
+  EXPECT_NEAR(predict_at(model, -2), -2, 0.2);
+}
+
+TEST(Trends, FollowTheRowsThatHaveTheWeight) {
+  const Table clean = Generator{2, [](const auto& x) { return 3 * x[0]; }, 0.1, 1}.draw(500, 1);
+  Random random(2);
+  const Table noisy =
+      with_column(clean, column_of("y", 500, [&](int r) {
+                    return number_at(clean, "y", r) + (r % 5 == 0 ? 30 * random.normal() : 0);
+                  }));
+  const Table table =
+      with_column(noisy, column_of("w", 500, [](int r) { return r % 5 == 0 ? 1e-5 : 1; }));
+  EXPECT_NEAR(predict_at(train(table, recipe("preset = 'fast'; weight = 'w'")), 2), 6, 0.5);
+}
+
+TEST(Trends, StopSoonInTheLogarithmOfTheTarget) {
+  const Generator growth{2, [](const auto& x) { return 1000 * std::exp(x[0]); }, 0, 1};
+  const Model model = train(growth.draw(300, 1), recipe("preset = 'fast'; metric = 'rmsle'"));
+  EXPECT_NEAR(predict_at(model, 2), 7389, 100);
+  EXPECT_NEAR(predict_at(model, 1e6), 4 * 2718, 300);
+}
+
+TEST(Accuracy, AFormulaAndATrendDoNotCountAnEffectTwice) {
+  const auto spans = [](double from, std::uint64_t seed) {
+    Random random(seed);
+    std::vector<double> starts, ends, ys;
+    for (int row = 0; row < 1000; ++row) {
+      starts.push_back(from + random.uniform(0, 1000));
+      ends.push_back(starts.back() + random.uniform(0, 10));
+      ys.push_back(ends.back() - starts.back() + 0.3 * random.normal());
+    }
+    return Table({{"x0", starts}, {"x1", ends}, {"y", ys}});
+  };
+  const Model model = train(spans(0, 1), recipe(""));
+  EXPECT_LT(rmse(model, spans(1000, 2)), 0.4);
+  for (const double start : {kNoValue, 900.0, -9999.0})
+    EXPECT_NEAR(predict_at(model, start), 5, 10);
+
+  const Generator product{2, [](const auto& x) { return (2 + x[0]) * (6 + 5 * x[1]); }, 0.05, 1};
+  EXPECT_NEAR(predict_at(train(product.draw(1000, 1), recipe("")), 2), 24, 2);
+}
+
+TEST(Accuracy, TextThatMattersOnlyBesideAnotherColumnIsLearned) {
+  const auto draw = [](std::uint64_t seed) {
+    const Table numbers({noise_column("x", 1500, seed)});
+    const Column note = column_of("note", 1500, [](int r) {
+      return fmt::format("a {} item of lot{}", r % 2 == 0 ? "good" : "bad", r % 7);
+    });
+    return with_column(with_column(numbers, note), column_of("y", 1500, [&](int r) {
+                         return number_at(numbers, "x", r) * (r % 2 == 0 ? 1 : -1);
+                       }));
+  };
+  EXPECT_LT(rmse(train(draw(1), recipe("text = ['note']")), draw(2)), 0.2);
+}
+
 TEST(Accuracy, ARisingMonthlySeriesIsFollowedForTwoYears) {
   Random random(1);
   const auto months = [&](int first, int count) {
@@ -139,7 +198,7 @@ TEST(Accuracy, AUnixTimeGainsOnlyTheCycleThatHelps) {
       std::vector<double> times, ys;
       for (int row = 0; row < 2000; ++row) {
         const double time = 1.6e9 + random.below(30'000'000);
-        times.push_back(time * second);
+        times.push_back(seed == 1 && row == 0 ? 0 : time * second);  // One time is not known.
         ys.push_back(2 * std::sin(2 * pi * time / 86400) + 0.1 * random.normal());
       }
       return Table({{"stamp", times}, {"y", ys}});

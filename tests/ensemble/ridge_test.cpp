@@ -54,7 +54,8 @@ TEST(Ridge, EarnsAPlaceOnASmallLinearTableAndSurvivesSaving) {
   const Model model =
       Model::from_bytes(train(table, recipe("hidden = [8]; epochs = 20")).to_bytes());
   EXPECT_EQ(model.settings().back().name, "ridge");
-  EXPECT_GT(model.settings().back().share, 0.5);
+  EXPECT_GT(model.settings().back().share, 0.99);
+  EXPECT_GT(model.settings().size(), 1);  // A trace of a network is left, for `embed`.
   RowPredictor row(model);
   for (const Column& column : columns)
     row.set(row.column(column.name()), number_at(xs, column.name(), 0));
