@@ -98,7 +98,7 @@ struct Problem {
 
 // Orthogonal matching pursuit: it adds the input that is most like the residuals, until that
 // explains no more than the luckiest of as many useless inputs would. Returns their indices.
-std::vector<Eigen::Index> select_inputs(const Problem& problem) {
+std::vector<Eigen::Index> select_inputs(const Problem& problem, const VectorXd& preferences) {
   const auto rows = static_cast<double>(problem.x.rows());
   const double least_gain = 2 * std::log(static_cast<double>(problem.x.cols()) + 1) / rows;
   VectorXd residuals = problem.y;
@@ -106,7 +106,7 @@ std::vector<Eigen::Index> select_inputs(const Problem& problem) {
   std::vector<Eigen::Index> selected;
   while (std::ssize(selected) < std::min(kMostSelected, problem.x.rows() / 3)) {
     Eigen::Index best = 0;
-    (problem.x.transpose() * residuals).cwiseAbs().maxCoeff(&best);
+    (problem.x.transpose() * residuals).cwiseAbs().cwiseProduct(preferences).maxCoeff(&best);
     VectorXd direction = problem.x.col(best);
     for (const VectorXd& earlier : basis) direction -= earlier.dot(direction) * earlier;
     basis.push_back(direction.normalized());
@@ -133,9 +133,14 @@ Ridge fit_member(const RidgeConfig& config, const Encoded& encoded, RowSpan rows
   });
   Ridge ridge = reading(encoder, columns);
   if (config.selects_inputs) {
+    // A product with a column that hardly varies is nearly a copy of its other column, and must not
+    // take that one's place by chance.
+    VectorXd preferences(columns.size());
+    for (Eigen::Index j = 0; j < preferences.size(); ++j)
+      preferences[j] = encoder.formula_of(columns[j]) != nullptr ? 0.8 : 1;
     std::vector<int> selected;
     for (std::size_t target = 0; target < targets; ++target) {
-      for (const Eigen::Index index : select_inputs({ridge, encoded, target, rows}))
+      for (const Eigen::Index index : select_inputs({ridge, encoded, target, rows}, preferences))
         selected.push_back(columns[index]);
     }
     if (selected.empty()) selected = {columns[0]};
