@@ -13,7 +13,6 @@ constexpr double kPartnerRatio = 1.1;
 // classifier, that is the probability of the true class.
 struct Estimates {
   Matrix<float> kept, last;  // Under the weights that early stopping kept, and the last ones.
-  double error = 0;          // Of `kept`.
 };
 
 void estimate(const MlpRun& run, const Encoded& encoded, std::span<const float> outputs,
@@ -47,14 +46,9 @@ double error_of(const MlpRun& run, const Estimate& estimate) {
 }
 
 // How much less error the last weights give on a run's validation rows than the kept ones, when
-// either is blended half and half with the best of the other configurations.
-double gain_of_last(const MlpRun& run, std::span<const Estimates> all, const Estimates& own) {
-  std::vector<const Estimates*> partners;
-  for (const Estimates& other : all) {
-    if (&other != &own) partners.push_back(&other);
-  }
-  const double least = std::ranges::min(partners, {}, &Estimates::error)->error;
-  std::erase_if(partners, [&](auto* other) { return other->error > kPartnerRatio * least; });
+// either is blended half and half with the mean of the partners.
+double gain_of_last(const MlpRun& run, const Estimates& own,
+                    std::span<const Estimates* const> partners) {
   const auto blended_error = [&](const Matrix<float>& estimates) {
     return error_of(run, [&](std::uint32_t row, std::size_t target) {
       double sum = 0;
@@ -71,7 +65,7 @@ void choose_epochs_together(MlpRuns& runs, const Dataset& dataset, ThreadPool& p
   const std::vector<Fold>& folds = dataset.plan.folds;
   std::vector<Estimates> all(runs.size() / folds.size());
   if (all.size() < 2) return;
-  std::vector<double> gains(runs.size());
+
   pool.run(all.size(), [&](std::size_t index, int /*thread*/) {
     Estimates& own = all[index];
     own.kept = own.last = {dataset.labels.rows(), dataset.encoded().targets.values.width};
@@ -79,20 +73,37 @@ void choose_epochs_together(MlpRuns& runs, const Dataset& dataset, ThreadPool& p
       const MlpRun& run = runs[index * folds.size() + fold];
       estimate(run, dataset.encoded(fold), run.stopping.best_outputs, own.kept);
       estimate(run, dataset.encoded(fold), run.stopping.outputs, own.last);
-      own.error +=
-          error_of(run, [&](std::uint32_t row, std::size_t j) { return own.kept[row][j]; });
     }
   });
-  pool.run(runs.size(), [&](std::size_t index, int /*thread*/) {
-    gains[index] = gain_of_last(runs[index], all, all[index / folds.size()]);
+
+  // [run][configuration]: each configuration's error on the validation rows of each run.
+  Matrix<double> errors(runs.size(), all.size());
+  pool.run(errors.values.size(), [&](std::size_t task, int /*thread*/) {
+    const Matrix<float>& kept = all[task % all.size()].kept;
+    errors.values[task] = error_of(runs[task / all.size()],
+                                   [&](std::uint32_t row, std::size_t j) { return kept[row][j]; });
   });
-  for (std::size_t index = 0; index < runs.size(); ++index) {
+  // The partners too are chosen on the deciders' rows alone, so a run's own rows decide nothing.
+  pool.run(runs.size(), [&](std::size_t index, int /*thread*/) {
     MlpRun& run = runs[index];
+    const std::size_t own = index / folds.size();
+    const std::vector<std::size_t>& deciders = folds[run.fold].deciders;
+    std::vector<double> totals(all.size());
+    for (const std::size_t decider : deciders) {
+      for (std::size_t other = 0; other < all.size(); ++other)
+        totals[other] += errors[index - run.fold + decider][other];
+    }
+    totals[own] = HUGE_VAL;
+    std::vector<const Estimates*> partners;
+    for (std::size_t other = 0; other < all.size(); ++other) {
+      if (totals[other] <= kPartnerRatio * std::ranges::min(totals))
+        partners.push_back(&all[other]);
+    }
     double gain = 0;
-    for (const std::size_t decider : folds[run.fold].deciders)
-      gain += gains[index - run.fold + decider];
+    for (const std::size_t decider : deciders)
+      gain += gain_of_last(runs[index - run.fold + decider], all[own], partners);
     if (gain > 0) run.keep_latest();
-  }
+  });
 }
 
 }  // namespace tabmlp

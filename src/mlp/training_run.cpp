@@ -101,8 +101,9 @@ bool TrainingRun::select() {
 void TrainingRun::drop_if_behind() {
   const auto evaluations = static_cast<int>(stopping.points.size());
   if (config.drop_ratio == 0 || evaluations < 8 || 2 * (stopping.best + 1) > evaluations) return;
+  const double error = deciders_error();
   for (const TrainingRun* rival : rivals) {
-    if (deciders_error() > config.drop_ratio * rival->stopping.best_error) stopping.finished = true;
+    if (error > config.drop_ratio * rival->stopping.best_error) stopping.finished = true;
   }
 }
 

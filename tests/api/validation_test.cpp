@@ -47,6 +47,28 @@ TEST(ForwardFolds, TheLastMonthChangesNoEarlierPrediction) {
   }
 }
 
+// Long training makes the choice between the best and the last epoch a close one. It depends on
+// which other settings count as good, and a wild last month would make all look alike.
+TEST(ForwardFolds, TheLastMonthChoosesNoEarlierEpoch) {
+  for (int seed = 0; seed < 4; ++seed) {
+    const Options options =
+        recipe(fmt::format("time = 'month'; hidden = [16]; epochs = 60; seed = {}", seed));
+    const auto earlier = [&](double change) {
+      const Table table(
+          {column_of("month", 360, [](int r) { return r / 30; }),
+           column_of("x", 360, [](int r) { return std::sin(r); }),
+           column_of("shop", 360, [](int r) { return fmt::format("s{}", r * 7 % 11); }),
+           column_of("y", 360, [&](int r) {
+             const double y = std::sin(r) * (r * 7 % 11 - 5) + std::cos(r * r);
+             return r >= 330 ? change * y : y;
+           })});
+      const auto values = train(table, options).out_of_fold.values;
+      return std::vector(values.begin() + 60, values.begin() + 330);
+    };
+    EXPECT_EQ(earlier(1), earlier(-1000)) << seed;
+  }
+}
+
 TEST(ForwardFolds, ATrendScoresAsTheFutureWillWhetherOrNotItIsFollowed) {
   const auto trend = [](int first, int rows) {
     return Table({column_of("t", rows, [&](int r) { return first + r; }),
