@@ -1,4 +1,4 @@
-"""Whether the printed score, the probabilities, the intervals and the t-SNE map can be trusted."""
+"""Whether the printed score, the probabilities and the t-SNE map can be trusted."""
 
 import argparse
 import statistics
@@ -60,23 +60,6 @@ def print_rare_classes(tables: list[Table], scratch: Path) -> None:
             print(f"{table.name}: {share / shares.min():.3f} of a rate of {shares.min():.1%}")
 
 
-def print_coverage(tables: list[Table], scratch: Path) -> None:
-    shares = []
-    for table in tables:
-        train(table, scratch / "model")
-        tabmlp(
-            "predict", scratch / "model", table.test, "--interval", 0.9, "-o", scratch / "out.csv"
-        )
-        bounds, y = pd.read_csv(scratch / "out.csv"), pd.read_csv(table.test)[table.target]
-        shares.append(
-            y.between(bounds[f"{table.target}_low"], bounds[f"{table.target}_high"]).mean()
-        )
-    print(
-        f"90% intervals cover {np.mean(shares):.1%} of test rows"
-        f" ({min(shares):.1%} to {max(shares):.1%})"
-    )
-
-
 def print_tsne(data: Path, scratch: Path) -> None:
     model = scratch / "model"
     tabmlp("train", data, "--target", "label", "-o", model)
@@ -105,7 +88,7 @@ def main() -> None:
         if arguments.only != "tsne":
             print_auc_on_noise(tables["credit_g"], Path(folder))
             print_rare_classes(list(tables.values()), Path(folder))
-            print_coverage([table for table in tables.values() if table.regression], Path(folder))
+
         if arguments.only != "scores":
             print_tsne(arguments.data / "classic" / "spambase.csv", Path(folder))
 

@@ -47,8 +47,8 @@ def make_model(peer: str, regression: bool, threads: int) -> Any:
     )
 
 
-def run_peer(peer: str, table: Table, threads: int) -> Result:
-    """Times the fit alone, from a data frame that is ready in memory."""
+def read_frames(table: Table, peer: str) -> tuple[Any, Any, Any, Any, list[str]]:
+    """The training rows and targets, the test rows and targets, and the categorical columns."""
     train, test = pd.read_csv(table.train), pd.read_csv(table.test)
     y_train, y_test = train.pop(table.target).to_numpy(), test.pop(table.target).to_numpy()
     categories = [c for c in train if c in table.categorical or train[c].dtype.kind not in "iuf"]
@@ -61,7 +61,12 @@ def run_peer(peer: str, table: Table, threads: int) -> Result:
     if peer == "realmlp":  # which takes no gaps
         medians = train.median(numeric_only=True)
         train, test = train.fillna(medians), test.fillna(medians)
+    return train, y_train, test, y_test, categories
 
+
+def run_peer(peer: str, table: Table, threads: int) -> Result:
+    """Times the fit alone, from a data frame that is ready in memory."""
+    train, y_train, test, y_test, categories = read_frames(table, peer)
     model = make_model(peer, table.regression, threads)
     start = time.perf_counter()
     model.fit(train, y_train, **({"cat_features": categories} if peer == "catboost" else {}))

@@ -42,12 +42,13 @@ class Option:
         return self.kind == "Names" and self.group == "columns"
 
     def for_classes_only(self) -> bool:
-        return (
-            self.name == "class_weight" or self.defaults["tuned"] == self.defaults["plain"] == "-"
-        )
+        about_classes = self.name in ("class_weight", "positive", "threshold", "costs")
+        return about_classes or self.defaults["tuned"] == self.defaults["plain"] == "-"
 
     def annotation(self) -> str:
-        if self.name == "class_weight":
+        if self.name == "positive":
+            return "str | float"
+        if self.name in ("class_weight", "costs"):
             return "Mapping[Any, float] | str | Sequence[str]"
         if self.lists_columns():
             return "str | int | Sequence[str | int]"

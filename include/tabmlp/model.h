@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,6 +26,8 @@ struct PredictOptions {
   // Asks a regression for prediction intervals that cover this fraction of rows, such as 0.9.
   std::optional<double> interval{};
   std::optional<int> threads{};
+  // Asks a regression for these quantiles of each row's targets, such as 0.1, 0.5 and 0.9.
+  std::vector<double> quantiles{};
 };
 
 struct Predictions {
@@ -33,6 +36,7 @@ struct Predictions {
   std::vector<double> values;
   std::vector<std::int32_t> labels;  // classification: each row's index into Model::classes()
   std::vector<double> low, high;     // [row][target], if an interval was asked for
+  std::vector<double> quantiles;     // [row][target][quantile], if any were asked for
 };
 
 // The learning curve of one network.
@@ -93,6 +97,15 @@ class Model {
   [[nodiscard]] bool is_classifier() const { return !classes().empty(); }
   [[nodiscard]] std::vector<std::string> targets() const;
   [[nodiscard]] const std::vector<std::string>& classes() const;  // It is empty for a regression.
+  // How a classifier chooses labels. From threshold() on it predicts the positive() class, which is
+  // an
+  // index into classes(). Else it takes the class of the greatest probability times its costs(), if
+  // any.
+  [[nodiscard]] std::optional<std::size_t> positive() const;
+  [[nodiscard]] std::optional<double> threshold() const;
+  [[nodiscard]] const std::vector<double>& costs() const;
+  // Applies that rule to one row's probabilities, as a RowPredictor gives them.
+  [[nodiscard]] std::size_t label_of(std::span<const double> probabilities) const;
   [[nodiscard]] const std::string& metric() const;
   [[nodiscard]] const Options& options() const;  // with the defaults filled in
   [[nodiscard]] const std::vector<Curve>& history() const;

@@ -31,8 +31,9 @@ class RowPredictor {
   void set(std::size_t column, double value);  // a number, or a date in seconds since 1970
   void set(std::size_t column, std::string_view value);  // a category or a text
 
-  // Returns one value for each target, or each class's probability. The span is valid until the
-  // next call.
+  // Returns one value for each target, or each class's probability for Model::label_of(). It is NaN
+  // if an
+  // exposure is missing or negative. The span is valid until the next call.
   std::span<const double> predict();
 
  private:

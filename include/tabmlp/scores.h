@@ -18,7 +18,8 @@ struct ClassScores {
 
 struct Scores {
   // A regression has rmse, mae and r2, and also rmsle if no target is negative, and deviance if its
-  // loss has one. A classifier has log_loss, accuracy and auc. A metric that is undefined for these
+  // loss has one. A classifier has log_loss, accuracy, auc, average_precision, f1,
+  // balanced_accuracy and mcc. A metric that is undefined for these
   // rows is NaN.
   std::vector<std::pair<std::string, double>> metrics;
   std::vector<ClassScores> classes;

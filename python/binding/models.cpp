@@ -83,6 +83,7 @@ void bind_model(nb::module_& module) {
              new (&model) Model(Model::from_bytes({data.c_str(), data.size()}));
            })
       .def_prop_ro("classes", &Model::classes)
+      .def_prop_ro("threshold", &Model::threshold)
       .def_prop_ro("label_type", &label_type)
       .def_prop_ro("targets", &Model::targets)
       .def_prop_ro("options", &Model::options)
@@ -97,13 +98,13 @@ void bind_model(nb::module_& module) {
       .def("class_indices", &class_indices, "table"_a)
       .def(
           "predict",
-          [](const Model& model, const Table& table, std::optional<double> interval, int threads,
-             const Listener& listener) {
+          [](const Model& model, const Table& table, std::optional<double> interval,
+             const std::vector<double>& quantiles, int threads, const Listener& listener) {
             return call(listener, [&](const Context& context) {
-              return model.predict(table, {interval, threads}, context);
+              return model.predict(table, {interval, threads, quantiles}, context);
             });
           },
-          "table"_a, "interval"_a.none(), "threads"_a, "listener"_a)
+          "table"_a, "interval"_a.none(), "quantiles"_a, "threads"_a, "listener"_a)
       .def(
           "evaluate",
           [](const Model& model, const Table& table, int threads, const Listener& listener) {
@@ -129,6 +130,8 @@ void bind_models(nb::module_& module) {
   nb::class_<Predictions>(module, "Predictions")
       .def_ro("rows", &Predictions::rows)
       .def("values", &copy_of<&Predictions::values>)
+      .def("labels", &copy_of<&Predictions::labels>)
+      .def("quantiles", &copy_of<&Predictions::quantiles>)
       .def("low", &copy_of<&Predictions::low>)
       .def("high", &copy_of<&Predictions::high>);
   bind_model(module);

@@ -11,9 +11,26 @@ namespace {
 
 using namespace nb::literals;
 
-template <std::string (*write)(const Model&)>
-nb::bytes exported(const Model& model) {
-  return bytes_of(call({}, [&](const Context& /*context*/) { return write(model); }));
+nb::bytes onnx_of(const Model& model, std::optional<double> interval,
+                  const std::vector<double>& quantiles) {
+  return bytes_of(call({}, [&](const Context& /*context*/) {
+    return to_onnx(model, {.interval = interval, .quantiles = quantiles});
+  }));
+}
+
+nb::bytes npz_of(const Model& model) {
+  return bytes_of(call({}, [&](const Context& /*context*/) { return to_npz(model); }));
+}
+
+void write_table(const Model& model, const Table& table, const std::string& path,
+                 std::optional<double> interval, const std::vector<double>& quantiles,
+                 std::optional<bool> proba, const std::vector<std::string>& keep,
+                 const std::optional<std::string>& sample, int threads, const Listener& listener) {
+  call(listener, [&](const Context& context) {
+    write_predictions(model, table, path, {{interval, threads, quantiles}, proba, keep, sample},
+                      context);
+    return true;
+  });
 }
 
 // Returns (column, mean, standard deviation) of each feature's permutation importance.
@@ -50,8 +67,11 @@ std::string report_of(const Model& model, const Table* labelled, int threads,
 }  // namespace
 
 void bind_views(nb::module_& module) {
-  module.def("to_onnx", &exported<to_onnx>, "model"_a);
-  module.def("to_npz", &exported<to_npz>, "model"_a);
+  module.def("to_onnx", &onnx_of, "model"_a, "interval"_a.none(), "quantiles"_a);
+  module.def("write_predictions", &write_table, "model"_a, "table"_a, "path"_a, "interval"_a.none(),
+             "quantiles"_a, "proba"_a.none(), "keep"_a, "sample_submission"_a.none(), "threads"_a,
+             "listener"_a);
+  module.def("to_npz", &npz_of, "model"_a);
   module.def("explain", &importances_of, "model"_a, "table"_a, "threads"_a, "listener"_a);
   module.def("embed", &embedding_of, "model"_a, "table"_a, "layer"_a.none(), "tsne"_a, "threads"_a,
              "listener"_a);

@@ -51,6 +51,14 @@ class Regressor(RegressorMixin, Viewable, Tunable):
         predictions = self._predict(X, coverage)
         return self._shaped(predictions.low()), self._shaped(predictions.high())
 
+    def predict_quantiles(self, X: Data, quantiles: ArrayLike) -> Floats:
+        """Quantiles of each row's target: [rows, quantiles], or [rows, targets, quantiles]."""
+        if np.size(quantiles) == 0:
+            raise _core.UsageError("name the quantiles to predict, such as [0.1, 0.5, 0.9]")
+        predictions = self._predict(X, quantiles=quantiles)
+        shape = self._shaped(predictions.values()).shape
+        return predictions.quantiles().reshape(*shape, np.size(quantiles))
+
     def score(self, X: Data, y: Data, sample_weight: ArrayLike | None = None) -> float:
         """The coefficient of determination, as scikit-learn computes it.
 
@@ -100,9 +108,14 @@ class Classifier(ClassifierMixin, Viewable, Tunable, ClassOptions):
     _task = "classification"
 
     def predict(self, X: Data) -> NDArray[Any]:
-        """The likeliest class of each row."""
-        likeliest = self.predict_proba(X).argmax(axis=1)
-        return np.asarray(self.classes_[likeliest])
+        """Each row's class: the likeliest, unless a threshold, costs or the metric moved that."""
+        labels = self._predict(X).labels()
+        return np.asarray(self.classes_[np.argsort(self._places)[labels]])
+
+    @property
+    def threshold_(self) -> float | None:
+        """The probability from which the positive class is predicted, if there is a cut-off."""
+        return self._fitted().threshold
 
     def predict_proba(self, X: Data) -> Floats:
         """A probability for each row and class, in the order of `classes_`."""

@@ -35,6 +35,9 @@ class Options:
         Columns to leave out.
     weight : str, optional
         A column of row weights.
+    exposure : str, optional
+        A column such as years insured. The prediction is this column times a learned rate. For
+        tuned and plain presets.
     numeric : str | int | Sequence[str | int], optional
         Columns to read as numbers.
     categorical : str | int | Sequence[str | int], optional
@@ -43,8 +46,8 @@ class Options:
         Columns to read as free text.
     metric : str, optional
         The score to report and monitor. When not given: rmse, log_loss, or what the loss calls for.
-        One of rmse | mae | r2 | rmsle | deviance | log_loss | accuracy | auc. Defaults: accuracy
-        (perceptron).
+        One of rmse | mae | r2 | rmsle | deviance | log_loss | accuracy | auc | average_precision |
+        f1 | balanced_accuracy | mcc. Defaults: accuracy (perceptron).
     fill : str, optional
         What fills missing values in numeric columns; 'drop' leaves out every column that has any.
         One of mean | median | constant | drop. For plain and perceptron presets. Default: mean.
@@ -99,13 +102,17 @@ class Options:
         0.01.
     loss : str, optional
         What training minimises; mse or cross_entropy when not given. One of mse | mae | huber |
-        pinball | poisson | binary_cross_entropy | cross_entropy. For plain presets.
+        pinball | poisson | gamma | tweedie | binary_cross_entropy | cross_entropy. For tuned and
+        plain presets.
     huber_delta : float, optional
-        Where the Huber loss turns linear, in units of the scaled target. In (0,inf). For plain
-        presets. Default: 1.
+        Where the Huber loss turns linear, in units of the scaled target. In (0,inf). For tuned and
+        plain presets. Default: 1.
     quantile : float, optional
         The quantile that the pinball loss predicts; 0.9 is above nine targets in ten. In (0,1). For
-        plain presets. Default: 0.5.
+        tuned and plain presets. Default: 0.5.
+    tweedie_power : float, optional
+        The variance grows as the mean to this power; 1 would be poisson, and 2 gamma. In (1,2). For
+        tuned and plain presets. Default: 1.5.
     optimizer : str, optional
         The update rule. One of sgd | adam | adamw. For plain presets. Default: adam.
     lr : float, optional
@@ -204,6 +211,7 @@ class Options:
     id: str | int | Sequence[str | int] | None = None
     ignore: str | int | Sequence[str | int] | None = None
     weight: str | None = None
+    exposure: str | None = None
     numeric: str | int | Sequence[str | int] | None = None
     categorical: str | int | Sequence[str | int] | None = None
     text: str | int | Sequence[str | int] | None = None
@@ -230,6 +238,7 @@ class Options:
     loss: str | None = None
     huber_delta: float | None = None
     quantile: float | None = None
+    tweedie_power: float | None = None
     optimizer: str | None = None
     lr: float | None = None
     lr_scale: float | None = None
@@ -273,6 +282,15 @@ class ClassOptions:
     """
     class_weight : Mapping[Any, float] | str | Sequence[str], optional
         'balanced', or weights such as spam=3,ham=1. They multiply row weights in the training loss.
+    positive : str | float, optional
+        The class that f1, a threshold and a single column of probabilities refer to; of two, the
+        second.
+    threshold : float, optional
+        Predict the positive class from this probability on. Tuned for f1, balanced_accuracy and
+        mcc. In (0,1). For tuned and plain presets.
+    costs : Mapping[Any, float] | str | Sequence[str], optional
+        What it costs to misclassify a row of each class, such as yes=10,no=1. Labels cost the
+        least. For tuned and plain presets.
     penalty : str, optional
         The perceptron's penalty, as in scikit-learn. One of none | l2 | l1 | elasticnet. For
         perceptron presets. Default: none.
@@ -283,6 +301,9 @@ class ClassOptions:
     """
 
     class_weight: Mapping[Any, float] | str | Sequence[str] | None = None
+    positive: str | float | None = None
+    threshold: float | None = None
+    costs: Mapping[Any, float] | str | Sequence[str] | None = None
     penalty: str | None = None
     alpha: float | None = None
     l1_ratio: float | None = None

@@ -70,6 +70,10 @@ def plain(value: Any) -> Any:
     return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
+def levels(quantiles: ArrayLike) -> list[float]:
+    return [float(level) for level in np.ravel(quantiles)]
+
+
 def _name(column: str | int, columns: Sequence[str]) -> str:
     if isinstance(column, str):
         return column
@@ -232,6 +236,8 @@ class Tabular(Options, BaseEstimator, ABC):
         """The options that are set. Positions become names of `columns`, or are dropped."""
         given = {k: plain(v) for k, v in self.get_params(deep=False).items() if v is not None}
         given = {name: value for name, value in given.items() if name not in self._not_options}
+        if "positive" in given:
+            given["positive"] = str(given["positive"])
         if "random_state" in given:
             given.setdefault("seed", given.pop("random_state"))
         for name in COLUMN_LISTS & given.keys():
@@ -298,10 +304,19 @@ class Tabular(Options, BaseEstimator, ABC):
         targets = [] if y is None else _by_name(self._target_columns(y), y, names)
         return self._with_targets(self._table(X, monitor), names, targets)
 
-    def _predict(self, X: Data, interval: float | None = None) -> _core.Predictions:
+    def _predict(
+        self,
+        X: Data,
+        interval: float | None = None,
+        quantiles: ArrayLike = (),
+        monitor: Monitor | None = None,
+    ) -> _core.Predictions:
         model = self._fitted()
-        monitor = Monitor(self.verbose)
-        return model.predict(self._table(X, monitor), interval, self._threads(), monitor.listener())
+        monitor = monitor or Monitor(self.verbose)
+        table = self._table(X, monitor)
+        return model.predict(
+            table, interval, levels(quantiles), self._threads(), monitor.listener()
+        )
 
 
 def _target_names(y: Data, count: int, taken: list[str]) -> list[str]:

@@ -2,16 +2,17 @@
 
 import html
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from tabmlp import _core
 from tabmlp._inputs import Data, FilePath
 from tabmlp._monitor import Monitor
-from tabmlp._tabular import Tabular
+from tabmlp._tabular import Tabular, levels
 
 
 @dataclass(frozen=True)
@@ -66,10 +67,43 @@ class Viewable(Tabular):
             _core.write_file(os.fspath(path), page.encode())
         return Report(page)
 
-    def to_onnx(self, path: FilePath) -> None:
-        """Writes one graph from raw columns to predictions."""
+    def write_predictions(
+        self,
+        path: FilePath,
+        X: Data,
+        *,
+        proba: bool | None = None,
+        interval: float | None = None,
+        quantiles: ArrayLike = (),
+        keep: str | Sequence[str] = (),
+        sample_submission: FilePath | None = None,
+    ) -> None:
+        """Writes the table that `tabmlp predict` would, given the flags of these names."""
+        model = self._fitted()
+        monitor = Monitor(self.verbose)
+        if isinstance(X, str | os.PathLike) and os.path.exists(path) and os.path.samefile(X, path):
+            raise _core.UsageError(f"{path} is also the input; choose another name for the output")
+        _core.write_predictions(
+            model,
+            self._table(X, monitor),
+            os.fspath(path),
+            interval,
+            levels(quantiles),
+            proba,
+            [keep] if isinstance(keep, str) else list(keep),
+            None if sample_submission is None else os.fspath(sample_submission),
+            self._threads(),
+            monitor.listener(),
+        )
+
+    def to_onnx(
+        self, path: FilePath, *, interval: float | None = None, quantiles: ArrayLike = ()
+    ) -> None:
+        """Writes one graph from raw columns to predictions, and to any interval or quantiles."""
         _core.check_output(os.fspath(path), _core.Output.onnx)
-        _core.write_file(os.fspath(path), _core.to_onnx(self._fitted()))
+        _core.write_file(
+            os.fspath(path), _core.to_onnx(self._fitted(), interval, levels(quantiles))
+        )
 
     def to_npz(self, path: FilePath) -> None:
         """Writes a plain network's weights, as the state_dict of a torch.nn.Sequential."""

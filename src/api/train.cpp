@@ -7,6 +7,7 @@
 #include "ensemble/parts.h"
 #include "ensemble/score_warnings.h"
 #include "export/training_files.h"
+#include "metrics/loss_targets.h"
 
 namespace tabmlp {
 
@@ -38,6 +39,11 @@ Evaluation score_predictions(const Model& model, const Table& table, const Predi
         fmt::format("{} of a class that the model never saw, counted as wrong; check the labels' "
                     "spelling, or train on such rows",
                     counted(unknown, "row")));
+  }
+
+  if (parts.target.objective.traits().link == Link::log) {
+    if (const auto fault = target_out_of_range(table, parts.schema, parts.options, target_columns))
+      context.warn(*fault + ". The deviance is left out");
   }
 
   const Validation result =

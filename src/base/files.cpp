@@ -177,4 +177,13 @@ void check_writable(const std::string& path) {
   if (std::error_code ignored; !fs::is_fifo(path, ignored)) const OutputFile probe(path);
 }
 
+bool same_file(const std::string& a, const std::string& b) {
+  std::error_code ignored;
+  if (fs::exists(a, ignored))
+    return fs::is_regular_file(a, ignored) && fs::equivalent(a, b, ignored);
+  const fs::path end_a = fs::path(".") / follow_links(a), end_b = fs::path(".") / follow_links(b);
+  return end_a.filename() == end_b.filename() &&
+         fs::equivalent(end_a.parent_path(), end_b.parent_path(), ignored);
+}
+
 }  // namespace tabmlp

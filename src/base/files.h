@@ -63,4 +63,8 @@ bool is_standard_output(const std::string& path);
 // Removes the temporary files of all outputs that are not committed. A signal handler may call it.
 void remove_temporary_files();
 
+// Whether two paths name the same regular file, which need not exist yet. Devices such as /dev/null
+// never count, since they can be used twice.
+bool same_file(const std::string& a, const std::string& b);
+
 }  // namespace tabmlp

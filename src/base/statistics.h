@@ -30,15 +30,22 @@ struct Spread {
   double deviation = 0;  // of the population
 };
 
-// In long double, whose range holds the square of any double.
-inline Spread spread_of(std::span<const double> values) {
-  const auto count = static_cast<long double>(values.size());
+// In long double, whose range holds the square of any double. `weights` is empty if all are equal.
+inline Spread spread_of(std::span<const double> values, std::span<const double> weights = {}) {
+  const auto weight = [&](std::size_t i) -> long double {
+    return weights.empty() ? 1 : weights[i];
+  };
+  long double total = 0;
   long double sum = 0;
-  for (const double value : values) sum += value;
-  const long double mean = sum / count;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    total += weight(i);
+    sum += weight(i) * values[i];
+  }
+  const long double mean = sum / total;
   long double squares = 0;
-  for (const double value : values) squares += (value - mean) * (value - mean);
-  return {static_cast<double>(mean), static_cast<double>(std::sqrt(squares / count))};
+  for (std::size_t i = 0; i < values.size(); ++i)
+    squares += weight(i) * (values[i] - mean) * (values[i] - mean);
+  return {static_cast<double>(mean), static_cast<double>(std::sqrt(squares / total))};
 }
 
 // All the rows, or `most` of them: one at random from each of as many equal stretches, so that

@@ -9,6 +9,7 @@
 #include "base/strings.h"
 #include "cli/reference.h"
 #include "cli/text.h"
+#include "ensemble/predictor.h"
 #include "options/registry.h"
 
 namespace tabmlp::cli {
@@ -64,15 +65,35 @@ class Flags {
     app_.add_flag_function(
         "--proba,!--no-proba", [this](std::int64_t count) { request_.extras.proba = count > 0; },
         help_text("Add each class's probability. [on if --metric asked for one that needs it]"));
-    const auto set = [this](double coverage) {
-      if (!(coverage > 0 && coverage < 1)) {
-        fail<UsageError>("--interval takes a share between 0 and 1, such as 0.9, not {}", coverage);
-      }
-      request_.extras.interval = coverage;
+    levels();
+    const auto keep = [this](const std::string& text) {
+      // The names are split as those of any option that lists columns.
+      Options names;
+      find_option("id").parse(text, names);
+      request_.extras.keep.insert(request_.extras.keep.end(), names.id.begin(), names.id.end());
     };
-    app_.add_option_function<double>("--interval", set,
-                                     "Add bounds that should hold this share of the true values.")
+    app_.add_option("--keep", CLI::callback_t(), "Copy these input columns to the output.")
+        ->option_text("COLUMNS")
+        ->take_all()
+        ->each(keep);
+    const auto sample = [this](const std::string& path) {
+      request_.extras.sample_submission = path;
+    };
+    app_.add_option_function<std::string>("--sample-submission", sample,
+                                          "Write this file's columns, as a competition asks.")
+        ->option_text("FILE");
+  }
+
+  void levels() {
+    app_.add_option_function<double>(
+            "--interval", [this](double share) { request_.extras.interval = share; },
+            "Add bounds that should hold this share of the true values.")
         ->option_text("SHARE");
+    app_.add_option("--quantiles", request_.extras.quantiles,
+                    "Add these quantiles of the target, such as 0.1,0.5,0.9.")
+        ->option_text("LEVELS")
+        ->delimiter(',')
+        ->allow_extra_args(false);
   }
 
   void options(bool (*wanted)(const OptionInfo&)) {
@@ -93,6 +114,7 @@ class Flags {
       fail<UsageError>("{}; see `{} --help`", error.what(), app_.get_name());
     }
     refuse_unknown();
+    check_levels(request_.extras, false);
     if (request_.recipe) request_.options = merge(read_recipe(*request_.recipe), request_.options);
     return request_;
   }
@@ -190,6 +212,7 @@ constexpr std::array<Command, 9> kCommands = {{
      }},
     {"predict", "Write one prediction for each row, in order.",
      "  tabmlp predict model.tabmlp test.csv -o submission.csv\n"
+     "  tabmlp predict model.tabmlp test.csv --sample-submission sample.csv -o submission.csv\n"
      "  cat new.csv | tabmlp predict model.tabmlp - --proba",
      run_predict,
      [](Flags& flags) {
@@ -247,6 +270,7 @@ constexpr std::array<Command, 9> kCommands = {{
      [](Flags& flags) {
        flags.model();
        flags.file("-o,--output", &Request::output, "The file to write: .onnx or .npz.");
+       flags.levels();
      }},
 }};
 

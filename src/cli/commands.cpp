@@ -13,6 +13,8 @@
 #include "cli/results.h"
 #include "ensemble/parts.h"
 #include "export/training_files.h"
+#include "metrics/labels.h"
+#include "objective/class_options.h"
 #include "options/resolve.h"
 #include "schema/open.h"
 #include "schema/rows.h"
@@ -34,17 +36,23 @@ void check_training_request(const Request& request, const std::string& model_pat
     fail<UsageError>(
         "--predictions needs --test, the rows to predict; for the training rows, use --oof");
   }
-  if ((request.extras.proba == true || request.extras.interval) && !request.predictions) {
-    fail<UsageError>("{} has no effect without --test and --predictions",
-                     request.extras.proba == true ? "--proba" : "--interval");
-  }
-  if (request.extras.interval && options.holdout == 0.0) {
-    fail<UsageError>("--interval is sized on validation rows; remove --holdout 0");
-  }
+  const OutputOptions& extras = request.extras;
+  const char* levels = extras.interval             ? "--interval"
+                       : !extras.quantiles.empty() ? "--quantiles"
+                                                   : nullptr;
+  const char* extra = extras.proba == true       ? "--proba"
+                      : extras.sample_submission ? "--sample-submission"
+                      : !extras.keep.empty()     ? "--keep"
+                                                 : levels;
+  if (extra != nullptr && !request.predictions)
+    fail<UsageError>("{} has no effect without --test and --predictions", extra);
+  if (levels != nullptr && options.holdout == 0.0 && family_of(options) != Family::tuned)
+    fail<UsageError>("{} is sized on validation rows; remove --holdout 0", levels);
   check_paths({{"DATA", request.data},
                {"--recipe", request.recipe},
                {"--valid", options.valid},
-               {"--test", request.test}},
+               {"--test", request.test},
+               {"--sample-submission", extras.sample_submission}},
               {{"--output", model_path, Output::model},
                {"--predictions", request.predictions, Output::table},
                report_output(request),
@@ -68,23 +76,32 @@ bool has_labels(const Table& table, const Schema& schema) {
 struct TestRows {
   Table table;
   bool labelled;
+  std::vector<OutputColumn> columns;
 };
 
 // Reads and checks the test rows before training, so that a bad file does not waste the run.
-TestRows read_test(const Request& request, const Schema& schema, const Context& context) {
+TestRows read_test(const Request& request, const Table& training, const Schema& schema,
+                   const Context& context) {
   const Context silent{.cancel = context.cancel};
   const Options& options = request.options;
 
-  request.extras.check(schema.task == Task::classification);
+  const TargetColumns known = read_targets(training, schema, 1, silent);
+  TargetTransform target = make_target_transform({}, schema, known.targets, known.rows);
+  if (target.is_classes()) target.decision = given_decision(options, target, schema);
+
   const Table table = open_table(*request.test, schema, Purpose::predict, options, context).rest();
   read_values(table, schema, schema.with_role(Role::feature), threads_or_default(options.threads),
               silent);
+  read_exposure(table, schema);
   const bool labelled = has_labels(table, schema);
+  if (labelled) read_targets(table, schema, 1, silent);
   if (!labelled && !request.predictions) {
     fail<UsageError>("{} has no targets to score; add --predictions FILE to predict them",
                      table.source());
   }
-  return {table, labelled};
+  return {table, labelled,
+          choose_columns(schema, target, table, request.extras, needs_probabilities(options.metric),
+                         context)};
 }
 
 std::string report_on(const Request& request, const Training& training, const Table& table,
@@ -129,7 +146,7 @@ void train_or_tune(const Request& request, Console& console, bool tuning) {
   std::optional<Table> valid;
   if (request.test || options.valid) {
     const Schema schema = infer_schema(table, resolve(options), {.cancel = context.cancel});
-    if (request.test) test = read_test(request, schema, context);
+    if (request.test) test = read_test(request, table, schema, context);
     valid = read_validation(schema, options, context);
   }
   const double read_seconds = console.seconds();
@@ -149,7 +166,8 @@ void train_or_tune(const Request& request, Console& console, bool tuning) {
   // All results are computed before any file is written, so that a failure replaces no old output.
   Predictions predictions;
   if (test) {
-    predictions = model.predict(test->table, {request.extras.interval, options.threads}, context);
+    predictions = model.predict(
+        test->table, {request.extras.interval, options.threads, request.extras.quantiles}, context);
     if (test->labelled) training.test = score_predictions(model, test->table, predictions, context);
   }
   const std::string page =
@@ -163,8 +181,7 @@ void train_or_tune(const Request& request, Console& console, bool tuning) {
   outputs.write("recipe", request.best_recipe, bytes(recipe_text(model.options())));
   outputs.write("report", request.report, bytes(page));
   outputs.write("predictions", request.predictions, [&](const std::string& path) {
-    const bool proba = request.extras.wants_proba(options.metric);
-    write_predictions(model, test->table, predictions, path, proba, context);
+    write_columns(model, test->table, predictions, test->columns, path, context);
   });
   outputs.write("oof", options.oof, [&](const std::string& path) {
     write_training_files(training.model, table, {.oof = path}, context);
@@ -195,7 +212,9 @@ void run_tune(const Request& request, Console& console) {
 
 void run_predict(const Request& request, Console& console) {
   const std::string output = request.output.value_or("-");
-  check_paths({{"MODEL", request.models.front()}, {"DATA", request.data}},
+  check_paths({{"MODEL", request.models.front()},
+               {"DATA", request.data},
+               {"--sample-submission", request.extras.sample_submission}},
               {{"--output", output, Output::table}, json_output(request)}, console.context());
   const std::size_t rows = predict_file(Model::load(request.models.front()), request.data, output,
                                         request.extras, request.options, console.context());

@@ -21,7 +21,7 @@ struct Request {
   std::optional<std::string> recipe, output, test, predictions, report, best_recipe;
   std::vector<std::string> sweeps;
   std::optional<int> layer;
-  Extras extras;
+  OutputOptions extras;
   bool tsne = false;
   bool dot = false;
   bool json = false;

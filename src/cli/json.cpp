@@ -39,6 +39,10 @@ Json overview_of(const Model& model) {
                {"metric", model.metric()},
                {"validation", nullptr},
                {"warnings", model.warnings()}};
+  if (const auto positive = model.positive()) json["positive"] = model.classes()[*positive];
+  if (const auto threshold = model.threshold()) json["threshold"] = *threshold;
+  for (std::size_t k = 0; k < model.costs().size(); ++k)
+    json["costs"][model.classes()[k]] = model.costs()[k];
   if (const auto& validation = model.validation()) {
     json["validation"] = metrics_of(validation->scores);
     json["validation_method"] = validation->method;

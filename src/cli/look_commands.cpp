@@ -99,8 +99,11 @@ void run_export(const Request& request, Console& console) {
     fail<UsageError>("name the file to write with -o, ending in .onnx or .npz");
   }
   check_paths({{"MODEL", request.models.front()}}, {{"--output", path}}, console.context());
-  write_file(path,
-             (format == Format::onnx ? to_onnx : to_npz)(Model::load(request.models.front())));
+  const OutputOptions& extras = request.extras;
+  if (format == Format::npz && (extras.interval || !extras.quantiles.empty()))
+    fail<UsageError>("--interval and --quantiles need an .onnx file");
+  const Model model = Model::load(request.models.front());
+  write_file(path, format == Format::onnx ? to_onnx(model, extras) : to_npz(model));
   console.context().notice("wrote " + path);
   if (request.json) console.print_result(json_of(Written{std::nullopt, {"export", path}}));
 }

@@ -9,17 +9,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Whether two paths name the same regular file, which need not exist yet. Devices such as /dev/null
-// never count, since they can be used twice.
-bool same_file(const fs::path& a, const fs::path& b) {
-  std::error_code ignored;
-  if (fs::exists(a, ignored))
-    return fs::is_regular_file(a, ignored) && fs::equivalent(a, b, ignored);
-  const fs::path end_a = fs::path(".") / follow_links(a), end_b = fs::path(".") / follow_links(b);
-  return end_a.filename() == end_b.filename() &&
-         fs::equivalent(end_a.parent_path(), end_b.parent_path(), ignored);
-}
-
 // Resolves "-" to its stream's path, since the shell may have redirected that to a file that is
 // also named.
 fs::path file_of(const NamedPath& named, const char* stream) {

@@ -6,6 +6,8 @@
 #include "base/strings.h"
 #include "cli/results.h"
 #include "cli/text.h"
+#include "ensemble/describe.h"
+#include "metrics/metric.h"
 #include "table/unicode.h"
 
 namespace tabmlp::cli {
@@ -18,8 +20,13 @@ constexpr std::size_t kMostClassesCrossed = 10;
 
 using NamedScores = std::vector<std::pair<std::string, const Scores*>>;
 
-std::string scores_table(const NamedScores& rows) {
-  const auto& metrics = rows.front().second->metrics;
+// With a `chosen` metric, a classifier's table has only that one and the three usual ones.
+std::string scores_table(const NamedScores& rows, const std::string& chosen = "") {
+  auto metrics = rows.front().second->metrics;
+  std::erase_if(metrics, [&](const auto& metric) {
+    return !chosen.empty() && metric.first != chosen &&
+           from_name<Metric>(metric.first) > Metric::auc;
+  });
   Grid grid = {{""}};
   for (const auto& metric : metrics) grid.front().push_back(metric.first);
   for (const auto& [name, scores] : rows) {
@@ -51,8 +58,16 @@ std::string goal_of(const Model& model) {
   const std::string classes =
       model.is_classifier() ? ", " + counted(model.classes().size(), "class") : "";
   const auto& quantile = model.options().quantile;
-  return fmt::format("{}{} ({}{})", quantile ? fmt::format("the {} quantile of ", *quantile) : "",
-                     printable(join(model.targets(), ", ")), name_of(task_of(model)), classes);
+  const auto& exposure = model.options().exposure;
+  return fmt::format("{}{}{} ({}{})", quantile ? fmt::format("the {} quantile of ", *quantile) : "",
+                     printable(join(model.targets(), ", ")),
+                     exposure ? " in proportion to " + printable(*exposure) : "",
+                     name_of(task_of(model)), classes);
+}
+
+std::string rule_of(const Model& model) {
+  const std::string rule = describe_decision(model);
+  return rule.empty() ? "" : printable(rule) + '\n';
 }
 
 std::string verdict_on(const Model& model) {
@@ -175,10 +190,10 @@ std::string summary_of(const Training& training) {
   return trials_table(training) +
          fmt::format("Trained on {} to predict {} in {}.\n\n{}{}\nWrote {}.\n{}",
                      counted(model.rows, "row"), goal_of(model),
-                     duration_text(training.total_seconds), scores_table(scores),
+                     duration_text(training.total_seconds), scores_table(scores, model.metric()),
                      validation ? classes_table(validation->scores, "validation")
                                 : classes_table(model.training, "training"),
-                     join(paths, ", "), verdict_on(model));
+                     join(paths, ", "), rule_of(model) + verdict_on(model));
 }
 
 std::string summary_of(const Evaluation& evaluation) {
@@ -205,8 +220,9 @@ std::string summary_of(const Inspection& inspection) {
 std::string summary_of(const std::vector<NamedModel>& models) {
   std::vector<std::string> texts;
   for (const auto& [path, model] : models) {
-    std::string& text = texts.emplace_back(
-        fmt::format("{} predicts {}.\n{}", printable(path), goal_of(model), verdict_on(model)));
+    std::string& text =
+        texts.emplace_back(fmt::format("{} predicts {}.\n{}", printable(path), goal_of(model),
+                                       rule_of(model) + verdict_on(model)));
     for (const SettingSummary& setting : model.settings()) text += layers_of(setting);
     text += generated_of(model) + history_of(model) + "\nRecipe\n";
     for (const std::string& line : split(trim(recipe_text(model.options())), '\n')) {

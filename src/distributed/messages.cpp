@@ -12,6 +12,7 @@ void fields(Archive& archive, Inputs& inputs) {
   archive("positions", inputs.positions);
   archive("levels", inputs.levels);
   archive("trend", inputs.trend);
+  archive("exposure", inputs.exposure);
   archive("starts", inputs.sparse.starts);
   std::vector<std::uint32_t> indices;
   std::vector<float> values;
@@ -34,6 +35,7 @@ void fields(Archive& archive, Targets& targets) {
 void fields(Archive& archive, Labels& labels) {
   archive("actual", labels.actual);
   archive("weights", labels.weights);
+  archive("exposure", labels.exposure);
 }
 
 void fields(Archive& archive, Split& split) {

@@ -195,6 +195,7 @@ void Encoder::append(std::span<const Values> columns, Inputs& inputs, ThreadPool
   grow(inputs.positions, inputs.rows, sizes.knots.size());
   grow(inputs.levels, inputs.rows, sizes.level_columns.size());
   grow(inputs.trend, inputs.rows, trend_targets);
+  if (exposure) std::ranges::copy(columns[*exposure].numbers, std::back_inserter(inputs.exposure));
 
   std::vector<CellLevels> levels;
   levels.reserve(categories.size());
@@ -228,6 +229,7 @@ Inputs Encoder::one_row() const {
       1,  Matrix<float>(1, sizes.dense),  {1, sizes.knots.size()}, {1, sizes.level_columns.size()},
       {}, Matrix<float>(1, trend_targets)};
   inputs.sparse.entries.reserve(categories.size());
+  if (exposure) inputs.exposure.resize(1);
   return inputs;
 }
 
@@ -236,6 +238,10 @@ void Encoder::encode_row(std::span<const Values> columns, Inputs& inputs) const 
   std::ranges::fill(inputs.trend.values, 0.F);
   inputs.sparse.starts.resize(1);
   inputs.sparse.entries.clear();
+  if (exposure) {
+    const double cell = columns[*exposure].numbers[0];
+    inputs.exposure[0] = cell >= 0 ? cell : kNoValue;
+  }
   const Chunk chunk{*this, columns, {}, 0, 1, 0};
   chunk.fill_matrices(inputs);
   chunk.add_trends(inputs);
@@ -273,6 +279,7 @@ void archive_encoder(Archive& archive, Encoder& encoder, const Schema& schema) {
   archive("matrix", encoder.matrix);
   archive("trends", encoder.trends);
   archive("trend_targets", encoder.trend_targets);
+  archive("exposure", encoder.exposure);
 
   const auto features = schema.with_role(Role::feature);
   const auto is = [&](int source, ColumnType type) {
@@ -282,6 +289,10 @@ void archive_encoder(Archive& archive, Encoder& encoder, const Schema& schema) {
     return is(source, ColumnType::numeric) || is(source, ColumnType::date);
   };
   archive.require(!features.empty(), "schema");
+  archive.require(encoder.exposure ? is(*encoder.exposure, ColumnType::numeric) &&
+                                         features[*encoder.exposure]->name == schema.exposure
+                                   : !schema.exposure,
+                  "exposure");
   for (const NumericEncoder& numeric : encoder.numerics) {
     archive.require(is_number(numeric.source) &&
                         (!numeric.formula || (numeric.formula->left == numeric.source &&

@@ -119,7 +119,8 @@ struct Encoder {
   std::vector<TextEncoder> texts;
   std::optional<SparseEncoder> matrix;
   std::vector<Trend> trends;
-  int trend_targets = 0;  // The width of Inputs::trend.
+  int trend_targets = 0;        // The width of Inputs::trend.
+  std::optional<int> exposure;  // The source of Inputs::exposure.
 
   [[nodiscard]] InputShape shape() const;
   // The formula behind a column of Inputs::dense, or null if it is not a generated feature.

@@ -87,7 +87,9 @@ Encoder list_inputs(const Schema& schema, std::span<const Values> columns, RowSp
   int source = -1;
   for (const ColumnSchema* feature : schema.with_role(Role::feature)) {
     const Values& column = columns[++source];
-    if (options.fill == "drop" && has_missing(column, rows)) {
+    if (feature->name == schema.exposure) {
+      encoder.exposure = source;
+    } else if (options.fill == "drop" && has_missing(column, rows)) {
       dropped.push_back(feature->name);
     } else if (feature->type == ColumnType::categorical) {
       encoder.categories.push_back({.source = source});

@@ -40,6 +40,7 @@ struct Inputs {
   SparseRows sparse;
   // [row][target]: what the encoder's trends add to the estimates. Without any, it has no columns.
   Matrix<float> trend{};
+  std::vector<double> exposure{};  // [row]: it multiplies the prediction. It may be empty.
 
   // Adds a row's trend to its estimates [target].
   template <class T>

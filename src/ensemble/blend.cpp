@@ -104,6 +104,7 @@ class Blender {
                                          : select_greedily(gather(blend.temperatures, folds),
                                                            target_.objective, networks);
     if (dataset_.preset.calibrate) blend.calibration = calibration_of(blend, folds);
+    if (dataset_.preset.matches_totals) blend.factors = factors_of(blend, folds);
     return blend;
   }
 
@@ -111,6 +112,8 @@ class Blender {
   [[nodiscard]] std::vector<double> estimate(const Blend& blend, std::size_t fold) const {
     std::vector<double> estimates = raw_estimates(blend, fold, all_rows(folds_[fold].valid.size()));
     blend.calibration.apply(estimates);
+    for (std::size_t at = 0; !blend.factors.empty() && at < estimates.size(); ++at)
+      estimates[at] *= blend.factors[at % blend.factors.size()];
     return estimates;
   }
 
@@ -154,6 +157,19 @@ class Blender {
         labels.push_back(static_cast<std::int32_t>(*targets.values[valid[place]]));
     }
     return fit_calibration(probabilities, labels, weights);
+  }
+
+  [[nodiscard]] std::vector<double> factors_of(const Blend& blend, Folds folds) const {
+    MeanMatcher matcher(target_.width());
+    for (const std::size_t fold : folds) {
+      const Rows& valid = folds_[fold].valid;
+      const Targets& targets = dataset_.encoded(fold).targets;
+      matcher.add_targets(targets, valid);
+      matcher.add_estimates(targets, valid, raw_estimates(blend, fold, all_rows(valid.size())));
+    }
+    std::vector<double> factors(target_.width());
+    for (std::size_t j = 0; j < factors.size(); ++j) factors[j] = matcher.factor(j);
+    return factors;
   }
 
   // The lowest point of a parabola through the best tabulated loss and its two neighbours.
@@ -214,7 +230,7 @@ Blending blend_members(const Dataset& dataset, const FoldResults& results, Threa
   pool.run(folds.size() + 1, [&](std::size_t fold, int /*thread*/) {
     if (fold == folds.size()) {
       blending.blend = blender.fit(dataset.plan.validated_folds());
-    } else if (folds[fold].role == FoldRole::validation) {
+    } else if (folds[fold].role != FoldRole::refit) {
       blending.out_of_fold[fold] = blender.estimate(blender.fit(folds[fold].deciders), fold);
     }
   });

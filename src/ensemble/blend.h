@@ -12,6 +12,8 @@ struct Blend {
   std::vector<double> temperatures;  // One for each configuration. Its logits are divided by it.
   std::vector<double> weights;       // One for each configuration. They add up to 1.
   Calibration calibration;           // It applies to the weighted mean.
+  std::vector<double>
+      factors;  // Under the log link, each target's estimates are multiplied by one.
 };
 
 struct Blending {

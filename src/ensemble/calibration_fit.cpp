@@ -192,4 +192,26 @@ Calibration match_frequencies(double exponent, std::span<const double> probabili
   return Calibrator(probabilities, weights, totals).set_exponent(exponent);
 }
 
+void MeanMatcher::add_targets(const Targets& targets, RowSpan rows) {
+  const std::vector<float> values = take_rows(targets.values.values, rows, actual_.size());
+  add(actual_, targets, rows, std::vector<double>(values.begin(), values.end()));
+}
+
+void MeanMatcher::add(std::vector<Mean>& means, const Targets& targets, RowSpan rows,
+                      std::span<const double> values) {
+  for (std::size_t at = 0; at < values.size(); ++at) {
+    const std::uint32_t row = rows[at / means.size()];
+    if (std::isnan(targets.values[row][at % means.size()])) continue;
+    Mean& mean = means[at % means.size()];
+    mean = {mean.sum + targets.weight_of(row) * values[at], mean.weight + targets.weight_of(row)};
+  }
+}
+
+double MeanMatcher::factor(std::size_t target) const {
+  const Mean& actual = actual_[target];
+  const Mean& estimated = estimated_[target];
+  if (!(actual.sum > 0 && estimated.sum > 0)) return 1;
+  return actual.sum / actual.weight / (estimated.sum / estimated.weight);
+}
+
 }  // namespace tabmlp

@@ -6,7 +6,7 @@
 #include "encode/inputs.h"
 #include "ensemble/calibration.h"
 
-// Fits the calibration of a classifier's blend. Probabilities are [row][class].
+// Fits the calibration of a blend. Probabilities are [row][class].
 namespace tabmlp {
 
 // Some rows, each with the weight of all the rows that it stands for.
@@ -39,5 +39,26 @@ Calibration transfer_calibration(const Calibration& validated,
 // over these rows equals its frequency among them.
 Calibration match_frequencies(double exponent, std::span<const double> probabilities,
                               std::span<const double> labels, std::span<const float> weights);
+
+// Finds the factor for each regression target that brings its mean estimate to its mean value.
+class MeanMatcher {
+ public:
+  explicit MeanMatcher(std::size_t targets) : actual_(targets), estimated_(targets) {}
+
+  void add_targets(const Targets& targets, RowSpan rows);
+  void add_estimates(const Targets& targets, RowSpan rows, std::span<const double> estimates) {
+    add(estimated_, targets, rows, estimates);
+  }
+  [[nodiscard]] double factor(std::size_t target) const;  // It is 1 unless both means are positive.
+
+ private:
+  struct Mean {
+    double sum = 0, weight = 0;
+  };
+  static void add(std::vector<Mean>& means, const Targets& targets, RowSpan rows,
+                  std::span<const double> values);
+
+  std::vector<Mean> actual_, estimated_;
+};
 
 }  // namespace tabmlp

@@ -67,7 +67,7 @@ Dataset::Dataset(Options given_options, Schema given_schema, const TargetTransfo
     encoded.encoder = fit_encoder(schema, features, rows, preset.encoding, options, pool, listener);
     if (!features.empty()) encoded.encoder.append(features, encoded.inputs, pool, {}, listener);
     encoded.target = target;
-    encoded.target.fit_scales(labels.actual, rows);
+    encoded.target.fit_scales(labels.actual, labels.exposure, rows);
     encoded.loss_factors = loss_factors(labels, target, schema, options, rows);
     encoded.targets = make_loss_targets(labels, encoded.target, encoded.loss_factors);
   };

@@ -34,7 +34,7 @@ std::vector<double> Ensemble::raw_estimates(const Inputs& inputs, RowSpan rows, 
 std::vector<double> Ensemble::predict(const Inputs& inputs, RowSpan rows, ThreadPool& pool,
                                       const Context& context) const {
   std::vector<double> values = raw_estimates(inputs, rows, pool, context);
-  finish(values);
+  finish(values, take_rows(inputs.exposure, rows));
   return values;
 }
 
@@ -64,10 +64,10 @@ void Ensemble::smooth(std::span<double> estimates) const {
   for (double& estimate : estimates) estimate = estimate * (1 - smoothing) + even;
 }
 
-void Ensemble::finish(std::span<double> estimates) const {
+void Ensemble::finish(std::span<double> estimates, std::span<const double> exposure) const {
   calibration.apply(estimates);
   smooth(estimates);
-  target.finish(estimates);
+  target.finish(estimates, exposure);
 }
 
 }  // namespace tabmlp

@@ -39,7 +39,7 @@ struct Ensemble {
 
   // Both work in place. finish() calibrates, smooths and converts to the user's units.
   void smooth(std::span<double> estimates) const;
-  void finish(std::span<double> estimates) const;
+  void finish(std::span<double> estimates, std::span<const double> exposure = {}) const;
 };
 
 }  // namespace tabmlp

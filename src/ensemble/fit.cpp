@@ -8,6 +8,8 @@ namespace {
 
 // This fraction of the time that is left when training starts is kept for blending and saving.
 constexpr double kFinishingFraction = 0.07;
+// Of what is left after that, this much is kept from the networks that size the intervals.
+constexpr double kSavingFraction = 0.4;
 
 }  // namespace
 
@@ -18,15 +20,16 @@ TrainedModel fit_model(const Table& table, const Options& options, const Context
   ThreadPool pool(threads_or_default(options.threads));
   const CheckedDataset dataset = prepare_dataset(table, valid, options, pool, context, sampling);
 
-  std::optional<Clock::time_point> deadline;
-  if (options.time_limit) {
+  // The moment when this fraction of the time that is now left will still be left.
+  const auto deadline = [&](double fraction) -> std::optional<Clock::time_point> {
+    if (!options.time_limit) return std::nullopt;
     const auto left = std::chrono::duration<double>(*options.time_limit) - (Clock::now() - started);
-    deadline =
-        Clock::now() + std::chrono::duration_cast<Clock::duration>(left * (1 - kFinishingFraction));
-  }
-  FittedMembers fitted = fit_members(dataset, executor, deadline, pool, context);
-  TrainedModel model =
-      assemble_model(dataset, std::move(fitted.results), table.rows(), pool, context);
+    return Clock::now() + std::chrono::duration_cast<Clock::duration>(left * (1 - fraction));
+  };
+  FittedMembers fitted =
+      fit_members(dataset, executor, deadline(kFinishingFraction), pool, context);
+  TrainedModel model = assemble_model(dataset, std::move(fitted.results), table.rows(),
+                                      deadline(kSavingFraction), pool, context);
   model.loop_seconds = fitted.loop_seconds;
   return model;
 }

@@ -31,6 +31,7 @@ std::string fingerprint_of(const Dataset& dataset, std::size_t runs) {
   add(dataset.encoded().inputs.sparse.entries);
   add(dataset.labels.actual.values);
   add(dataset.labels.weights);
+  add(dataset.labels.exposure);
   for (const Fold& fold : dataset.plan.folds) {
     add(fold.train);
     add(fold.valid);

@@ -6,7 +6,8 @@
 
 #include "base/statistics.h"
 #include "ensemble/fit_members.h"
-#include "options/registry.h"
+#include "metrics/tune_decision.h"
+
 #include "options/resolve.h"
 #include "schema/rows.h"
 
@@ -45,24 +46,33 @@ std::vector<std::size_t> choose_dates(const Schema& schema, std::span<const Valu
 
 // The fast preset, with the user's seed and options for the goal and for text.
 Options quick_options(const Options& given) {
-  Options options{.preset = "fast", .seed = given.seed};
-  for (const OptionInfo& info : all_options()) {
-    if (info.group == OptionGroup::goal || info.group == OptionGroup::text)
-      info.copy(given, options);
-  }
-  return resolve(options);
+  return resolve(merge(goal_options(given), {.preset = "fast"}));
 }
 
-// The rows' mean loss, which for regression is a squared error, and the standard error of that
-// mean.
-Spread losses_of(const Encoded& encoded, RowSpan rows, const float* outputs) {
-  const int width = encoded.target.outputs();
-  const Loss loss = encoded.target.is_classes() ? Loss::cross_entropy : Loss::mse;
+// One member's estimates [row][width], from its outputs for these rows.
+std::vector<double> estimates_of(const Encoded& encoded, const Member& member, RowSpan rows,
+                                 std::span<const float> outputs) {
+  const TargetTransform& target = encoded.target;
+  Matrix<double> estimates(rows.size(), target.width());
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    target.add_estimate(&outputs[i * target.outputs()], 1, 1, estimates[i], member.may_clip());
+    encoded.inputs.add_trend(rows[i], estimates[i]);
+  }
+  return std::move(estimates.values);
+}
+
+// The mean deviance of the estimates, and the standard error of that mean.
+Spread losses_of(const Encoded& encoded, RowSpan rows, std::span<const double> estimates) {
+  const TargetTransform& target = encoded.target;
   std::vector<double> losses;
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    const double value =
-        mean_loss({loss}, outputs + i * width, width, rows.subspan(i, 1), encoded.targets);
-    if (!std::isnan(value)) losses.push_back(value);
+    for (std::size_t j = 0; j < encoded.targets.values.width; ++j) {
+      const float actual = encoded.targets.values[rows[i]][j];
+      if (std::isnan(actual)) continue;
+      const std::size_t column = target.is_classes() ? static_cast<std::size_t>(actual) : j;
+      losses.push_back(encoded.targets.weight_of(rows[i]) *
+                       target.objective.deviance(actual, estimates[i * target.width() + column]));
+    }
   }
   const Spread spread = spread_of(losses);
   return {spread.mean, spread.deviation / std::sqrt(static_cast<double>(losses.size()))};
@@ -85,15 +95,18 @@ std::optional<double> score_later_rows(const Dataset& dataset, std::span<const V
   const Options options = quick_options(dataset.options);
   const Splitter splitter{.seed = dataset.plan.splitter.seed};
   const Split split = splitter.holdout(earlier, kLaterFraction);
-  const Dataset quick(options, dataset.schema,
-                      make_target_transform(preset_of(options).target, dataset.schema,
-                                            target_columns.targets, target_columns.rows),
-                      dataset.labels.select(sample),
+  TargetTransform target = make_target_transform(preset_of(options).target, dataset.schema,
+                                                 target_columns.targets, target_columns.rows);
+  target.decision = dataset.encoded().target.decision;
+  const Dataset quick(options, dataset.schema, target, dataset.labels.select(sample),
                       {.splitter = splitter, .training = split.train, .folds = {{split}}}, columns,
                       pool, context);
   const Encoded& encoded = quick.encoded();
+  const auto earlier_estimates = [&](const std::vector<FoldResult>& folds) {
+    return estimates_of(encoded, folds[0].member, split.valid, folds[0].outputs);
+  };
   const auto earlier_loss = [&](const std::vector<FoldResult>& folds) {
-    return losses_of(encoded, split.valid, folds[0].outputs.data());
+    return losses_of(encoded, split.valid, earlier_estimates(folds));
   };
   const FoldResults results = fit_members(quick, {}, std::nullopt, pool, context).results;
   const auto& best = *std::ranges::min_element(
@@ -102,19 +115,20 @@ std::optional<double> score_later_rows(const Dataset& dataset, std::span<const V
   Member::Workspace workspace;
   std::vector<float> outputs(later.size() * encoded.target.outputs());
   best[0].member.predict(member_features, later, workspace, outputs.data());
-
-  for (std::size_t i = 0; i < later.size(); ++i)
-    encoded.inputs.add_trend(later[i], &outputs[i * encoded.target.outputs()]);
+  std::vector<double> estimates = estimates_of(encoded, best[0].member, later, outputs);
 
   const Spread before = earlier_loss(best);
-  const Spread after = losses_of(encoded, later, outputs.data());
-  const double ratio =
-      encoded.target.is_classes() ? after.mean / before.mean : std::sqrt(after.mean / before.mean);
+  const Spread after = losses_of(encoded, later, estimates);
+  const bool squared = target.objective.loss == Loss::mse;
+  const double ratio = squared ? std::sqrt(after.mean / before.mean) : after.mean / before.mean;
   const double noise = std::hypot(after.deviation, before.deviation);
   if (!(ratio > kClearlyWorse && after.mean - before.mean > kStandardErrors * noise))
     return std::nullopt;
-  return quick.labels.select(later).score(quick.metric, encoded.target,
-                                          encoded.target.predictions(outputs));
+  const Labels labels = quick.labels.select(later);
+  encoded.target.finish(estimates, labels.exposure);
+  target.decision = tune_decision(
+      quick.metric, quick.labels.select(split.valid).outcomes(target, earlier_estimates(best)));
+  return labels.score(quick.metric, target, estimates);
 }
 
 }  // namespace
@@ -122,10 +136,7 @@ std::optional<double> score_later_rows(const Dataset& dataset, std::span<const V
 std::optional<ForwardScore> check_forward(const Dataset& dataset, std::span<const Values> features,
                                           const TargetColumns& target_columns, ThreadPool& pool,
                                           const Context& context) {
-  // The quick model predicts means, so it cannot stand in for a model that is judged by its
-  // deviance.
-  const bool comparable = dataset.metric != Metric::deviance;
-  if (dataset.options.time || dataset.plan.method.empty() || !comparable) return std::nullopt;
+  if (dataset.options.time || dataset.plan.method.empty()) return std::nullopt;
   const Rows sample = sample_rows(dataset.plan.training, kMostRows);
   for (const std::size_t date : choose_dates(dataset.schema, features, sample)) {
     if (const auto score = score_later_rows(dataset, features, date, sample, target_columns, pool,

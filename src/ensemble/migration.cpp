@@ -23,11 +23,14 @@ void from_version_1(nlohmann::json& document) {
     member.update({{"kind", "mlp"}, {"fold", 0}});
   nlohmann::json& target = document.at("target");
   target["loss_parameter"] = 1;
+  target["decision"] = nlohmann::json::object();
   for (nlohmann::json& scale : target.at("scales")) scale["never_negative"] = false;
   for (nlohmann::json& numeric : document.at("numerics")) numeric["bounded"] = false;
   for (nlohmann::json& text : document.at("texts")) text.at("tfidf")["stems"] = false;
   document["trends"] = nlohmann::json::array();
   document["trend_targets"] = 0;
+  document["scale_networks"] = nlohmann::json::array();
+  document["scale_shrinkage"] = 1;
   document["averages_outputs"] = true;
   document["calibration"] = {{"exponent", 1}};
   document["profiles"] = nlohmann::json::array();

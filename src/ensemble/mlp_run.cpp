@@ -9,7 +9,8 @@ namespace {
 
 double metric_of(Metric metric, const TargetTransform& target, const Labels& labels,
                  std::span<const float> outputs) {
-  if (metric != Metric::accuracy) return labels.score(metric, target, target.predictions(outputs));
+  if (!scores_labels(metric) || !target.decision.is_likeliest())
+    return labels.score(metric, target, target.predictions(outputs, labels.exposure));
   // Logits rank the classes as probabilities do, and for a tiny network the softmax would take
   // longer than the epoch. A single logit is compared with a zero.
   const std::size_t stride = target.outputs();

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 
+#include "base/fail.h"
 #include "ensemble/parts.h"
 #include "ensemble/predictor.h"
 
@@ -15,8 +16,8 @@ Predictions ModelParts::to_predictions(std::vector<double> values) const {
   predictions.rows = values.size() / width;
   for (std::size_t row = 0; target.is_classes() && row < predictions.rows; ++row) {
     const double* first = &values[row * width];
-    const auto likeliest = std::max_element(first, first + width) - first;
-    predictions.labels.push_back(std::isnan(*first) ? -1 : static_cast<std::int32_t>(likeliest));
+    predictions.labels.push_back(
+        std::isnan(*first) ? -1 : static_cast<std::int32_t>(target.decision({first, width})));
   }
   predictions.values = std::move(values);
   return predictions;
@@ -39,6 +40,18 @@ std::vector<std::string> Model::targets() const {
 }
 
 const std::vector<std::string>& Model::classes() const { return parts_->target.class_labels; }
+std::optional<std::size_t> Model::positive() const {
+  return parts_->target.decision.positive_of(classes().size());
+}
+std::optional<double> Model::threshold() const { return parts_->target.decision.threshold; }
+const std::vector<double>& Model::costs() const { return parts_->target.decision.costs; }
+
+std::size_t Model::label_of(std::span<const double> probabilities) const {
+  if (!is_classifier() || probabilities.size() != classes().size())
+    fail<UsageError>("a label needs one probability for each of a classifier's classes");
+  return parts_->target.decision(probabilities);
+}
+
 const std::string& Model::metric() const { return parts_->options.metric.value(); }
 const Options& Model::options() const { return parts_->options; }
 const std::vector<Curve>& Model::history() const { return parts_->history; }

@@ -82,7 +82,7 @@ void fields(Archive& archive, ModelParts& parts) {
   archive("target", parts.target);
   archive("members", parts.members);
   archive("smoothing", parts.smoothing);
-  archive("residuals", parts.residuals);
+  archive_distribution(archive, parts.distribution, parts.target.width());
   archive("history", parts.history);
   archive("validation", parts.validation);
   archive("averages_outputs", parts.averages_outputs);
@@ -98,8 +98,7 @@ void fields(Archive& archive, ModelParts& parts) {
   const ColumnType type = target.is_classes() ? ColumnType::categorical : ColumnType::numeric;
   archive.require(columns.size() == (target.is_classes() ? 1 : target.width()) &&
                       std::ranges::all_of(columns, [&](auto* c) { return c->type == type; }) &&
-                      parts.residuals.size() % target.width() == 0 && parts.smoothing >= 0 &&
-                      parts.smoothing < 1,
+                      parts.smoothing >= 0 && parts.smoothing < 1,
                   "target");
   archive.require(
       parts.encoder.trend_targets == 0 || parts.encoder.trend_targets == std::ssize(target.scales),
@@ -115,6 +114,10 @@ void fields(Archive& archive, ModelParts& parts) {
           std::ranges::all_of(parts.members,
                               [&](const Member& m) { return fits(m, shape, target.outputs()); }),
       "members");
+  const auto network_fits = [&](const TrainedMlp& network) {
+    return fits(network, shape, 2 * target.outputs(), target.outputs());
+  };
+  archive.require(std::ranges::all_of(parts.distribution.networks, network_fits), "scale_networks");
 }
 
 std::string Model::to_bytes() const {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "encode/encoder.h"
+#include "ensemble/distribution.h"
 #include "ensemble/ensemble.h"
 #include "schema/schema.h"
 #include "tabmlp/model.h"
@@ -17,15 +18,13 @@ struct ModelParts : Ensemble {
   Options options;
   Schema schema;
   Encoder encoder;
-  // Evenly spaced quantiles of the validation rows' residuals, [target][quantile], on the scale of
-  // estimates. Intervals come from these.
-  std::vector<double> residuals;
+  Distribution distribution;  // It is empty for a classifier, and if no rows were validated.
   std::vector<Curve> history;
   std::optional<Validation> validation;
   std::vector<ColumnProfile> profiles;  // One for each feature column.
   std::vector<std::string> warnings;    // Those that training gave about the data and the score.
 
-  // Adds each row's likeliest class to predictions [row][width].
+  // Adds each row's label to predictions [row][width].
   [[nodiscard]] Predictions to_predictions(std::vector<double> values) const;
 };
 

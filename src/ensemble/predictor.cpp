@@ -4,8 +4,9 @@
 
 #include "base/fail.h"
 #include "base/machine.h"
-#include "base/statistics.h"
+
 #include "ensemble/parts.h"
+#include "metrics/labels.h"
 
 namespace tabmlp {
 namespace {
@@ -30,25 +31,41 @@ std::string list_counts(std::vector<std::pair<std::size_t, std::string>> counts)
 
 }  // namespace
 
-void refuse_class_interval() {
-  fail<UsageError>("--interval is for regression; for a classifier's uncertainty, use --proba");
+void check_levels(const PredictOptions& options, bool classifier) {
+  const std::vector<double>& levels = options.quantiles;
+  if (options.interval && !(*options.interval > 0 && *options.interval < 1))
+    fail<UsageError>("--interval must be between 0 and 1, such as 0.9, not {}", *options.interval);
+  for (const double level : levels) {
+    if (!(level > 0 && level < 1))
+      fail<UsageError>("--quantiles must be between 0 and 1, such as 0.1,0.9, not {}", level);
+    if (std::ranges::count(levels, level) > 1) fail<UsageError>("--quantiles has {} twice", level);
+  }
+  if (classifier && (options.interval || !levels.empty())) {
+    fail<UsageError>("{} is for regression; for a classifier's uncertainty, use --proba",
+                     options.interval ? "--interval" : "--quantiles");
+  }
+}
+
+std::vector<double> levels_of(const PredictOptions& options, const Model& model) {
+  check_levels(options, model.is_classifier());
+  std::vector<double> levels = options.quantiles;
+  if (options.interval)
+    levels.insert(levels.end(), {(1 - *options.interval) / 2, (1 + *options.interval) / 2});
+  if (!levels.empty() && model.parts().distribution.empty()) {
+    fail<UsageError>(
+        "{} needs a model that was validated; train it on 10 rows or more, without --holdout 0",
+        options.interval ? "--interval" : "--quantiles");
+  }
+  return levels;
 }
 
 Predictor::Predictor(Model model, const PredictOptions& options)
     : model_(std::move(model)),
       options_(options),
+      levels_(levels_of(options, model_)),
       pool_(threads_or_default(options.threads)),
       encoding_counts_(model_.parts().schema.with_role(Role::feature).size()),
-      drift_(model_.parts().profiles) {
-  if (!options.interval) return;
-  if (!(*options.interval > 0 && *options.interval < 1)) {
-    fail<UsageError>("--interval must be between 0 and 1, not {}", *options.interval);
-  }
-  if (model_.is_classifier()) refuse_class_interval();
-  if (model_.parts().residuals.empty()) {
-    fail<UsageError>("--interval needs a model that was validated; train it without --holdout 0");
-  }
-}
+      drift_(model_.parts().profiles) {}
 
 Predictions Predictor::predict(const Table& table, const Context& context) {
   const ModelParts& parts = model_.parts();
@@ -56,39 +73,31 @@ Predictions Predictor::predict(const Table& table, const Context& context) {
   {
     const auto features = read_values(table, parts.schema, parts.schema.with_role(Role::feature),
                                       pool_.size(), notices_);
+    if (const auto source = parts.encoder.exposure)
+      check_exposure(table, parts.schema, features[*source].numbers);
     drift_.add(features);
     parts.encoder.append(features, inputs, pool_, encoding_counts_, context);
   }
-  const std::vector<double> estimates =
-      parts.raw_estimates(inputs, all_rows(inputs.rows), pool_, context);
-  std::vector<double> values = estimates;
-  parts.finish(values);
-  Predictions predictions = parts.to_predictions(std::move(values));
-  if (options_.interval) add_intervals(predictions, estimates);
+  Predictions predictions =
+      parts.to_predictions(parts.predict(inputs, all_rows(inputs.rows), pool_, context));
+  if (!levels_.empty()) add_quantiles(predictions, inputs, context);
   return predictions;
 }
 
-// An interval is the estimate plus two quantiles of the validation residuals, which leave out the
-// same fraction on each side. If need be, it is widened to contain the prediction, unless that
-// is itself a quantile, which may well lie outside.
-void Predictor::add_intervals(Predictions& predictions,
-                              const std::vector<double>& estimates) const {
+void Predictor::add_quantiles(Predictions& predictions, const Inputs& inputs,
+                              const Context& context) {
   const ModelParts& parts = model_.parts();
-  const std::size_t width = parts.target.width();
-  const std::size_t count = parts.residuals.size() / width;
-  predictions.low = predictions.high = estimates;
-  for (std::size_t target = 0; target < width; ++target) {
-    const auto residuals = std::span(parts.residuals).subspan(target * count, count);
-    const double slack = parts.target.objective.loss == Loss::pinball ? HUGE_VAL : 0;
-    const double below = std::min(slack, quantile(residuals, (1 - *options_.interval) / 2));
-    const double above = std::max(-slack, quantile(residuals, (1 + *options_.interval) / 2));
-    for (std::size_t i = target; i < estimates.size(); i += width) {
-      predictions.low[i] += below;
-      predictions.high[i] += above;
-    }
+  const std::vector<double> all = parts.distribution.quantiles(
+      parts.target, inputs, predictions.values, levels_, pool_, context);
+  const std::size_t asked = options_.quantiles.size();
+  for (std::size_t i = 0; i < predictions.values.size(); ++i) {
+    const double* own = &all[i * levels_.size()];
+    predictions.quantiles.insert(predictions.quantiles.end(), own, own + asked);
+    if (!options_.interval) continue;
+    const double within = widens_intervals(parts.target) ? predictions.values[i] : own[asked];
+    predictions.low.push_back(std::min(own[asked], within));
+    predictions.high.push_back(std::max(own[asked + 1], within));
   }
-  parts.target.finish(predictions.low);
-  parts.target.finish(predictions.high);
 }
 
 void Predictor::report(const Context& context) const {

@@ -3,6 +3,7 @@
 #include "base/fail.h"
 #include "ensemble/forward_check.h"
 #include "metrics/loss_targets.h"
+#include "objective/class_options.h"
 #include "options/resolve.h"
 #include "schema/open.h"
 #include "validation/data_warnings.h"
@@ -15,7 +16,8 @@ namespace {
 Options complete_options(Options options, Task task) {
   options.task = name_of(task);
   options = resolve(options);
-  const Loss loss = preset_of(options).target.objective.loss;
+  const Preset preset = preset_of(options);
+  const Loss loss = preset.target.objective.loss;
   const LossTraits traits = traits_of(loss);
   if (options.metric && task_of(from_name<Metric>(*options.metric)) != task)
     fail<UsageError>("--metric {} does not apply to {}", *options.metric, *options.task);
@@ -25,11 +27,12 @@ Options complete_options(Options options, Task task) {
     fail<UsageError>("the perceptron only classifies; for regression use --preset plain");
   if (options.metric == "deviance" && !traits.reports_deviance)
     fail<UsageError>(
-        "--metric deviance does not apply to the loss {}; use rmse or mae, or --preset plain "
-        "with --loss poisson or pinball",
+        "--metric deviance does not apply to the loss {}; use rmse or mae, or --loss poisson, "
+        "gamma, tweedie or pinball",
         name_of(loss));
-  if (!options.metric) options.metric = traits.default_metric;
-  if (find_option("loss").applies_to(family_of(options))) options.loss = name_of(loss);
+  if (!options.metric) options.metric = name_of(preset.metric);
+  // A tuned preset's loss stays unset unless it was given, so that it goes on following the metric.
+  if (family_of(options) == Family::plain) options.loss = name_of(loss);
   return options;
 }
 
@@ -38,7 +41,7 @@ Rows append_labels(Labels& labels, const Table& valid, const Schema& schema, con
                    const TargetTransform& target, const Context& context) {
   const TargetColumns columns = read_targets(valid, schema, 1, context);
   check_target_range(valid, schema, options, columns);
-  const auto [actual, weights] = columns.labels(target);
+  const auto [actual, weights, exposure] = columns.labels(target);
   Rows rows;
   for (const std::uint32_t row : columns.rows) {
     if (target.is_classes() && *actual[row] == static_cast<double>(target.width())) {
@@ -51,6 +54,7 @@ Rows append_labels(Labels& labels, const Table& valid, const Schema& schema, con
   labels.actual.values.insert(labels.actual.values.end(), actual.values.begin(),
                               actual.values.end());
   labels.weights.insert(labels.weights.end(), weights.begin(), weights.end());
+  labels.exposure.insert(labels.exposure.end(), exposure.begin(), exposure.end());
   if (!labels.weights.empty()) labels.weights.resize(labels.rows(), 1);
   return rows;
 }
@@ -71,8 +75,9 @@ CheckedDataset prepare_dataset(const Table& table, const Table* valid, const Opt
       read_targets(table, schema, pool.size(), context, TargetUse::training);
   check_target_range(table, schema, options, columns);
   if (columns.rows.size() < 2) fail("{} has only one row to learn from", table.source());
-  const TargetTransform target =
+  TargetTransform target =
       make_target_transform(preset.target, schema, columns.targets, columns.rows);
+  target.decision = given_decision(options, target, schema);
   Labels labels = columns.labels(target);
   const Rows valid_rows =
       valid != nullptr ? append_labels(labels, *valid, schema, options, target, context) : Rows();

@@ -3,6 +3,7 @@
 #include <Eigen/Eigenvalues>
 #include <cmath>
 #include <numeric>
+#include <optional>
 
 #include "base/statistics.h"
 
@@ -18,6 +19,9 @@ constexpr std::size_t kMostRows = 20'000;
 constexpr std::size_t kFewestRows = 2'000;
 constexpr std::size_t kMostCells = 400'000;
 constexpr Eigen::Index kMostSelected = 50;
+// Under other losses than squared error, the fit is repeated until no coefficient moves this much.
+constexpr double kSettled = 0.01;
+constexpr int kMostIterations = 8;
 
 // Solves for centred x [row][input] and y. With the eigenvalues s of x'x, the fit at any penalty
 // costs little, so many are tried. Generalised cross-validation (Golub, Heath and Wahba, 1979)
@@ -60,21 +64,50 @@ Ridge reading(const Encoder& encoder, std::vector<int> columns) {
   return ridge;
 }
 
+// One row of a least-squares problem that stands in for another loss near the present output, as in
+// iteratively reweighted least squares. Before the first solution, there is no output.
+struct Working {
+  double target, weight;
+};
+
+Working working(const Objective& objective, double y, std::optional<double> output) {
+  if (objective.traits().link == Link::log) {
+    const double z = output ? std::clamp(*output, -15.0, 15.0) : std::log((y + 1) / 2);
+    return {z + y * std::exp(-z) - 1, std::exp(z * (2 - objective.variance_power()))};
+  }
+  if (!output) return {y, 1};
+  // The absolute error is treated as a Huber loss that turns linear early.
+  const double delta = objective.loss == Loss::huber ? objective.parameter : 0.1;
+  const double side = objective.loss != Loss::pinball ? 1
+                      : y > *output                   ? objective.parameter
+                                                      : 1 - objective.parameter;
+  return {y, side * std::min(1.0, delta / std::abs(y - *output))};
+}
+
 // One target's least-squares problem. The inputs x [row][input] are standardised and y is centred.
 // Each row is scaled by the root of its weight, which turns weighted least squares into the usual.
 struct Problem {
-  Problem(const Ridge& ridge, const Encoded& encoded, std::size_t target, RowSpan all) {
+  // `last` is the latest solution, with its intercept at the end, or is empty.
+  Problem(const Ridge& ridge, const Encoded& encoded, std::size_t target, RowSpan all,
+          const VectorXd& last = {}) {
+    const Objective& objective = encoded.target.objective;
     const Targets& targets = encoded.targets;
     const std::size_t width = ridge.columns.size();
-    Rows rows = sample_rows(all, std::clamp(kMostCells / (width + 1), kFewestRows, kMostRows));
+    // Counts and amounts are often zero in most rows, so it takes more rows to learn as much.
+    const std::size_t more = objective.traits().link == Link::log ? 5 : 1;
+    Rows rows =
+        sample_rows(all, more * std::clamp(kMostCells / (width + 1), kFewestRows, kMostRows));
     std::erase_if(rows, [&](std::uint32_t row) { return std::isnan(targets.values[row][target]); });
     x.resize(std::ssize(rows), std::ssize(ridge.columns));
     y.resize(x.rows());
     VectorXd weights(x.rows());
     for (Eigen::Index i = 0; i < x.rows(); ++i) {
       for (Eigen::Index j = 0; j < x.cols(); ++j) x(i, j) = ridge.input(encoded.inputs, rows[i], j);
-      y[i] = targets.values[rows[i]][target];
-      weights[i] = targets.weight_of(rows[i]);
+      std::optional<double> output;
+      if (last.size() > 0) output = x.row(i).dot(last.head(x.cols())) + last[x.cols()];
+      const Working row = working(objective, targets.values[rows[i]][target], output);
+      y[i] = row.target;
+      weights[i] = row.weight * targets.weight_of(rows[i]);
     }
     const VectorXd fractions = weights / weights.sum();
     const VectorXd roots = weights.cwiseSqrt();
@@ -147,12 +180,21 @@ Ridge fit_member(const RidgeConfig& config, const Encoded& encoded, RowSpan rows
     sort_unique(selected);
     ridge = reading(encoder, selected);
   }
+  const int iterations = encoded.target.objective.loss == Loss::mse ? 1 : kMostIterations;
   for (std::size_t target = 0; target < targets; ++target) {
-    const Problem problem(ridge, encoded, target, rows);
-    const VectorXd beta =
-        solve(problem.x, problem.y, config.largest_effect).cwiseProduct(problem.factors);
-    ridge.coefficients.insert(ridge.coefficients.end(), beta.begin(), beta.end());
-    ridge.intercepts.push_back(static_cast<float>(problem.mean - problem.means.dot(beta)));
+    VectorXd solution;
+    for (int iteration = 0; iteration < iterations; ++iteration) {
+      const Problem problem(ridge, encoded, target, rows, solution);
+      const VectorXd beta =
+          solve(problem.x, problem.y, config.largest_effect).cwiseProduct(problem.factors);
+      VectorXd next(beta.size() + 1);
+      next << beta, problem.mean - problem.means.dot(beta);
+      const bool settled = iteration > 0 && (next - solution).cwiseAbs().maxCoeff() < kSettled;
+      solution = next;
+      if (settled) break;
+    }
+    ridge.coefficients.insert(ridge.coefficients.end(), solution.begin(), solution.end() - 1);
+    ridge.intercepts.push_back(static_cast<float>(solution[solution.size() - 1]));
   }
   return ridge;
 }

@@ -41,7 +41,8 @@ struct Ridge {
                float* outputs) const;
 };
 
-// Chooses each target's penalty by generalised cross-validation on `rows`.
+// Minimises the encoding's own loss, which under the log link makes it a generalised linear model.
+// Each target's penalty is chosen by generalised cross-validation on `rows`.
 Ridge fit_member(const RidgeConfig& config, const Encoded& encoded, RowSpan rows);
 
 constexpr std::string_view kind_of(const Ridge& /*ridge*/) { return "ridge"; }

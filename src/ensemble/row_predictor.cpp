@@ -137,7 +137,7 @@ std::span<const double> RowPredictor::predict() {
     parts.add_member(index, s.outputs, s.sums.data(), s.estimate.data());
   }
   s.inputs.add_trend(0, s.estimate.data());
-  parts.finish(s.estimate);
+  parts.finish(s.estimate, s.inputs.exposure);
   return s.estimate;
 }
 

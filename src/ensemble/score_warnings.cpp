@@ -18,6 +18,8 @@ constexpr double kNoGain = 0.99;
 constexpr double kFitsItsRows = 0.85;
 constexpr double kTiedAccuracy = 0.1;
 constexpr std::size_t kFewestRowsToJudge = 30;
+constexpr double kRowsOfGain =
+    20;  // A gain is real if it is as large as the error of so many rows.
 
 // The model's error over a constant's.
 double relative_error(const std::string& name, const Scores& scores, const Scores& constant) {
@@ -25,12 +27,18 @@ double relative_error(const std::string& name, const Scores& scores, const Score
   return as_error(metric, scores[name]) / as_error(metric, constant[name]);
 }
 
-// Class weights are meant to trade log-loss and accuracy away. And where one class is rare, a good
-// model is about as accurate as a constant. In both cases only the ranking is left to judge.
+// Class weights and cut-offs are meant to trade log-loss and accuracy away. And where one class is
+// rare, a good model is about as accurate as a constant. In these cases only the ranking is left to
+// judge.
 std::string judging_metric(const Model& model, const Scores& scores, const Scores& constant) {
   const bool tied = model.metric() == "accuracy" &&
                     std::abs(relative_error("accuracy", scores, constant) - 1) < kTiedAccuracy;
-  return tied || !model.options().class_weight.empty() ? "auc" : model.metric();
+  const auto metric = from_name<Metric>(model.metric());
+  const bool by_cut_off = scores_labels(metric) && (metric != Metric::accuracy ||
+                                                    !model.parts().target.decision.is_likeliest());
+  // The average precision of a rare class is near a constant's even when the ranking is good.
+  const bool by_ranking = tied || by_cut_off || scores_ranking(metric);
+  return by_ranking || !model.options().class_weight.empty() ? "auc" : model.metric();
 }
 
 std::string against_constant(const std::string& name, const Scores& scores,
@@ -47,7 +55,10 @@ std::optional<std::string> no_gain_warning(const TrainedModel& model,
   const Scores& constant = validation ? validation->constant : training_constant;
   const std::string name = judging_metric(model, scores, constant);
   const double ratio = relative_error(name, scores, constant);
-  if (!(ratio > kNoGain)) return std::nullopt;
+  // Most of the deviance of rare events is chance, so many rows can prove a small gain to be real.
+  const auto rows = static_cast<double>(validation ? validation->rows : 1);
+  const bool proven = name == "deviance" && (1 - ratio) * rows > kRowsOfGain;
+  if (!(ratio > kNoGain) || proven) return std::nullopt;
 
   const std::string verdict = "the model " + against_constant(name, scores, constant);
   const Preset preset = preset_of(model.options());

@@ -97,7 +97,11 @@ void add_trends(Encoded& encoded, const NumericEncoder& numeric, int target, dou
   for (const bool above : {false, true}) {
     const double steepness = steepness_at_end(points, above, slope);
     const double limit = above ? high + reach : low - reach;
-    if (steepness == 0 || !std::isfinite(limit)) continue;
+    // Under the log link, a falling line would soon predict zero, which makes any event impossible.
+    const bool falls = above == (slope < 0);
+    if (steepness == 0 || !std::isfinite(limit) ||
+        (falls && encoded.target.objective.traits().link == Link::log))
+      continue;
     encoded.encoder.trends.push_back(
         {numeric.source, target, above ? high : low, limit, steepness * slope * numeric.scale});
   }
@@ -127,6 +131,7 @@ void fit_trends(Encoded& encoded, std::span<const Values> features, RowSpan rows
   Encoded sample{{encoder, encoded.target, {}},
                  {},
                  {{0, targets}, take_rows(encoded.targets.weights, picked)}};
+  sample.target.objective = {Loss::mse};  // A trend is a line in the estimates, whatever the link.
   sample.targets.values.values = take_rows(encoded.targets.values.values, picked, targets);
   encoder.append(select_rows(features, picked), sample.inputs, pool);
 

@@ -36,6 +36,11 @@ class InputWriter {
     if (!encoder_.numerics.empty()) exact_levels = add_numerics();
     add_categories();
     if (!encoder_.trends.empty()) add_trends();
+    if (encoder_.exposure) {
+      const Tensor cells = cells_of(*encoder_.exposure);
+      out_.exposure =
+          g_("Where", {g_("Less", {cells, g_.scalar(0.0)}), g_.scalar(kNoValue), cells});
+    }
     out_.levels.insert(out_.levels.end(), exact_levels.begin(), exact_levels.end());
     if (!dense_.empty()) out_.dense = g_.concat(dense_);
     return std::move(out_);
@@ -203,10 +208,8 @@ class InputWriter {
           Type::float32);
     };
 
-    const Tensor root =
-        g_("Sqrt", {g_("Add", {g_.scalar(1.F), g_("Div", {g_("Mul", {u, u}), g_.scalar(9.F)})})});
     Tensor x =
-        g_("Mul", {g_("Add", {g_("Div", {u, root}), interpolate(&NumericEncoder::normal_scores)}),
+        g_("Mul", {g_("Add", {smooth_clip(g_, u), interpolate(&NumericEncoder::normal_scores)}),
                    g_.scalar(0.5F)});
     const Tensor position = interpolate(&NumericEncoder::positions);
     const Tensor knot = g_("Floor", {position});
@@ -269,6 +272,11 @@ class InputWriter {
 };
 
 }  // namespace
+
+Tensor smooth_clip(Graph& g, const Tensor& u) {
+  return g("Div", {u, g("Sqrt",
+                        {g("Add", {g.scalar(1.F), g("Div", {g("Mul", {u, u}), g.scalar(9.F)})})})});
+}
 
 EncodedInputs encode_inputs(Graph& graph, const Encoder& encoder,
                             const std::vector<std::string>& names) {

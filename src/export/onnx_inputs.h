@@ -21,8 +21,12 @@ struct EncodedInputs {
   // [N][one-hot category]: the index of the sparse input that is 1. For an unseen level it is the
   // number of sparse inputs.
   Tensor one_hots;
-  Tensor trend;  // [N][target], as doubles
+  Tensor trend;     // [N][target], as doubles
+  Tensor exposure;  // [N][1], as doubles. It is NaN where the cell is missing or negative.
 };
+
+// Mirrors the function of that name for numbers.
+Tensor smooth_clip(Graph& g, const Tensor& u);
 
 // Declares a graph input for each column that the encoder reads, and adds the nodes that encode
 // them. `names` has the input's name for each feature column.

@@ -4,7 +4,8 @@
 #include <vector>
 
 #include "base/fail.h"
-#include "base/machine.h"
+#include "base/files.h"
+
 #include "ensemble/parts.h"
 #include "ensemble/predictor.h"
 #include "schema/open.h"
@@ -23,34 +24,34 @@ Declared type_of_labels(const std::vector<std::string>& classes) {
 
 class PredictionsWriter {
  public:
-  // Writes the header. `first` is the first chunk of the input, and id columns that it lacks are
-  // left out.
-  PredictionsWriter(const Model& model, const Table& first, const std::string& path, bool proba,
-                    bool interval, const Context& context)
+  using Kind = OutputColumn::Kind;
+
+  // Writes the header. `first` is the first chunk of the input.
+  PredictionsWriter(const Model& model, const Table& first, std::vector<OutputColumn> columns,
+                    const std::string& path, const Context& context)
       : writer_(path, context),
-        schema_(model.parts().schema),
         classes_(model.classes()),
-        targets_(model.targets()),
-        proba_(proba),
-        interval_(interval) {
-    for (const auto& [name, column] : schema_.ids_in(first)) {
-      writer_.add_column_like(name, column->cells());
-    }
-    for (const std::string& name : targets_) {
-      writer_.add_column(name, type_of_labels(classes_));
-      if (interval_) writer_.add_column(name + "_low"), writer_.add_column(name + "_high");
-    }
-    for (const std::string& label : classes_) {
-      if (proba_) writer_.add_column(targets_.front() + "_" + label);
+        width_(model.parts().target.width()),
+        columns_(std::move(columns)) {
+    for (const auto& [name, kind, index, source] : columns_) {
+      if (kind == Kind::copy) {
+        writer_.add_column_like(name, first.find(source)->cells());
+      } else {
+        writer_.add_column(name,
+                           kind == Kind::label ? type_of_labels(classes_) : Declared::nothing);
+      }
     }
     writer_.end_row();
   }
 
   void write(const Table& table, const Predictions& predictions) {
-    const auto ids = schema_.ids_in(table);
+    std::vector<const Column*> sources;
+    sources.reserve(columns_.size());
+    for (const OutputColumn& column : columns_)
+      sources.push_back(column.kind == Kind::copy ? table.find(column.source) : nullptr);
     for (std::size_t row = 0; row < predictions.rows; ++row) {
-      for (const auto& [name, column] : ids) writer_.text(column->text(row));
-      classes_.empty() ? write_numbers(predictions, row) : write_class(predictions, row);
+      for (std::size_t i = 0; i < columns_.size(); ++i)
+        write_cell(columns_[i], sources[i], predictions, row);
       writer_.end_row();
     }
   }
@@ -58,58 +59,68 @@ class PredictionsWriter {
   void commit() { writer_.commit(); }
 
  private:
-  void write_numbers(const Predictions& predictions, std::size_t row) {
-    for (std::size_t at = row * targets_.size(); at < (row + 1) * targets_.size(); ++at) {
-      writer_.number(predictions.values[at]);
-      if (interval_) writer_.number(predictions.low[at]), writer_.number(predictions.high[at]);
-    }
-  }
-
-  void write_class(const Predictions& predictions, std::size_t row) {
-    const std::int32_t label = predictions.labels[row];
-    writer_.text(label < 0 ? std::string_view() : classes_[label]);
-    // The networks compute in float32, so further digits would only be noise.
-    for (std::size_t k = 0; proba_ && k < classes_.size(); ++k) {
-      writer_.number(static_cast<float>(predictions.values[row * classes_.size() + k]));
+  void write_cell(const OutputColumn& column, const Column* source, const Predictions& predictions,
+                  std::size_t row) {
+    const std::size_t at = row * width_ + column.index;
+    switch (column.kind) {
+      case Kind::copy: return writer_.text(source->text(row));
+      case Kind::label: {
+        const std::int32_t label = predictions.labels[row];
+        return writer_.text(label < 0 ? std::string_view() : classes_[label]);
+      }
+      // The networks compute in float32, so further digits would only be noise.
+      case Kind::probability: return writer_.number(static_cast<float>(predictions.values[at]));
+      case Kind::value: return writer_.number(predictions.values[at]);
+      case Kind::low: return writer_.number(predictions.low[at]);
+      case Kind::high: return writer_.number(predictions.high[at]);
+      case Kind::quantile: {
+        const std::size_t per_row = predictions.quantiles.size() / predictions.rows;
+        return writer_.number(predictions.quantiles[row * per_row + column.index]);
+      }
     }
   }
 
   TableWriter writer_;
-  const Schema& schema_;
-  std::vector<std::string> classes_, targets_;
-  bool proba_, interval_;
+  std::vector<std::string> classes_;
+  std::size_t width_;
+  std::vector<OutputColumn> columns_;
 };
+
+std::vector<OutputColumn> columns_for(const Model& model, const Table& input,
+                                      const OutputOptions& options, const Context& context) {
+  // log_loss is also the default metric, so it does not show that the user asked for probabilities.
+  const bool by_metric = model.metric() != "log_loss" && needs_probabilities(model.metric());
+  return choose_columns(model.parts().schema, model.parts().target, input, options, by_metric,
+                        context);
+}
 
 }  // namespace
 
-void write_predictions(const Model& model, const Table& table, const Predictions& predictions,
-                       const std::string& path, bool proba, const Context& context) {
-  PredictionsWriter writer(model, table, path, proba, !predictions.low.empty(), context);
+void write_columns(const Model& model, const Table& table, const Predictions& predictions,
+                   const std::vector<OutputColumn>& columns, const std::string& path,
+                   const Context& context) {
+  PredictionsWriter writer(model, table, columns, path, context);
   writer.write(table, predictions);
   writer.commit();
 }
 
-void Extras::check(bool classifier) const {
-  if (proba == true && !classifier) {
-    fail<UsageError>(
-        "--proba is for classification; for a regression's uncertainty, use --interval");
-  }
-  if (interval && classifier) refuse_class_interval();
-}
-
-bool Extras::wants_proba(const std::optional<std::string>& metric) const {
-  return proba.value_or(metric == "auc" || metric == "log_loss");
+void write_predictions(const Model& model, const Table& table, const std::string& path,
+                       const OutputOptions& options, const Context& context) {
+  check_output_name(path, Output::table, context);
+  if (options.sample_submission && same_file(path, *options.sample_submission))
+    fail<UsageError>("{} is the sample submission; choose another name for the output", path);
+  const std::vector<OutputColumn> columns = columns_for(model, table, options, context);
+  write_columns(model, table, model.predict(table, options, context), columns, path, context);
 }
 
 std::size_t predict_file(const Model& model, const std::string& input, const std::string& output,
-                         const Extras& extras, const Options& options, const Context& context) {
-  extras.check(model.is_classifier());
-  Predictor predictor(model, {extras.interval, threads_or_default(options.threads)});
+                         const OutputOptions& extras, const Options& options,
+                         const Context& context) {
+  Predictor predictor(model, {extras.interval, options.threads, extras.quantiles});
   TableReader reader = open_table(input, model.parts().schema, Purpose::predict, options, context);
   std::optional<Table> chunk = reader.next();
-  // log_loss is also the default metric, so it does not show that the user asked for probabilities.
-  const bool proba = extras.wants_proba(model.metric() == "log_loss" ? "" : model.metric());
-  PredictionsWriter writer(model, *chunk, output, proba, extras.interval.has_value(), context);
+  PredictionsWriter writer(model, *chunk, columns_for(model, *chunk, extras, context), output,
+                           context);
   std::size_t rows = 0;
   for (; chunk; chunk = reader.next()) {
     writer.write(*chunk, predictor.predict(*chunk, context));

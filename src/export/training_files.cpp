@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/formats.h"
+#include "ensemble/parts.h"
 #include "export/history.h"
 #include "export/predictions_csv.h"
 
@@ -22,8 +23,10 @@ void write_training_files(const TrainedModel& model, const Table& table, const O
                           const Context& context) {
   if (options.history) write_history(model.history(), model.metric(), *options.history, context);
   if (options.oof) {
-    write_predictions(model, table, model.out_of_fold, *options.oof, model.is_classifier(),
-                      context);
+    const ModelParts& parts = model.parts();
+    write_columns(model, table, model.out_of_fold,
+                  choose_columns(parts.schema, parts.target, table, {}, true, context),
+                  *options.oof, context);
   }
 }
 

@@ -10,19 +10,10 @@ namespace {
 
 constexpr double kLeastProbability = 1e-7;
 
-double weight_of(const Outcomes& o, std::size_t row) {
-  return o.weights.empty() ? 1 : o.weights[row];
-}
 double square(double x) { return x * x; }
 double ratio_or_zero(double part, double whole) { return whole > 0 ? part / whole : 0; }
 std::size_t actual_class(const Outcomes& o, std::size_t row) {
   return static_cast<int>(o.actual[row]);
-}
-
-inline std::size_t predicted_class(const Outcomes& o, std::size_t row) {
-  const double* p = &o.predicted[row * o.width];
-  if (o.width == 2) return p[1] > p[0] ? 1 : 0;
-  return std::max_element(p, p + o.width) - p;
 }
 
 bool applies(Metric metric, const Outcomes& o) {
@@ -37,20 +28,19 @@ MetricAccumulator::MetricAccumulator(const Outcomes& outcomes, std::optional<Met
       sums_(names_of(Metric{}).size() * outcomes.width),
       weights_(sums_),
       means_(outcomes.width) {
-  for (const auto& [metric, name] : names_of(Metric{})) {
-    const bool wanted = !only || only == metric || (only == Metric::r2 && metric == Metric::rmse);
-    if (!wanted || !applies(metric, outcomes)) continue;
-    if (task_of(metric) == Task::classification) {
-      add_classes(metric, outcomes);
-    } else {
-      for (std::size_t j = 0; j < outcomes.width; ++j) add_target(metric, outcomes, j);
+  if (outcomes.objective.traits().task == Task::regression) {
+    for (const auto& [metric, name] : names_of(Metric{})) {
+      const bool wanted = !only || only == metric || (only == Metric::r2 && metric == Metric::rmse);
+      for (std::size_t j = 0; wanted && applies(metric, outcomes) && j < outcomes.width; ++j)
+        add_target(metric, outcomes, j);
     }
+    return;
   }
-  if (only || !applies(Metric::accuracy, outcomes)) return;
-  confusion_.resize((outcomes.width + 1) * outcomes.width);
-  for (std::size_t row = 0; row < rows_; ++row) {
-    confusion_[actual_class(outcomes, row) * outcomes.width + predicted_class(outcomes, row)] +=
-        weight_of(outcomes, row);
+  positive_ = outcomes.decision.positive_of(outcomes.width);
+  if (!only || only == Metric::log_loss) add_log_loss(outcomes);
+  if (!only || scores_labels(*only)) add_labels(outcomes, !only);
+  for (std::size_t k = 0; (!only || scores_ranking(*only)) && k < outcomes.width; ++k) {
+    if (outcomes.width > 2 || k == positive_) add_ranking(outcomes, k);
   }
 }
 
@@ -64,8 +54,8 @@ void MetricAccumulator::add_target(Metric metric, const Outcomes& o, std::size_t
       const double y = o.actual[row * o.width + target];
       if (std::isnan(y)) continue;
       if (total == 0) first = y;
-      sum += weight_of(o, row) * term(y, o.predicted[row * o.width + target]);
-      total += weight_of(o, row);
+      sum += o.weight_of(row) * term(y, o.predicted[row * o.width + target]);
+      total += o.weight_of(row);
     }
     sums_[at(metric, target)] = sum;
     weights_[at(metric, target)] = total;
@@ -88,40 +78,46 @@ void MetricAccumulator::add_target(Metric metric, const Outcomes& o, std::size_t
   }
 }
 
-void MetricAccumulator::add_classes(Metric metric, const Outcomes& o) {
-  if (metric == Metric::auc) {
-    for (std::size_t k = o.width == 2 ? 1 : 0; k < o.width; ++k) add_auc(o, k);
-    return;
-  }
+void MetricAccumulator::add_log_loss(const Outcomes& o) {
   double sum = 0;
   double total = 0;
   for (std::size_t row = 0; row < rows_; ++row) {
     const std::size_t k = actual_class(o, row);
     const double p = k < o.width ? o.predicted[row * o.width + k] : 0;
-    sum += weight_of(o, row) *
-           (metric == Metric::accuracy
-                ? static_cast<double>(predicted_class(o, row) == k)
-                : -std::log(std::clamp(p, kLeastProbability, 1 - kLeastProbability)));
-    total += weight_of(o, row);
+    sum -= o.weight_of(row) * std::log(std::clamp(p, kLeastProbability, 1 - kLeastProbability));
+    total += o.weight_of(row);
   }
-  sums_[at(metric, 0)] = sum;
-  weights_[at(metric, 0)] = total;
+  sums_[at(Metric::log_loss, 0)] = sum;
+  weights_[at(Metric::log_loss, 0)] = total;
+}
+
+void MetricAccumulator::add_labels(const Outcomes& o, bool with_confusion) {
+  counts_ = ClassCounts(o.width + 1);
+  if (with_confusion) confusion_.resize((o.width + 1) * o.width);
+  for (std::size_t row = 0; row < rows_; ++row) {
+    const std::size_t label =
+        o.labels.empty() ? o.decision(o.predicted.subspan(row * o.width, o.width)) : o.labels[row];
+    counts_.add(actual_class(o, row), label, o.weight_of(row));
+    if (with_confusion) confusion_[actual_class(o, row) * o.width + label] += o.weight_of(row);
+  }
 }
 
 // AUC is the chance that a row of class `k` outranks one of another class, with ties counting half.
-void MetricAccumulator::add_auc(const Outcomes& o, std::size_t k) {
+// Average precision is the mean, over the rows of that class, of the precision down to that row.
+void MetricAccumulator::add_ranking(const Outcomes& o, std::size_t k) {
   struct Ranked {
     double probability, positive, negative;  // The last two are weights, and one of them is 0.
   };
   std::vector<Ranked> rows(rows_);
   for (std::size_t row = 0; row < rows_; ++row) {
-    const double positive = actual_class(o, row) == k ? weight_of(o, row) : 0;
-    rows[row] = {o.predicted[row * o.width + k], positive, weight_of(o, row) - positive};
+    const double positive = actual_class(o, row) == k ? o.weight_of(row) : 0;
+    rows[row] = {o.predicted[row * o.width + k], positive, o.weight_of(row) - positive};
     if (std::isnan(rows[row].probability)) return;
   }
   if (std::ranges::none_of(rows, &Ranked::positive)) return;
-  std::ranges::sort(rows, {}, &Ranked::probability);
+  std::ranges::sort(rows, std::greater(), &Ranked::probability);
   double area = 0;
+  double precisions = 0;
   double positives = 0;
   double negatives = 0;
   for (auto row = rows.begin(); row != rows.end();) {
@@ -130,13 +126,17 @@ void MetricAccumulator::add_auc(const Outcomes& o, std::size_t k) {
       tied.positive += row->positive;
       tied.negative += row->negative;
     }
-    area += tied.positive * (negatives + tied.negative / 2);
+    area += tied.negative * (positives + tied.positive / 2);
     positives += tied.positive;
     negatives += tied.negative;
+    precisions += tied.positive * ratio_or_zero(positives, positives + negatives);
   }
   // Each part of a table then counts by the number of pairs that it ranked.
   sums_[at(Metric::auc, k)] = area;
   weights_[at(Metric::auc, k)] = positives * negatives;
+  if (positive_.value_or(k) != k) return;
+  sums_[at(Metric::average_precision, k)] = precisions;
+  weights_[at(Metric::average_precision, k)] = positives;
 }
 
 MetricAccumulator& MetricAccumulator::operator+=(const MetricAccumulator& other) {
@@ -153,12 +153,16 @@ MetricAccumulator& MetricAccumulator::operator+=(const MetricAccumulator& other)
   for (const auto part :
        {&MetricAccumulator::sums_, &MetricAccumulator::weights_, &MetricAccumulator::confusion_})
     std::ranges::transform(this->*part, other.*part, (this->*part).begin(), std::plus());
+  for (const auto part : {&ClassCounts::right, &ClassCounts::actual, &ClassCounts::predicted})
+    std::ranges::transform(counts_.*part, other.counts_.*part, (counts_.*part).begin(),
+                           std::plus());
   rows_ += other.rows_;
   return *this;
 }
 
-// Several targets, or the classes of an AUC, each get a score, and those are averaged.
+// Several targets, or the classes of a ranking, each get a score, and those are averaged.
 double MetricAccumulator::score(Metric metric) const {
+  if (scores_labels(metric)) return counts_.score(metric, positive_);
   double sum = 0;
   double count = 0;
   for (std::size_t j = 0; j < means_.size(); ++j) {
@@ -184,18 +188,8 @@ Scores MetricAccumulator::scores(std::span<const std::string> classes) const {
       scores.metrics.emplace_back(name, score(metric));
   }
   const std::size_t width = classes.size();
-  for (std::size_t k = 0; k < width; ++k) {
-    double support = 0;
-    double predicted = 0;  // Rows of unknown labels count here too, and so cost precision.
-    for (std::size_t j = 0; j < width; ++j) support += confusion_[k * width + j];
-    for (std::size_t j = 0; j <= width; ++j) predicted += confusion_[j * width + k];
-    const double right = confusion_[k * width + k];
-    scores.classes.push_back({.label = classes[k],
-                              .precision = ratio_or_zero(right, predicted),
-                              .recall = ratio_or_zero(right, support),
-                              .f1 = ratio_or_zero(2 * right, predicted + support),
-                              .support = support});
-  }
+  for (std::size_t k = 0; k < width; ++k)
+    scores.classes.push_back(counts_.scores_of(k, classes[k]));
   scores.confusion = confusion_;
   scores.confusion.resize(width * width);
   return scores;
@@ -207,6 +201,10 @@ void fields(Archive& archive, MetricAccumulator& accumulator) {
   archive("weights", accumulator.weights_);
   archive("means", accumulator.means_);
   archive("confusion", accumulator.confusion_);
+  archive("right", accumulator.counts_.right);
+  archive("actual", accumulator.counts_.actual);
+  archive("predicted", accumulator.counts_.predicted);
+  archive("positive", accumulator.positive_);
 }
 
 }  // namespace tabmlp

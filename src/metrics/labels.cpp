@@ -10,17 +10,21 @@
 namespace tabmlp {
 namespace {
 
+void check_not_negative(const Table& table, const ColumnSchema& column,
+                        const std::vector<double>& values, std::string_view noun) {
+  const auto bad = std::ranges::find_if(values, [](double value) { return !(value >= 0); });
+  if (bad == values.end()) return;
+  fail("{}, {}, column '{}': {} must be a number, 0 or more", table.source(),
+       table.place(bad - values.begin()), column.name, noun);
+}
+
 // Rows to score need not have the weights that training had.
 std::vector<double> read_weights(const Table& table, const Schema& schema, const Context& context) {
   const auto columns = schema.with_role(Role::weight);
   if (columns.empty() || table.find(columns[0]->name) == nullptr) return {};
   std::vector<double> weights =
       std::move(read_values(table, schema, columns, 1, context)[0].numbers);
-  const auto bad = std::ranges::find_if(weights, [](double weight) { return !(weight >= 0); });
-  if (bad != weights.end()) {
-    fail("{}, {}, column '{}': a weight must be a number, 0 or more", table.source(),
-         table.place(bad - weights.begin()), columns[0]->name);
-  }
+  check_not_negative(table, *columns[0], weights, "a weight");
   return weights;
 }
 
@@ -31,11 +35,12 @@ double best_constant(const Labels& labels, std::size_t target, std::optional<dou
   double sum = 0;
   double total = 0;
   for (std::size_t row = 0; row < labels.rows(); ++row) {
-    const double y = labels.actual[row][target];
+    const double y = labels.actual[row][target] / labels.exposure_of(row);
     if (std::isnan(y)) continue;
-    sum += labels.weight_of(row) * (logarithm ? std::log1p(y) : y);
-    total += labels.weight_of(row);
-    if (fraction) weighted.emplace_back(y, labels.weight_of(row));
+    const double weight = labels.weight_of(row) * labels.exposure_of(row);
+    sum += weight * (logarithm ? std::log1p(y) : y);
+    total += weight;
+    if (fraction) weighted.emplace_back(y, weight);
   }
   std::ranges::sort(weighted);
   double below = 0;
@@ -47,14 +52,20 @@ double best_constant(const Labels& labels, std::size_t target, std::optional<dou
 
 }  // namespace
 
+TargetTransform for_constant(TargetTransform target, Metric metric) {
+  Decision& decision = target.decision;
+  if (metric == Metric::f1 && decision.positive_of(target.width())) decision.threshold = 0;
+  return target;
+}
+
 Labels Labels::select(RowSpan rows) const {
-  Labels part{{0, actual.width}, take_rows(weights, rows)};
+  Labels part{{0, actual.width}, take_rows(weights, rows), take_rows(exposure, rows)};
   part.actual.values = take_rows(actual.values, rows, actual.width);
   return part;
 }
 
 std::vector<double> Labels::constant(const TargetTransform& target, Metric metric,
-                                     std::size_t count) const {
+                                     const Labels& scored) const {
   std::vector<double> best(target.width() + 1);  // The last is for labels that the model lacks.
   if (target.is_classes()) {
     for (std::size_t row = 0; row < rows(); ++row)
@@ -67,8 +78,9 @@ std::vector<double> Labels::constant(const TargetTransform& target, Metric metri
                                : Objective{metric == Metric::mae ? Loss::mae : Loss::mse};
   for (std::size_t j = 0; j < target.scales.size(); ++j)
     best[j] = best_constant(*this, j, judged.best_quantile(), metric == Metric::rmsle);
-  std::vector<double> predicted(count * target.width());
-  for (std::size_t i = 0; i < predicted.size(); ++i) predicted[i] = best[i % target.width()];
+  std::vector<double> predicted(scored.rows() * target.width());
+  for (std::size_t i = 0; i < predicted.size(); ++i)
+    predicted[i] = best[i % target.width()] * scored.exposure_of(i / target.width());
   return predicted;
 }
 
@@ -77,24 +89,50 @@ bool has_target(std::span<const Values> targets, std::size_t row) {
                              [&](const Values& target) { return !is_missing(target, row); });
 }
 
+void check_exposure(const Table& table, const Schema& schema, const std::vector<double>& values) {
+  check_not_negative(table, schema.column(schema.exposure.value()), values, "an exposure");
+}
+
+std::vector<double> read_exposure(const Table& table, const Schema& schema) {
+  if (!schema.exposure) return {};
+  std::vector<double> values =
+      read_silently(table, schema, schema.column(*schema.exposure)).numbers;
+  check_exposure(table, schema, values);
+  return values;
+}
+
 TargetColumns read_targets(const Table& table, const Schema& schema, int threads,
                            const Context& context, TargetUse use) {
   TargetColumns target_columns{
       read_values(table, schema, schema.with_role(Role::target), threads, context),
       read_weights(table, schema, context),
-      {}};
+      {},
+      read_exposure(table, schema)};
+  const auto& [targets, weights, rows, exposure] = target_columns;
   std::size_t unlabelled = 0;
   for (std::uint32_t row = 0; row < table.rows(); ++row) {
-    if (!has_target(target_columns.targets, row)) {
+    const auto is_not_zero = [&](const Values& target) {
+      return std::abs(target.numbers[row]) > 0;
+    };
+    if (!has_target(targets, row)) {
       ++unlabelled;
-    } else if (target_columns.weights.empty() || target_columns.weights[row] > 0) {
+    } else if (!weights.empty() && weights[row] == 0) {
+      continue;
+    } else if (exposure.empty() || exposure[row] > 0) {
       target_columns.rows.push_back(row);
+    } else if (std::ranges::any_of(targets, is_not_zero)) {
+      fail(
+          "{}, {}, column '{}': the exposure is 0, but the target is not; correct or remove the "
+          "row",
+          table.source(), table.place(row), schema.exposure.value_or(""));
     }
   }
-  if (target_columns.rows.empty() && use != TargetUse::part) {
+  if (rows.empty() && use != TargetUse::part) {
     fail("{} has no row with a value for the target '{}'{}", table.source(),
          schema.with_role(Role::target)[0]->name,
-         unlabelled < table.rows() ? " and a weight above zero" : "");
+         unlabelled == table.rows() ? ""
+         : exposure.empty()         ? " and a weight above zero"
+                                    : " and a weight and an exposure above zero");
   }
   if (unlabelled > 0 && use != TargetUse::training) {
     context.notice(

@@ -1,11 +1,10 @@
 #include "metrics/loss_targets.h"
 
-#include <fast_float/fast_float.h>
-
 #include <algorithm>
 #include <cmath>
 
 #include "base/fail.h"
+#include "objective/class_options.h"
 
 namespace tabmlp {
 namespace {
@@ -14,7 +13,9 @@ double loss_weight(const Labels& labels, const TargetTransform& target,
                    std::span<const double> factors, std::size_t row) {
   const double label = target.is_classes() ? *labels.actual[row] : 0;
   const bool known = label < static_cast<double>(factors.size());
-  return known ? labels.weight_of(row) * factors[static_cast<std::size_t>(label)] : 0;
+  return known ? labels.weight_of(row) * labels.exposure_of(row) *
+                     factors[static_cast<std::size_t>(label)]
+               : 0;
 }
 
 // As in scikit-learn, "balanced" gives every class the same total weight.
@@ -27,56 +28,46 @@ std::vector<double> balanced_weights(const Labels& labels, std::size_t classes, 
   return weights;
 }
 
-std::vector<double> class_weights(const option::Names& items, const TargetTransform& target,
-                                  const Schema& schema) {
-  std::vector<double> weights(target.width(), 1);
-  for (const std::string_view item : items) {
-    const std::size_t equals = item.rfind('=');
-    const std::string_view number = trim(item.substr(equals + 1));
-    double weight = -1;
-    const auto parsed = fast_float::from_chars(number.begin(), number.end(), weight);
-    if (equals == std::string::npos || parsed.ptr != number.end() || !(weight >= 0) ||
-        std::isinf(weight)) {
-      fail<UsageError>("--class-weight takes 'balanced' or items such as yes=3, not '{}'", item);
-    }
-    const std::string_view label = item.substr(0, equals);
-    const auto found =
-        std::ranges::find(target.class_keys, level_key(*schema.with_role(Role::target)[0], label));
-    if (found == target.class_keys.end()) {
-      fail<UsageError>("--class-weight names '{}', but the classes are {}", label,
-                       join(target.class_labels, ", "));
-    }
-    weights[found - target.class_keys.begin()] = weight;
-  }
-  return weights;
-}
-
 }  // namespace
 
-void check_target_range(const Table& table, const Schema& schema, const Options& options,
-                        const TargetColumns& target_columns) {
+std::optional<std::string> target_out_of_range(const Table& table, const Schema& schema,
+                                               const Options& options,
+                                               const TargetColumns& target_columns) {
   const bool log_link = options.loss && traits_of(from_name<Loss>(*options.loss)).link == Link::log;
-  const std::string needs = options.metric == "rmsle"         ? "--metric rmsle"
-                            : log_link                        ? "--loss " + *options.loss
+  const std::string needs = log_link                          ? "--loss " + *options.loss
+                            : options.metric == "rmsle"       ? "--metric rmsle"
                             : options.target_scaling == "log" ? "--target-scaling log"
                                                               : "";
-  if (needs.empty()) return;
+  if (needs.empty()) return std::nullopt;
+  const bool takes_zero = options.loss != "gamma";
   const auto columns = schema.with_role(Role::target);
   for (std::size_t target = 0; target < columns.size(); ++target) {
     for (const std::uint32_t row : target_columns.rows) {
-      if (!(target_columns.targets[target].numbers[row] < 0)) continue;
-      fail("{}, {}, column '{}': {} needs targets of 0 or more; choose another, or fix the row",
-           table.source(), table.place(row), columns[target]->name, needs);
+      const double y = target_columns.targets[target].numbers[row];
+      if (std::isnan(y) || y > 0 || (y == 0 && takes_zero)) continue;
+      return fmt::format("{}, {}, column '{}': {} needs targets {}; {}, or fix the row",
+                         table.source(), table.place(row), columns[target]->name, needs,
+                         takes_zero ? "of 0 or more" : "above 0",
+                         y == 0 ? "use --loss tweedie" : "choose another");
     }
   }
+  return std::nullopt;
+}
+
+void check_target_range(const Table& table, const Schema& schema, const Options& options,
+                        const TargetColumns& target_columns) {
+  if (const auto fault = target_out_of_range(table, schema, options, target_columns))
+    throw Error(*fault);
 }
 
 std::vector<double> loss_factors(const Labels& labels, const TargetTransform& target,
                                  const Schema& schema, const Options& options, RowSpan rows) {
-  if (labels.weights.empty() && options.class_weight.empty()) return {};
+  if (labels.weights.empty() && labels.exposure.empty() && options.class_weight.empty()) return {};
   const bool balanced = options.class_weight.size() == 1 && options.class_weight[0] == "balanced";
-  std::vector<double> factors = balanced ? balanced_weights(labels, target.width(), rows)
-                                         : class_weights(options.class_weight, target, schema);
+  std::vector<double> factors =
+      balanced ? balanced_weights(labels, target.width(), rows)
+               : numbers_by_class(options.class_weight, "--class-weight",
+                                  "'balanced' or items such as yes=3", target, schema);
   double mean = 0;
   for (const std::uint32_t row : rows) {
     mean += loss_weight(labels, target, factors, row) / static_cast<double>(rows.size());
@@ -92,7 +83,8 @@ Targets make_loss_targets(const Labels& labels, const TargetTransform& target,
   Targets targets{Matrix<float>(rows, labels.actual.width), {}};
   for (std::size_t row = 0; row < rows; ++row) {
     for (std::size_t j = 0; j < labels.actual.width; ++j) {
-      targets.values[row][j] = static_cast<float>(target.scaled(labels.actual[row][j], j));
+      targets.values[row][j] =
+          static_cast<float>(target.scaled(labels.actual[row][j] / labels.exposure_of(row), j));
     }
     if (!factors.empty())
       targets.weights.push_back(static_cast<float>(loss_weight(labels, target, factors, row)));

@@ -103,7 +103,9 @@ void TrainingRun::drop_if_behind() {
   if (config.drop_ratio == 0 || evaluations < 8 || 2 * (stopping.best + 1) > evaluations) return;
   const double error = deciders_error();
   for (const TrainingRun* rival : rivals) {
-    if (error > config.drop_ratio * rival->stopping.best_error) stopping.finished = true;
+    // A loss under the log link may be negative, and a ratio then says nothing.
+    const double least = rival->stopping.best_error;
+    if (least > 0 && error > config.drop_ratio * least) stopping.finished = true;
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <optional>
 #include <string_view>
@@ -19,13 +20,16 @@ enum class Loss {
   huber,
   pinball,
   poisson,
+  gamma,
+  tweedie,
   binary_cross_entropy,
   cross_entropy,
   perceptron
 };
 TABMLP_ENUM_NAMES(Loss, {mse, "mse"}, {mae, "mae"}, {huber, "huber"}, {pinball, "pinball"},
-                  {poisson, "poisson"}, {binary_cross_entropy, "binary_cross_entropy"},
-                  {cross_entropy, "cross_entropy"}, {perceptron, "perceptron"})
+                  {poisson, "poisson"}, {gamma, "gamma"}, {tweedie, "tweedie"},
+                  {binary_cross_entropy, "binary_cross_entropy"}, {cross_entropy, "cross_entropy"},
+                  {perceptron, "perceptron"})
 
 // How a member's raw outputs relate to what it predicts, as in a generalised linear model.
 enum class Link {
@@ -38,10 +42,10 @@ enum class Link {
 struct LossTraits {
   Task task = Task::regression;
   Link link = Link::identity;
-  std::string_view default_metric = "rmse";
-  bool reports_deviance = false;  // No other metric measures what this loss minimises.
-  bool sums_outputs = false;      // Other losses average over a row's outputs, as PyTorch does.
-  bool one_vs_rest = false;       // Each output is a classifier, so two classes need only one.
+  std::string_view default_metric = "rmse";  // Tuned presets prefer one that is closer to the loss.
+  bool reports_deviance = false;             // No other metric measures what this loss minimises.
+  bool sums_outputs = false;  // Other losses average over a row's outputs, as PyTorch does.
+  bool one_vs_rest = false;   // Each output is a classifier, so two classes need only one.
   option::Real Options::*parameter = nullptr;  // The option that gives Objective::parameter.
 };
 
@@ -55,6 +59,13 @@ constexpr LossTraits traits_of(Loss loss) {
       return {
           .default_metric = "deviance", .reports_deviance = true, .parameter = &Options::quantile};
     case Loss::poisson: return {.link = Link::log, .reports_deviance = true};
+    case Loss::gamma:
+      return {.link = Link::log, .default_metric = "deviance", .reports_deviance = true};
+    case Loss::tweedie:
+      return {.link = Link::log,
+              .default_metric = "deviance",
+              .reports_deviance = true,
+              .parameter = &Options::tweedie_power};
     case Loss::binary_cross_entropy:
       return {kClasses, Link::logit, "log_loss", false, /*sums_outputs=*/false, true};
     case Loss::cross_entropy:
@@ -76,10 +87,16 @@ struct Objective {
     return traits().sums_outputs ? 1.F : 1.F / static_cast<float>(outputs);
   }
 
+  // Under the log link, the variance of a target grows as its mean to this power.
+  [[nodiscard]] constexpr double variance_power() const {
+    return loss == Loss::poisson ? 1 : loss == Loss::gamma ? 2 : parameter;
+  }
+
   // The error of a finished prediction, which is zero for a perfect one. Blending minimises it. For
   // a classifier, `predicted` is the probability of the true class and `actual` is not used.
   [[nodiscard]] double deviance(double actual, double predicted) const {
     const double error = predicted - actual;
+    const double mean = std::max(predicted, 1e-300);  // The log link never quite reaches zero.
     switch (loss) {
       case Loss::mse: break;
       case Loss::mae: return std::abs(error);
@@ -89,7 +106,13 @@ struct Objective {
       }
       case Loss::pinball: return error * (error > 0 ? 1.0 - parameter : -parameter);
       case Loss::poisson:
-        return 2 * (error + (actual > 0 ? actual * std::log(actual / predicted) : 0));
+        return 2 * (error + (actual > 0 ? actual * std::log(actual / mean) : actual < 0 ? NAN : 0));
+      case Loss::gamma: return actual > 0 ? 2 * (std::log(mean / actual) + actual / mean - 1) : NAN;
+      case Loss::tweedie: {
+        const double p = parameter;
+        const double observed = actual == 0 ? 0 : std::pow(actual, 2 - p) / ((1 - p) * (2 - p));
+        return 2 * (observed + std::pow(mean, 1 - p) * (mean / (2 - p) - actual / (1 - p)));
+      }
       case Loss::binary_cross_entropy:
       case Loss::cross_entropy:
       case Loss::perceptron: return -std::log(static_cast<float>(predicted) + 1e-7F);
@@ -105,6 +128,8 @@ struct Objective {
       case Loss::mse:
       case Loss::huber:
       case Loss::poisson:
+      case Loss::gamma:
+      case Loss::tweedie:
       case Loss::binary_cross_entropy:
       case Loss::cross_entropy:
       case Loss::perceptron: break;

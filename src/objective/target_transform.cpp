@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <unordered_map>
+#include <utility>
 
 #include "base/fail.h"
 #include "base/statistics.h"
@@ -35,14 +36,27 @@ void fit_classes(TargetTransform& transform, const std::string& name, const Valu
   }
 }
 
-TargetScale fit_scale(const std::vector<double>& values, bool standardise) {
+// `weights` is empty, or has one for each value.
+Spread centre_and_deviation(std::vector<double> values, std::span<const double> weights,
+                            TargetScaling scaling) {
+  if (scaling == TargetScaling::none) return {0, 1};
+  Spread spread = spread_of(values, weights);
+  if (scaling == TargetScaling::mean) return {0, spread.mean > 0 ? spread.mean : 1};
+  if (std::ranges::min(values) == std::ranges::max(values)) return {values[0], 1};
+  if (scaling == TargetScaling::standard) return spread;
+  // A normal distribution's quartiles are 1.35 deviations apart, so its scale stays as it is.
+  std::ranges::sort(values);
+  const double quartiles = quantile(values, 0.75) - quantile(values, 0.25);
+  return {quantile(values, 0.5),
+          quartiles > 0 ? std::min(spread.deviation, quartiles) : spread.deviation};
+}
+
+TargetScale fit_scale(const std::vector<double>& values, std::span<const double> weights,
+                      TargetScaling scaling) {
   if (values.empty()) return {};
   const auto [low, high] = std::ranges::minmax(values);
-  const Spread spread = !standardise ? Spread{0, 1}
-                        : low < high ? spread_of(values)
-                                     : Spread{low, 1};
-  return {spread.mean, spread.deviation, (low - spread.mean) / spread.deviation,
-          (high - spread.mean) / spread.deviation};
+  const auto [centre, deviation] = centre_and_deviation(values, weights, scaling);
+  return {centre, deviation, (low - centre) / deviation, (high - centre) / deviation};
 }
 
 }  // namespace
@@ -82,7 +96,7 @@ void TargetTransform::add_estimate(const float* row_outputs, double temperature,
       double value = bounded(row_outputs[j]);
       if (link == Link::log) value = std::exp(std::min(value, 700.0));
       estimate[j] +=
-          weight * (clip && may_clip ? std::clamp(value, scales[j].low, scales[j].high) : value);
+          weight * (clips(may_clip) ? std::clamp(value, scales[j].low, scales[j].high) : value);
     }
     return;
   }
@@ -108,33 +122,39 @@ void TargetTransform::add_estimate(const float* row_outputs, double temperature,
   for (std::size_t j = 0; j < count; ++j) estimate[j] += scores[j] * (weight / total);
 }
 
-void TargetTransform::finish(std::span<double> estimates) const {
+void TargetTransform::finish(std::span<double> estimates, std::span<const double> exposure) const {
   for (std::size_t target = 0; target < scales.size(); ++target) {
     for (std::size_t i = target; i < estimates.size(); i += scales.size()) {
       const double value = estimates[i] * scales[target].deviation + scales[target].centre;
       estimates[i] = std::clamp(logarithm ? std::expm1(value) : value,
                                 scales[target].never_negative ? 0 : -kLargest, kLargest);
+      if (!exposure.empty()) estimates[i] *= exposure[i / scales.size()];
     }
   }
 }
 
-std::vector<double> TargetTransform::predictions(std::span<const float> raw_outputs) const {
+std::vector<double> TargetTransform::predictions(std::span<const float> raw_outputs,
+                                                 std::span<const double> exposure) const {
   const std::size_t stride = outputs();
   Matrix<double> values(raw_outputs.size() / stride, width());
   for (std::size_t row = 0; row * stride < raw_outputs.size(); ++row)
     add_estimate(&raw_outputs[row * stride], 1, 1, values[row]);
-  finish(values.values);
+  finish(values.values, exposure);
   return std::move(values.values);
 }
 
-void TargetTransform::fit_scales(const Matrix<double>& actual, RowSpan rows) {
+void TargetTransform::fit_scales(const Matrix<double>& actual, std::span<const double> exposure,
+                                 RowSpan rows) {
   for (std::size_t target = 0; target < scales.size(); ++target) {
     std::vector<double> values;
+    std::vector<double> weights;
     for (const std::uint32_t row : rows) {
-      const double y = actual[row][target];
-      if (!std::isnan(y)) values.push_back(logarithm ? std::log1p(y) : y);
+      const double y = actual[row][target] / (exposure.empty() ? 1 : exposure[row]);
+      if (std::isnan(y)) continue;
+      values.push_back(logarithm ? std::log1p(y) : y);
+      if (!exposure.empty()) weights.push_back(exposure[row]);
     }
-    scales[target] = fit_scale(values, standardise);
+    scales[target] = fit_scale(values, weights, scaling);
     scales[target].never_negative =
         clip && std::ranges::none_of(values, [](double y) { return y < 0; });
   }
@@ -169,9 +189,17 @@ void fields(Archive& archive, TargetTransform& transform) {
   archive("scales", transform.scales);
   archive("logarithm", transform.logarithm);
   archive("clip", transform.clip);
+  archive("decision", transform.decision);
+  const auto& [positive, threshold, costs] = transform.decision;
+  const std::size_t classes = transform.class_keys.size();
+  archive.require((!positive || (*positive >= 0 && std::cmp_less(*positive, classes))) &&
+                      (!threshold || transform.decision.positive_of(classes)) &&
+                      (costs.empty() || costs.size() == classes),
+                  "decision");
   archive.require(
       transform.class_keys.size() == transform.class_labels.size() &&
-          transform.class_keys.size() != 1 && transform.is_classes() == transform.scales.empty() &&
+          transform.class_keys.size() != 1 && transform.width() > 0 &&
+          transform.is_classes() == transform.scales.empty() &&
           transform.is_classes() == (transform.objective.traits().task == Task::classification),
       "classes");
 }

@@ -20,16 +20,22 @@ bool on_plateau(const Options& o) { return o.schedule == "plateau"; }
 bool has_layers(const Options& o) { return !o.hidden || !o.hidden->empty(); }
 bool waits(const Options& o) { return o.patience || on_plateau(o); }
 
+bool may_classify(const Options& o) { return o.task != "regression"; }
+bool has_log_link(const Options& o) {
+  return o.loss == "poisson" || o.loss == "gamma" || o.loss == "tweedie";
+}
+
 // In the order of options.def, so that each sees the defaults of those it depends on.
 constexpr auto kConditions = std::to_array<Condition>({
     {"fill_value", "--fill constant", [](const Options& o) { return o.fill == "constant"; }},
-    {"target_scaling", "regression, with a loss other than poisson",
-     [](const Options& o) { return o.task != "classification" && o.loss != "poisson"; }},
+    {"target_scaling", "regression, with a loss other than poisson, gamma or tweedie",
+     [](const Options& o) { return o.task != "classification" && !has_log_link(o); }},
     {"activation", "a hidden layer", has_layers},
     {"dropout", "a hidden layer", has_layers},
     {"init_std", "--init normal", [](const Options& o) { return o.init == "normal"; }},
     {"huber_delta", "--loss huber", [](const Options& o) { return o.loss == "huber"; }},
     {"quantile", "--loss pinball", [](const Options& o) { return o.loss == "pinball"; }},
+    {"tweedie_power", "--loss tweedie", [](const Options& o) { return o.loss == "tweedie"; }},
     {"momentum", "--optimizer sgd", [](const Options& o) { return !uses_adam(o); }},
     {"nesterov", "--optimizer sgd and --momentum", [](const Options& o) { return o.momentum > 0; }},
     {"beta1", "--optimizer adam or adamw", uses_adam},
@@ -43,7 +49,11 @@ constexpr auto kConditions = std::to_array<Condition>({
     {"l1_ratio", "--penalty elasticnet",
      [](const Options& o) { return o.penalty == "elasticnet"; }},
     {"min_delta", "--patience or --schedule plateau", waits},
-    {"class_weight", "classification", [](const Options& o) { return o.task != "regression"; }},
+    {"exposure", "regression", [](const Options& o) { return o.task != "classification"; }},
+    {"class_weight", "classification", may_classify},
+    {"positive", "classification", may_classify},
+    {"threshold", "classification", may_classify},
+    {"costs", "classification", may_classify},
     {"oof", "validation rows from the training file",
      [](const Options& o) { return !o.valid && o.holdout != 0.0; }},
 });
@@ -64,9 +74,9 @@ constexpr auto kConditions = std::to_array<Condition>({
                    preset, other);
 }
 
-void check_one_validation(const Options& options) {
+void check_one_of(const Options& options, std::initializer_list<const char*> names) {
   std::vector<std::string> chosen;
-  for (const char* name : {"folds", "holdout", "valid", "fold_column"}) {
+  for (const char* name : names) {
     if (find_option(name).is_set(options)) chosen.push_back(find_option(name).flag());
   }
   if (chosen.size() > 1) fail<UsageError>("choose one of {}", join(chosen, " and "));
@@ -81,8 +91,14 @@ Family family_of(const Options& options) {
 
 Options resolve(Options options) {
   for (const OptionInfo& info : all_options()) info.check(options);
-  check_one_validation(options);
+  check_one_of(options, {"folds", "holdout", "valid", "fold_column"});
+  check_one_of(options, {"threshold", "costs"});
+  // Class weights tilt the probabilities already, so costs on top of them would count twice.
+  check_one_of(options, {"class_weight", "costs"});
   const Family family = family_of(options);
+  if (family == Family::tuned && options.loss == "binary_cross_entropy")
+    fail<UsageError>("--loss {} needs --preset plain; tuned presets use cross_entropy",
+                     *options.loss);
   for (const OptionInfo& info : all_options()) {
     const bool given = info.is_set(options);
     const auto* condition = std::ranges::find(kConditions, info.name, &Condition::option);
@@ -101,9 +117,13 @@ option::Text implied_task(const Options& options) {
   const auto task = [](bool classes) { return classes ? "classification" : "regression"; };
   const option::Text& metric = options.metric;
   if (options.task) return options.task;
-  if (metric) return task(metric == "log_loss" || metric == "accuracy" || metric == "auc");
+  constexpr std::array kOfNumbers = {"rmse", "mae", "r2", "rmsle", "deviance"};
+  if (metric) return task(std::ranges::count(kOfNumbers, *metric) == 0);
   if (options.loss) return task(options.loss->ends_with("cross_entropy"));
-  if (!options.class_weight.empty()) return "classification";
+  if (options.exposure) return "regression";
+  if (!options.class_weight.empty() || !options.costs.empty() || options.positive ||
+      options.threshold)
+    return "classification";
   return std::nullopt;
 }
 

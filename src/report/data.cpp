@@ -27,6 +27,8 @@ Markup cell(std::string_view plain) {
 std::vector<std::string> describe_encodings(const ModelParts& parts) {
   const auto features = parts.schema.with_role(Role::feature);
   std::vector<std::string> descriptions(features.size(), "dropped, for its missing values");
+  if (const auto source = parts.encoder.exposure)
+    descriptions[*source] = "the exposure, which multiplies the prediction";
   for (const NumericEncoder& encoder : parts.encoder.numerics) {
     if (encoder.formula) continue;
     const std::string scaled =

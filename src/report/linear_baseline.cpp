@@ -8,7 +8,6 @@
 #include "base/strings.h"
 #include "ensemble/fit.h"
 #include "ensemble/parts.h"
-#include "options/registry.h"
 
 namespace tabmlp {
 namespace {
@@ -23,14 +22,9 @@ constexpr std::int64_t kBaselineBatch = 128;
 // has in `model`.
 Options linear_options(const Model& model, const Sample& sample, bool new_folds) {
   const Options& saved = model.options();
-  Options options;
-  for (const OptionInfo& info : all_options()) {
-    if (info.group == OptionGroup::goal || info.group == OptionGroup::text ||
-        info.name == "na_values" || info.name == "date_format" || info.name == "target" ||
-        info.name == "seed") {
-      info.copy(saved, options);
-    }
-  }
+  Options options = merge(
+      goal_options(saved),
+      {.na_values = saved.na_values, .date_format = saved.date_format, .target = saved.target});
   for (const std::string& name : sample.table.names()) {
     const auto column =
         std::ranges::find(sample.schema.columns, sample.table.find(name),

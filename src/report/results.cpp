@@ -91,14 +91,41 @@ Series thinned(const Polyline& line, const std::string& name, int colour) {
   return series;
 }
 
-// Draws ROC, precision-recall and calibration curves. With two classes, all are for the second
-// class. With more, the first two are one-against-rest for the classes with the lowest F1, and
-// calibration is for each row's most probable class.
-std::vector<Chart> probability_charts(const Results& results, const Scores& scores,
-                                      std::vector<std::size_t> classes) {
+// Rings the point of each curve at which the model's own labels for class `k` lie.
+void mark_cut_off(const Scores& scores, std::size_t k, const std::string& name, Chart& roc,
+                  Chart& precision) {
   const std::size_t width = scores.classes.size();
-  std::erase_if(
-      classes, [&](std::size_t k) { return width == 2 ? k == 0 : scores.classes[k].support == 0; });
+  double negatives = 0;
+  double false_positives = 0;
+  for (std::size_t other = 0; other < width; ++other) {
+    if (other == k) continue;
+    negatives += scores.classes[other].support;
+    false_positives += scores.confusion[other * width + k];
+  }
+  const ClassScores& own = scores.classes[k];
+  constexpr int kDark = 6;
+  roc.series.push_back({.mark = Mark::rings,
+                        .name = name,
+                        .x = {false_positives / negatives},
+                        .y = {own.recall},
+                        .colour = kDark});
+  precision.series.push_back({.mark = Mark::rings,
+                              .name = name,
+                              .x = {own.recall},
+                              .y = {own.precision},
+                              .colour = kDark});
+}
+
+// Draws ROC, precision-recall and calibration curves. If there is a positive class, all are for
+// that. Otherwise the first two are one-against-rest for the classes with the lowest F1, and
+// calibration is for each row's most probable class.
+std::vector<Chart> probability_charts(const Model& model, const Results& results,
+                                      const Scores& scores, std::vector<std::size_t> classes) {
+  const std::size_t width = scores.classes.size();
+  const std::optional<std::size_t> positive = model.positive();
+  std::erase_if(classes, [&](std::size_t k) {
+    return positive ? k != positive : scores.classes[k].support == 0;
+  });
   std::ranges::stable_sort(classes, {}, [&](std::size_t k) { return scores.classes[k].f1; });
   const std::string which = classes.size() > kHardestClasses ? " of the hardest classes" : "";
   classes.resize(std::min(classes.size(), kHardestClasses));
@@ -123,12 +150,17 @@ std::vector<Chart> probability_charts(const Results& results, const Scores& scor
     precision.series.push_back(thinned(curves.precision_recall, roc.series.back().name, colour));
   }
 
+  if (positive && (model.threshold() || width == 2))
+    mark_cut_off(scores, *positive, "cut-off " + number_text(model.threshold().value_or(0.5), 3),
+                 roc, precision);
+
   const Polyline bins = calibration_curve(forecasts_of([&](auto probabilities) {
-    return width == 2 ? 1
-                      : static_cast<std::size_t>(std::ranges::max_element(probabilities) -
-                                                 probabilities.begin());
+    return positive ? *positive
+                    : static_cast<std::size_t>(std::ranges::max_element(probabilities) -
+                                               probabilities.begin());
   }));
-  const std::string event = width == 2 ? "class " + scores.classes[1].label : "the likeliest class";
+  const std::string event =
+      positive ? "class " + scores.classes[*positive].label : "the likeliest class";
   return {
       roc,
       precision,
@@ -170,7 +202,7 @@ void add_classification(Page& page, const Model& model, const Results& results) 
   const Scores scores = results.labels.scores(model.parts().target, results.predicted);
   std::vector<std::size_t> classes(scores.classes.size());
   std::iota(classes.begin(), classes.end(), 0);
-  std::vector<Chart> charts = probability_charts(results, scores, classes);
+  std::vector<Chart> charts = probability_charts(model, results, scores, classes);
 
   std::vector<std::vector<Markup>> rows = {
       {text("class"), text("precision"), text("recall"), text("F1"), text("rows")}};

@@ -5,6 +5,7 @@
 
 #include "analysis/statistics.h"
 #include "base/display.h"
+#include "ensemble/describe.h"
 #include "report/sections.h"
 
 namespace tabmlp::html {
@@ -47,7 +48,8 @@ std::vector<std::string> hints(const Model& model, const Verdict& verdict, doubl
   for (const ClassScores& scores : validation.scores.classes) {
     if (scores.support > 0 && scores.recall == 0) {
       found.push_back(
-          fmt::format("the class '{}' is never predicted rightly; --class-weight balanced may help",
+          fmt::format("the class '{}' is never predicted rightly; --costs or --metric "
+                      "balanced_accuracy may help",
                       scores.label));
     }
   }
@@ -90,7 +92,8 @@ void add_verdict(Page& page, const Model& model, const Verdict& verdict) {
   if (has_linear)
     tiles.push_back({"A linear model's", number_text(verdict.linear), verdict.linear_method});
   tiles.push_back(
-      {"A constant's", number_text(validation.constant[name]), "the same answer for every row"});
+      {"A constant's", number_text(validation.constant[name]),
+       model.options().exposure ? "the same rate for every row" : "the same answer for every row"});
   const char* other = model.is_classifier() ? (name == "accuracy" ? "auc" : "accuracy")
                       : name == "r2"        ? "mae"
                                             : "r2";
@@ -108,6 +111,7 @@ void add_verdict(Page& page, const Model& model, const Verdict& verdict) {
       compare_errors(metric, score, validation.constant[name], "a constant's"),
       has_linear ? " and " + compare_errors(metric, score, verdict.linear, "a linear model's") : "",
       higher_is_better(metric) ? "Higher" : "Lower", name));
+  if (const std::string rule = describe_decision(model); !rule.empty()) page.paragraph(rule);
   add_sentences(page, hints(model, verdict, fold_deviation), "note");
 }
 

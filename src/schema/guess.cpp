@@ -284,7 +284,8 @@ TaskGuess guess_task(const RawColumn& target) {
   // Classes are numbered from 0 or 1 without holes. Scores such as 3 to 9 or 0 to 20 are not.
   const bool numbered = std::abs(low) <= 1 && high - low + 1 == static_cast<double>(distinct);
   if (repeats && numbered && distinct <= kMostNumberedClasses) {
-    return {Task::classification, fmt::format("holds just the whole numbers {} to {}", low, high)};
+    return {Task::classification, fmt::format("holds just the whole numbers {} to {}", low, high),
+            low >= 0};
   }
   return {Task::regression, fmt::format("{} from {} to {}", holds, low, high)};
 }

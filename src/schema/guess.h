@@ -29,6 +29,7 @@ std::optional<ColumnType> ordered_type(const RawColumn& raw);
 struct TaskGuess {
   Task task;
   std::string why;
+  bool may_be_counts = false;  // The classes could be counts of events instead.
 };
 
 TaskGuess guess_task(const RawColumn& target);

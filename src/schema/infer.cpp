@@ -67,6 +67,7 @@ std::vector<ColumnRequest> column_requests(const Schema& schema, const Options& 
   give(options.target, "--target", Role::target, {});
   give(options.ignore, "--ignore", Role::unused, {});
   give(listed(options.weight), "--weight", Role::weight, ColumnType::numeric);
+  give(listed(options.exposure), "--exposure", Role::feature, ColumnType::numeric);
   give(listed(options.group), "--group", Role::unused, ColumnType::categorical);
   give(listed(options.fold_column), "--fold-column", Role::unused, ColumnType::categorical);
   give(options.numeric, "--numeric", {}, ColumnType::numeric);
@@ -103,8 +104,9 @@ std::string choose_task(const Table& table, const Options& options, Schema& sche
     if (!task) {
       const TaskGuess guess = guess_task(raw);
       task = guess.task;
-      notice = fmt::format("{}, because {} {} (--task overrides)", name_of(guess.task), quote(name),
-                           guess.why);
+      notice = fmt::format("{}, because {} {} (--task overrides{})", name_of(guess.task),
+                           quote(name), guess.why,
+                           guess.may_be_counts ? "; if they are counts, use --loss poisson" : "");
     }
     ask(request.type, request.type_flag,
         task == Task::regression ? ColumnType::numeric : ColumnType::categorical,
@@ -278,7 +280,7 @@ void describe(const Table& table, const Schema& schema, const std::vector<Column
   std::map<std::string, std::vector<std::string>> remarks, warnings;
   for (std::size_t i = 0; i < requests.size(); ++i) {
     const ColumnSchema& column = schema.columns[i];
-    if (column.role == Role::feature) ++features[column.type];
+    if (column.role == Role::feature && column.name != schema.exposure) ++features[column.type];
     if (!requests[i].remark.empty()) remarks[requests[i].remark].push_back(column.name);
     if (!requests[i].warning.empty()) warnings[requests[i].warning].push_back(column.name);
     if (column.type == ColumnType::constant && !requests[i].role) {
@@ -315,6 +317,7 @@ Schema infer_schema(const Table& table, const Options& options, const Context& c
   const Table marked(table.columns(), origin);
 
   std::vector<ColumnRequest> requests = column_requests(schema, options);
+  if (options.exposure) schema.exposure = schema.column(*options.exposure).name;
   const std::string task_notice = choose_task(marked, options, schema, requests);
   ThreadPool(useful_threads(table, requests.size(), threads_or_default(options.threads)))
       .run(requests.size(), [&](std::size_t i, int /*thread*/) {

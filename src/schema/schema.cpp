@@ -92,6 +92,7 @@ void fields(Archive& archive, Schema& schema) {
   archive("na_values", schema.na_values);
   archive("date_format", schema.date_format);
   archive("float32_as_decimal", schema.float32_as_decimal);
+  archive("exposure", schema.exposure);
   if (!archive.loading()) return;
 
   std::unordered_set<std::string_view> names;

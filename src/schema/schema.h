@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -81,6 +82,8 @@ struct Schema {
   // Whether a float32 is read as its shortest decimal. This is false only for models of format
   // version 1, which learned its binary value.
   bool float32_as_decimal = false;
+  // The numeric feature that multiplies the prediction. No member reads it.
+  std::optional<std::string> exposure{};
 
   [[nodiscard]] std::vector<const ColumnSchema*> with_role(Role role) const;
   // The id columns that a table has, under the schema's names.

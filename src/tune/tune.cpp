@@ -171,12 +171,14 @@ class Tuner {
         join(split(trim(recipe_text(changes)), '\n'), ", "));
   }
 
-  // A loss may bring its own default metric, and each loss and quantile has its own deviance.
+  // A loss may bring its own default metric, and each loss, quantile and power has its own
+  // deviance.
   void check_same_metric(const Model& model) {
     const Options& options = model.options();
     std::string metric = model.metric();
     if (metric == "deviance")
-      metric = fmt::format("{} {}", *options.loss, options.quantile.value_or(0));
+      metric = fmt::format("{} {}", *options.loss,
+                           options.quantile.value_or(options.tweedie_power.value_or(0)));
     if (metric_.empty()) metric_ = metric;
     if (metric != metric_)
       fail<UsageError>(

@@ -51,6 +51,10 @@ const std::vector<Case> kCases = {
       "loss = 'mae'",
       "loss = 'huber'",
       "loss = 'poisson'",
+      "loss = 'gamma'",
+      "loss = 'tweedie'",
+      "loss = 'tweedie'; tweedie_power = 1.2",
+      "exposure = 'week'",
       "loss = 'pinball'; quantile = 0.8",
       "loss = 'huber'; huber_delta = 0.2",
       "optimizer = 'sgd'",
@@ -97,7 +101,8 @@ const std::vector<Case> kCases = {
     {"preset = 'fast'; epochs = 3; hidden = [8]; ",
      {"preset = 'default'", "lr_scale = 0.3", "metric = 'rmsle'", "metric = 'mae'", "hidden = []",
       "epochs = 4", "activation = 'selu'", "dropout = 0.3", "batch_size = 7", "weight = 'week'",
-      "holdout = 0", "holdout = 0.3", "drop_outliers = 2", "text = 'note'"}},
+      "holdout = 0", "holdout = 0.3", "loss = 'huber'", "loss = 'gamma'", "drop_outliers = 2",
+      "text = 'note'"}},
 };
 
 Table table_for(int classes) {
@@ -120,10 +125,12 @@ TEST(Options, EachChangesThePredictions) {
   }
 }
 
-// The reading options have their tests beside the reader.
+// The reading options have their tests beside the reader, and the decision rule in a file of its
+// own.
 TEST(Options, NoneIsMissingFromTheCases) {
   for (const OptionInfo& info : all_options()) {
     if (info.group == OptionGroup::reading || info.group == OptionGroup::run) continue;
+    if (info.name == "positive" || info.name == "threshold" || info.name == "costs") continue;
     const auto sets_it = [&](const std::string& change) {
       return change.find(std::string(info.name) + " =") != std::string::npos;
     };

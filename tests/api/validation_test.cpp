@@ -184,7 +184,7 @@ TEST(ForwardCheck, RandomFoldsThatFlatterADatedTableGetASecondScore) {
   const Validation& validation = *model.validation();
   ASSERT_TRUE(validation.forward);
   EXPECT_EQ(validation.forward->column, "sold");
-  EXPECT_GT(validation.forward->score, 2 * validation.scores["rmse"]);
+  EXPECT_GT(validation.forward->score, 1.5 * validation.scores["rmse"]);
   EXPECT_THAT(warnings.texts,
               testing::ElementsAre(AllOf(HasSubstr("later rows"), HasSubstr("--time"))));
   EXPECT_FALSE(

@@ -116,7 +116,8 @@ TEST_F(Command, BadUsageIsRefusedBeforeDataIsRead) {
            {"--predictions p.csv", "needs --test"},
            {"--proba", "no effect"},
            {"--interval 90", "between 0 and 1"},
-           {"--test t --predictions p --interval 0.9 --holdout 0", "remove --holdout 0"},
+           {"--test t --predictions p --interval 0.9 --holdout 0 --preset plain",
+            "remove --holdout 0"},
            {"--oof a --history ./a", "would both write"},
            {"--oof - --json", "standard output"},
            {"--test - --valid -", "standard input"}}) {

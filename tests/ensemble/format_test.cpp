@@ -33,9 +33,18 @@ std::vector<std::string> varied_models() {
   const Table law({noise_column("a", 600, 1), noise_column("b", 600, 2)});
   const Column y = column_of(
       "y", 600, [&](int r) { return number_at(law, "a", r) * (3 + number_at(law, "b", r)); });
-  return {train(table, recipe(small)).to_bytes(),
-          train(with_column(law, y), recipe("hidden = [4]; epochs = 1; folds = 2")).to_bytes(),
-          train(table, recipe(small + "preset = 'plain'; target = 'size'")).to_bytes()};
+  // This one's noise depends on a level, which calls for scale networks.
+  const Table claims(
+      {column_of("town", 900, [](int r) { return fmt::format("t{}", r % 10); }),
+       noise_column("x", 900, 1), column_of("years", 900, [](int r) { return 1 + r % 3; }),
+       column_of("y", 900,
+                 [](int r) { return (1 + r % 3) * (2 + (r % 2 + 0.01) * std::sin(r * r)); })});
+  return {
+      train(table, recipe(small)).to_bytes(),
+      train(with_column(law, y), recipe("hidden = [4]; epochs = 1; folds = 2")).to_bytes(),
+      train(table, recipe(small + "preset = 'plain'; target = 'size'")).to_bytes(),
+      train(table, recipe(small + "threshold = 0.3; positive = 'a'")).to_bytes(),
+      train(claims, recipe("preset = 'fast'; loss = 'tweedie'; exposure = 'years'")).to_bytes()};
 }
 
 // If this fails, the format has changed. That takes a new version, a migration and a new list.

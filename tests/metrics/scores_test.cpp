@@ -71,6 +71,13 @@ TEST(Scores, MatchScikitLearn) {
       for (const auto& [name, value] : scores.metrics) {
         EXPECT_NEAR(value, test["metrics"].at(name), 1e-12) << name;
       }
+      const std::array<Objective, 3> objectives = {
+          {{Loss::poisson}, {Loss::tweedie, 1.25}, {Loss::gamma}}};
+      for (std::size_t i = 0; task == "regression" && i < objectives.size(); ++i) {
+        EXPECT_NEAR(
+            score(Metric::deviance, {test["width"], actual, predicted, weights, objectives[i]}),
+            test["deviances"][i], 1e-12);
+      }
       EXPECT_EQ(scores.confusion, test.value("confusion", Numbers{}));
       for (std::size_t k = 0; k < scores.classes.size(); ++k) {
         const ClassScores& c = scores.classes[k];
@@ -111,7 +118,7 @@ TEST(Scores, SurviveSaving) {
   Scores loaded;
   Archive::load(Archive::save("test", 1, [&](Archive& archive) { archive("s", saved); }), "test", 1,
                 [&](Archive& archive) { archive("s", loaded); });
-  EXPECT_EQ(loaded.metrics.size(), 3);
+  EXPECT_EQ(loaded.metrics.size(), 7);
   EXPECT_EQ(loaded["log_loss"], saved["log_loss"]);
   EXPECT_EQ(loaded.confusion, saved.confusion);
   EXPECT_EQ(loaded.classes.at(1).recall, 0.5);

@@ -19,7 +19,7 @@ import scipy.sparse
 from distributed import Client, LocalCluster, Status, get_task_stream
 from distributed.comm import CommClosedError
 from sklearn.base import clone
-from sklearn.metrics import log_loss, root_mean_squared_error
+from sklearn.metrics import f1_score, log_loss, mean_poisson_deviance, root_mean_squared_error
 
 import tabmlp
 from tabmlp.dask import DaskClassifier, DaskRegressor, _partitions
@@ -255,6 +255,26 @@ def test_spare_workers_train_copies_of_a_member_and_average_them(client):
     assert model.evaluate(*test)["rmse"] < 1.1 * local.evaluate(*test)["rmse"]
 
 
+def test_a_rate_and_a_cut_off_are_learned_from_partitions(client):
+    X, _ = table(6000)
+    random = np.random.default_rng(0)
+    X["years"] = random.uniform(0.2, 3, len(X))
+    mean = X.years * np.exp(2 * X.a)
+    counts = pd.Series(random.poisson(mean), name="y")
+    model = DaskRegressor(client, preset="fast", loss="poisson", exposure="years")
+    model.fit(*in_parts(X, counts))
+    assert np.abs(model.predict(X) / mean - 1).mean() < 0.1
+    best = mean_poisson_deviance(counts, mean)
+    assert model.validation_scores_["deviance"] == pytest.approx(best, rel=0.05)
+
+    rare = counts > 12
+    model = DaskClassifier(client, preset="fast", metric="f1").fit(*in_parts(X, rare))
+    assert model.threshold_ != 0.5
+    assert model.validation_scores_["f1"] == pytest.approx(
+        f1_score(rare, model.predict(X)), abs=0.05
+    )
+
+
 def test_predictions_are_lazy_and_keep_the_index(client):
     X, y = table(300)
     X.index = pd.Index([f"row {i:03}" for i in range(300)], name="id")
@@ -275,6 +295,8 @@ def test_predictions_are_lazy_and_keep_the_index(client):
             model.predict_interval(parts), model.predict_interval(X), strict=True
         ):
             np.testing.assert_array_equal(computed(lazy), eager)
+        eager = model.predict_quantiles(X, [0.1, 0.7]).reshape(150, -1)
+        np.testing.assert_array_equal(computed(model.predict_quantiles(parts, [0.1, 0.7])), eager)
     model = DaskClassifier(client, preset="fast").fit(X, np.where(y[:150] > 7, "high", "low"))
     assert list(computed(model.predict(parts))) == list(model.predict(X))
     assert list(computed(model.predict_proba(parts)).columns) == ["high", "low"]

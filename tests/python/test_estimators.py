@@ -183,3 +183,24 @@ def test_tune_ranks_a_sweep_and_keeps_the_model_that_its_best_options_train(shop
     assert not hasattr(model.fit(*shop), "trials_")
     with pytest.raises(tabmlp.UsageError, match="list of values"):
         model.tune(*shop, sweep={"activation": "relu"})
+
+
+@pytest.mark.parametrize("labels", [[0, 1], [False, True], ["b", "A"], [10, 9]])
+def test_a_classifier_decides_by_its_threshold_and_scores_as_scikit_learn_does(labels, tmp_path):
+    random = np.random.default_rng(0)
+    x = random.normal(size=(400, 3))
+    y = np.array(labels)[(x[:, 0] + random.normal(size=400) > 1.5).astype(int)]
+    rare = labels[1]
+    model = tabmlp.Classifier(preset="fast", costs={rare: 9}, positive=rare).fit(x, y)
+    assert model.threshold_ == pytest.approx(0.1)
+    chances = model.predict_proba(x)[:, list(model.classes_).index(rare)]
+    called = model.predict(x)
+    assert list(called == rare) == list(chances >= 0.1)
+
+    scores = model.evaluate(x, y)
+    assert scores["f1"] == pytest.approx(metrics.f1_score(y, called, pos_label=rare))
+    assert scores["mcc"] == pytest.approx(metrics.matthews_corrcoef(y, called))
+    expected = metrics.average_precision_score(y == rare, chances)
+    assert scores["average_precision"] == pytest.approx(expected)
+    model.save(tmp_path / "model.tabmlp")
+    assert list(tabmlp.load(tmp_path / "model.tabmlp").predict(x)) == list(called)

@@ -28,9 +28,9 @@ def predict(model, frame, *flags):
     return pd.read_csv(io.StringIO(run("predict", model, model.parent / "new.csv", *flags).stdout))
 
 
-def export(model):
+def export(model, *flags):
     path = model.parent / "model.onnx"
-    run("export", model, "-o", path)
+    run("export", model, "-o", path, *flags)
     onnx.checker.check_model(path, full_check=True)
     return onnxruntime.InferenceSession(path)
 
@@ -103,10 +103,18 @@ def test_onnx_carries_generated_features_and_trends(tmp_path):
 
 @pytest.mark.parametrize("classes", [2, 3])
 @pytest.mark.parametrize(
-    "flags", ["--epochs 6", PLAIN + "--loss binary_cross_entropy", "--preset perceptron"]
+    "flags",
+    [
+        "--epochs 6",
+        PLAIN + "--loss binary_cross_entropy",
+        "--preset perceptron",
+        "--preset fast --threshold 0.03 --positive class_0",
+        "--preset fast --costs class_1=20",
+    ],
 )
 def test_onnx_classification_matches_predict(tmp_path, flags, classes):
-    model = train(tmp_path, with_classes(mixed_frame(700), classes), flags)
+    frame = with_classes(mixed_frame(700), classes)
+    model = train(tmp_path, frame.assign(y=frame.y.str.replace(" ", "_")), flags)
     session, frame = export(model), new_rows()
     inputs = {i.name: feed(frame[i.name]) for i in session.get_inputs()}
     labels, probabilities = session.run(["prediction", "probabilities"], inputs)
@@ -161,3 +169,29 @@ def test_a_column_with_an_empty_name_exports():
     renamed = session.get_modelmeta().custom_metadata_map["input for "]
     (outputs,) = session.run(None, {renamed: values, "_input": values[::-1] ** 2})
     np.testing.assert_allclose(outputs.ravel(), model.predict(table), rtol=1e-4)
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--epochs 3",
+        "--preset fast --metric rmsle --target y,noise",
+        "--preset fast --loss tweedie --exposure years",
+        "--preset fast --loss poisson --target count --ignore y",
+        PLAIN + "--loss pinball --quantile 0.99",
+    ],
+)
+def test_onnx_quantiles_and_intervals_match_predict(tmp_path, flags):
+    def frame_of(rows, seed):
+        frame, random = mixed_frame(rows, seed), np.random.default_rng(seed)
+        frame["y"] *= np.exp(random.normal(0, np.where(frame.lift == "yes", 0.5, 0.02)))
+        return frame.assign(years=random.uniform(0.5, 2, rows), count=random.poisson(frame.y) * 1.0)
+
+    model, new = train(tmp_path, frame_of(1200, 0), flags), frame_of(200, 1)
+    new.loc[0, "years"] = 0
+    levels = ["--interval", "0.8", "--quantiles", "0.3,0.99"]
+    session = export(model, *levels)
+    names = ["prediction" + end for end in ("", "_low", "_high", "_q0.3", "_q0.99")]
+    values = session.run(names, {i.name: feed(new[i.name]) for i in session.get_inputs()})
+    expected = predict(model, new, *levels)
+    np.testing.assert_allclose(np.stack(values, -1).reshape(200, -1), expected, 1e-3, 1e-4)

@@ -49,7 +49,7 @@ class RandomLearner {
 
     const Layout layout(network);
     learner.network = network;
-    learner.config = {.objective = {loss, 0.7F},
+    learner.config = {.objective = {loss, loss == Loss::tweedie ? 1.3F : 0.7F},
                       .beta1 = 0.9,
                       .beta2 = 0.95,
                       .batch_size = static_cast<int>(rows)};

@@ -60,6 +60,12 @@ inline double loss(const Objective& objective, const Vector& outputs, const Vect
         sum += error * (y > z ? objective.parameter : 1 - objective.parameter);
         break;
       case Loss::poisson: sum += std::exp(z) - y * z; break;
+      case Loss::gamma: sum += std::log(std::exp(z)) + y / std::exp(z); break;
+      case Loss::tweedie: {
+        const double p = objective.parameter;
+        sum += std::pow(std::exp(z), 2 - p) / (2 - p) - y * std::pow(std::exp(z), 1 - p) / (1 - p);
+        break;
+      }
       case Loss::binary_cross_entropy: sum += y * softplus(-z) + (1 - y) * softplus(z); break;
       case Loss::perceptron: sum += std::max(0.0, y == 1 ? -z : z); break;
       case Loss::mse: sum += error * error; break;

@@ -13,13 +13,14 @@ import numpy as np
 import pandas as pd
 from dask.delayed import delayed
 from distributed import Client, default_client
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 
 from tabmlp import _core
 from tabmlp._estimators import Classifier, Regressor
 from tabmlp._inputs import Data
 from tabmlp._monitor import Monitor
-from tabmlp._tabular import Job, Rows
+from tabmlp._tabular import Job, Rows, levels
 from tabmlp._tuning import Tunable, Tuned
 from tabmlp.dask._notices import TaskMonitor, WarningChannel, pass_on
 from tabmlp.dask._partitions import Partitions
@@ -85,13 +86,18 @@ class OnCluster(Tunable):
         _require_local(X)
         return super()._table(X, monitor, source)
 
-    def _predict(self, X: Data, interval: float | None = None) -> _core.Predictions:
+    def _predict(
+        self,
+        X: Data,
+        interval: float | None = None,
+        quantiles: ArrayLike = (),
+        monitor: Monitor | None = None,
+    ) -> _core.Predictions:
         channel: WarningChannel | None = getattr(self, "_channel", None)
         if channel is None:
-            return super()._predict(X, interval)
+            return super()._predict(X, interval, quantiles, monitor)
         monitor = TaskMonitor()
-        table = self._table(X, monitor)
-        predictions = self._fitted().predict(table, interval, self._threads(), monitor.listener())
+        predictions = super()._predict(X, interval, quantiles, monitor)
         for text in monitor.warnings:
             channel.send(text)
         return predictions
@@ -141,6 +147,18 @@ class DaskRegressor(OnCluster, Regressor):
         )
         low, high = list(both.columns[: len(targets)]), list(both.columns[len(targets) :])
         return (both[low], both[high]) if len(targets) > 1 else (both[low[0]], both[high[0]])
+
+    def predict_quantiles(self, X: Data, quantiles: ArrayLike) -> Any:
+        if not dask.is_dask_collection(X):
+            return super().predict_quantiles(X, quantiles)
+        names = [f"{name}_q{q}" for name in self._fitted().targets for q in levels(quantiles)]
+        return self._lazily(
+            X,
+            lambda model, part: Regressor.predict_quantiles(model, part, quantiles).reshape(
+                len(part), -1
+            ),
+            pd.DataFrame(columns=names, dtype=float),
+        )
 
     def _no_predictions(self) -> Any:
         frame = pd.DataFrame(columns=self._fitted().targets, dtype=float)

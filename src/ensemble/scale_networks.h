@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "ensemble/dataset.h"
+
+// Trains the networks that tell which rows have larger residuals; see distribution.h.
+namespace tabmlp {
+
+struct ScaleJob {
+  RowSpan rows;
+  // For each of the rows: the networks' own inputs, and each target's absolute residual over the
+  // usual one at its prediction, which is NaN if the target is missing.
+  std::vector<float> inputs;
+  std::vector<double> sizes;
+  std::optional<Clock::time_point> deadline;
+};
+
+struct ScaleNetworks {
+  std::vector<TrainedMlp> networks;  // There are none if they would not help on new rows.
+  double shrinkage = 1;
+  // [row][target]: the factor from a network that did not train on the row. Without networks, it
+  // is 1.
+  std::vector<double> factors;
+};
+
+ScaleNetworks fit_scale_networks(const ScaleJob& job, const Dataset& dataset, ThreadPool& pool,
+                                 const Context& context);
+
+}  // namespace tabmlp
