@@ -46,6 +46,8 @@ class Option:
         return about_classes or self.defaults["tuned"] == self.defaults["plain"] == "-"
 
     def annotation(self) -> str:
+        if self.name == "exposure":
+            return "str | int"
         if self.name == "positive":
             return "str | float"
         if self.name in ("class_weight", "costs"):

@@ -35,7 +35,7 @@ class Options:
         Columns to leave out.
     weight : str, optional
         A column of row weights.
-    exposure : str, optional
+    exposure : str | int, optional
         A column such as years insured. The prediction is this column times a learned rate. For
         tuned and plain presets.
     numeric : str | int | Sequence[str | int], optional
@@ -211,7 +211,7 @@ class Options:
     id: str | int | Sequence[str | int] | None = None
     ignore: str | int | Sequence[str | int] | None = None
     weight: str | None = None
-    exposure: str | None = None
+    exposure: str | int | None = None
     numeric: str | int | Sequence[str | int] | None = None
     categorical: str | int | Sequence[str | int] | None = None
     text: str | int | Sequence[str | int] | None = None

@@ -236,6 +236,11 @@ class Tabular(Options, BaseEstimator, ABC):
         """The options that are set. Positions become names of `columns`, or are dropped."""
         given = {k: plain(v) for k, v in self.get_params(deep=False).items() if v is not None}
         given = {name: value for name, value in given.items() if name not in self._not_options}
+        exposure = given.pop("exposure", None)
+        if not isinstance(exposure, str | int | None):
+            raise _core.UsageError("`exposure` is the name or the place of a column; add it to X")
+        if exposure is not None and (columns or isinstance(exposure, str)):
+            given["exposure"] = _name(exposure, columns)
         if "positive" in given:
             given["positive"] = str(given["positive"])
         if "random_state" in given:

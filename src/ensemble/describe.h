@@ -6,7 +6,8 @@
 
 namespace tabmlp {
 
-// A sentence on how a classifier chooses its labels, or nothing if the likeliest class wins.
+// Says how a classifier chooses its labels and what its mistakes cost, or nothing if the likeliest
+// class wins.
 std::string describe_decision(const Model& model);
 
 }  // namespace tabmlp

@@ -33,6 +33,8 @@ std::vector<double> factors_of(const Distribution& distribution, const TargetTra
     factor = std::exp(distribution.shrinkage *
                       std::clamp(factor, -kLargestLogFactor, kLargestLogFactor));
   }
+  for (std::size_t i = 0; !distribution.growths.empty() && i < factors.size(); ++i)
+    factors[i] *= distribution.growths[i % target.width()].at(predictions[i]);
   return factors;
 }
 
@@ -104,8 +106,14 @@ std::vector<double> Distribution::quantiles(const TargetTransform& target, const
   return std::move(result.values);
 }
 
+void fields(Archive& archive, Growth& growth) {
+  archive("power", growth.power);
+  archive("offset", growth.offset);
+}
+
 void archive_distribution(Archive& archive, Distribution& distribution, std::size_t targets) {
   archive("residuals", distribution.residuals);
+  archive("growths", distribution.growths);
   archive("bin_centres", distribution.centres);
   archive("scale_networks", distribution.networks);
   archive("scale_shrinkage", distribution.shrinkage);
@@ -123,7 +131,8 @@ void archive_distribution(Archive& archive, Distribution& distribution, std::siz
   }
   archive.require(sorted && distribution.residuals.size() % (targets * bins) == 0 &&
                       (limits == 0 || limits == targets) &&
-                      distribution.ceilings.size() == limits && distribution.whole.size() == limits,
+                      distribution.ceilings.size() == limits &&
+                      distribution.whole.size() == limits && distribution.growths.size() == limits,
                   "residuals");
 }
 

@@ -9,11 +9,12 @@
 // The conditional distribution of a regression's targets, from which quantiles and intervals come.
 // On the scale of estimates, a row's quantile is
 //
-//   prediction + factor(row) * residual quantile(prediction)
+//   prediction + growth(prediction) * factor(row) * residual quantile(prediction)
 //
-// The residual quantiles are tabulated for bins of the prediction, so both their spread and their
-// skew can change with it. Small networks give the factor, for what the row's cells say beyond
-// that. The factor is positive and the table is sorted, so quantiles never cross.
+// The growth is a power of the prediction. It takes few rows to learn, and holds beyond their
+// range. The residual quantiles are tabulated for bins of the prediction, so both their spread and
+// their skew can change with it further. Small networks give the factor, for what the row's cells
+// say beyond that. The factors are positive and the table is sorted, so quantiles never cross.
 namespace tabmlp {
 
 // The networks' outputs are logarithms of the factor, and their mean is kept within this size.
@@ -25,7 +26,18 @@ constexpr double position_input(double position, std::size_t bins) {
   return 3 * (position / static_cast<double>(bins) - 0.5);
 }
 
+// How the size of a target's residuals grows with its prediction, in the user's units.
+struct Growth {
+  double power = 0;
+  double offset = 1;  // Predictions below about this one have residuals of the same size.
+
+  [[nodiscard]] double at(double prediction) const {
+    return power == 0 ? 1 : std::pow(1 + std::max(prediction, 0.0) / offset, power);
+  }
+};
+
 struct Distribution {
+  std::vector<Growth> growths;  // One for each target. Version 1 has none.
   // [target][bin]: the middle prediction of each bin, ascending. Version 1 had one bin and no
   // centre.
   std::vector<double> centres;
@@ -64,6 +76,7 @@ inline double interpolate_bins(std::span<const double> values, double position) 
                    position - static_cast<double>(below));
 }
 
+void fields(Archive& archive, Growth& growth);
 void archive_distribution(Archive& archive, Distribution& distribution, std::size_t targets);
 
 }  // namespace tabmlp

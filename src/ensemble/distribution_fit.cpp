@@ -16,6 +16,7 @@ constexpr std::size_t kQuantiles = 201;
 // borrows its neighbours' residuals, each over its own spread, to make up the second number.
 constexpr std::size_t kRowsForSpread = 120;
 constexpr std::size_t kRowsForTails = 800;
+constexpr std::size_t kRowsForGrowth = 2000;
 constexpr double kMostWholeNumbers = 20;
 constexpr double kMostDisagreement = 0.6;
 
@@ -25,14 +26,15 @@ void add_limits(Distribution& distribution, const Dataset& dataset, std::size_t 
   for (const std::uint32_t row : dataset.plan.training) {
     if (const double y = dataset.labels.actual[row][target]; !std::isnan(y)) values.push_back(y);
   }
-  if (values.empty()) values = {kNoValue};
+  if (values.empty()) values = {0};  // Only held-out rows have this target.
   const auto [low, high] = std::ranges::minmax(values);
   // An exposure beyond those of training would take a target past any limit but zero.
   const auto is_limit = [&](double end) {
     const auto count = static_cast<std::size_t>(std::ranges::count(values, end));
     return dataset.labels.exposure.empty() && count >= std::max<std::size_t>(5, values.size() / 50);
   };
-  distribution.floors.push_back(is_limit(low) ? low : low >= 0 ? 0 : -HUGE_VAL);
+  const double natural_floor = low >= 0 ? 0 : -HUGE_VAL;
+  distribution.floors.push_back(is_limit(low) ? low : natural_floor);
   distribution.ceilings.push_back(is_limit(high) ? high : HUGE_VAL);
   const bool whole = std::ranges::all_of(values, [](double y) { return y == std::floor(y); });
   distribution.whole.push_back(whole && high - low <= kMostWholeNumbers ? 1 : 0);
@@ -73,17 +75,45 @@ double mean_size(std::span<const Residual> residuals) {
   return sum / static_cast<double>(residuals.size());
 }
 
+// Tries a few powers and offsets, and takes the pair under which the sizes of the residuals are
+// likeliest. A power of 0 has a small lead, so that even noise stays even.
+Growth fit_growth(std::span<const Residual> all, std::span<const double> predicted) {
+  std::vector<double> predictions;
+  std::vector<double> sizes;
+  for (const std::uint32_t place : sample_rows(all_rows(all.size()), kRowsForGrowth)) {
+    predictions.push_back(std::max(0.0, predicted[all[place].at]));
+    sizes.push_back(std::abs(all[place].value));
+  }
+  const double mean = spread_of(predictions).mean;
+  std::vector<double> logs(sizes.size());
+  Growth best;
+  double least = scale_loss(0, logs, sizes) - 2 / static_cast<double>(sizes.size());
+  for (const double offset : {0.5 * mean, 0.1 * mean, 0.01 * mean}) {
+    std::ranges::transform(predictions, logs.begin(),
+                           [&](double x) { return std::log(1 + x / offset); });
+    for (const double power : {0.5, 0.75, 1.0}) {
+      const double loss = scale_loss(power, logs, sizes);
+      if (!(loss < least)) continue;
+      least = loss;
+      best = {power, offset};
+    }
+  }
+  return best;
+}
+
 // A target at a limit is within any bound that reaches the limit, however far the bound would have
-// gone on. So those rows all take the most extreme of their residuals. Where more than 5% of the
-// rows are zero, the 5% quantile is then zero too, and not merely near it.
+// gone on. So those rows all go well past the most extreme of their residuals. Where more than 5%
+// of the rows are zero, the 5% quantile is then zero too, and not merely near it.
 std::vector<double> censored_values(std::span<const Residual> residuals, const Labels& labels,
                                     double floor, double ceiling) {
   const auto actual = [&](const Residual& residual) { return labels.actual.values[residual.at]; };
   double least = HUGE_VAL;
   double greatest = -HUGE_VAL;
   for (const Residual& residual : residuals) {
-    if (actual(residual) == floor) least = std::min(least, residual.value);
-    if (actual(residual) == ceiling) greatest = std::max(greatest, residual.value);
+    if (actual(residual) == floor)
+      least = std::min(least, residual.value - std::abs(residual.value) / 2);
+    if (actual(residual) == ceiling)
+      greatest = std::max(greatest, residual.value + std::abs(residual.value) / 2);
   }
   std::vector<double> values;
   for (const Residual& each : residuals)
@@ -129,10 +159,17 @@ Distribution fit_distribution(const Dataset& dataset, const TargetTransform& tar
   std::vector<double> narrowing;  // [target]
   for (std::size_t j = 0; j < targets; ++j) {
     add_limits(distribution, dataset, j);
-    const double usual = mean_size(residuals[j]) + 1e-100;
+
     // A fold's squared error is the average's, plus its squared distance from the average.
-    const double ratio = std::min(disagreement[j] / usual, kMostDisagreement);
+    const double ratio =
+        std::min(disagreement[j] / (mean_size(residuals[j]) + 1e-100), kMostDisagreement);
     narrowing.push_back(std::sqrt(1 - ratio * ratio));
+    // Only an amount has a zero to grow from, and on a log scale its residuals have grown already.
+    const bool is_amount = distribution.floors[j] >= 0 && !target.logarithm;
+    const Growth growth = is_amount ? fit_growth(residuals[j], predicted) : Growth();
+    distribution.growths.push_back(growth);
+    for (Residual& residual : residuals[j]) residual.value /= growth.at(predicted[residual.at]);
+    const double usual = mean_size(residuals[j]) + 1e-100;
     for (std::size_t bin = 0; bin < bins; ++bin) {
       const auto own = window(residuals[j], bin, bins);
       distribution.centres.push_back(own[own.size() / 2].prediction);

@@ -31,6 +31,7 @@ void from_version_1(nlohmann::json& document) {
   document["trend_targets"] = 0;
   document["scale_networks"] = nlohmann::json::array();
   document["scale_shrinkage"] = 1;
+  document["growths"] = nlohmann::json::array();
   document["averages_outputs"] = true;
   document["calibration"] = {{"exponent", 1}};
   document["profiles"] = nlohmann::json::array();

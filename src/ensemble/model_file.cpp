@@ -103,8 +103,13 @@ void fields(Archive& archive, ModelParts& parts) {
   archive.require(
       parts.encoder.trend_targets == 0 || parts.encoder.trend_targets == std::ssize(target.scales),
       "trends");
+  const std::size_t classes = target.class_keys.size();
+  archive.require(parts.options.costs.empty() || !parts.validation ||
+                      (parts.validation->scores.classes.size() == classes &&
+                       parts.validation->constant.classes.size() == classes),
+                  "validation");
   const std::size_t factors = parts.calibration.factors.size();
-  archive.require(factors == 0 || factors == target.class_keys.size(), "calibration");
+  archive.require(factors == 0 || factors == classes, "calibration");
   const std::size_t features = parts.schema.with_role(Role::feature).size();
   if (parts.profiles.empty()) parts.profiles = approximate_profiles(parts.encoder, parts.schema);
   archive.require(parts.profiles.size() == features, "profiles");

@@ -94,9 +94,10 @@ void Predictor::add_quantiles(Predictions& predictions, const Inputs& inputs,
     const double* own = &all[i * levels_.size()];
     predictions.quantiles.insert(predictions.quantiles.end(), own, own + asked);
     if (!options_.interval) continue;
-    const double within = widens_intervals(parts.target) ? predictions.values[i] : own[asked];
-    predictions.low.push_back(std::min(own[asked], within));
-    predictions.high.push_back(std::max(own[asked + 1], within));
+    const bool widens = widens_intervals(parts.target);
+    const double value = predictions.values[i];
+    predictions.low.push_back(widens ? std::min(own[asked], value) : own[asked]);
+    predictions.high.push_back(widens ? std::max(own[asked + 1], value) : own[asked + 1]);
   }
 }
 

@@ -22,7 +22,8 @@ Options complete_options(Options options, Task task) {
   if (options.metric && task_of(from_name<Metric>(*options.metric)) != task)
     fail<UsageError>("--metric {} does not apply to {}", *options.metric, *options.task);
   if (traits.task != task && options.loss)
-    fail<UsageError>("--loss {} does not apply to {}", *options.loss, *options.task);
+    fail<UsageError>("--loss {} does not apply to {}{}", *options.loss, *options.task,
+                     options.metric ? ", which --metric " + *options.metric + " is for" : "");
   if (traits.task != task)
     fail<UsageError>("the perceptron only classifies; for regression use --preset plain");
   if (options.metric == "deviance" && !traits.reports_deviance)

@@ -35,6 +35,7 @@ Preset tuned_preset(const Options& options) {
                          .repeats = options.preset == "fast" ? 1 : 5,
                          .refits = 3},
           .calibrate = loss == Loss::cross_entropy,
+          .quick = options.preset == "fast",
           .matches_totals = log_link,
           .metric = traits.reports_deviance ? Metric::deviance
                     : robust                ? Metric::mae

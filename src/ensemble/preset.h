@@ -16,7 +16,8 @@ struct Preset {
   EncoderConfig encoding{};
   TargetConfig target{};
   ValidationConfig validation{};
-  bool calibrate = false;        // Probabilities are calibrated out of fold, and smoothed.
+  bool calibrate = false;  // Probabilities are calibrated out of fold, and smoothed.
+  bool quick = false;      // Its members are so cheap that work beside them must be cut down too.
   bool matches_totals = false;   // Predictions are scaled to add up to the training targets.
   Metric metric = Metric::rmse;  // The default.
   // Lists the configurations to fit on this encoder's inputs, the most useful first.

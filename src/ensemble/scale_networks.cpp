@@ -59,26 +59,12 @@ void prepare(MlpRun& run, const TunedMlpConfig& config, const Dataset& dataset) 
   initialise(run, config, dataset);
 }
 
-// The mean gamma loss of the sizes under log-factors times `shrinkage`, at the best common scale.
-double loss_at(double shrinkage, std::span<const double> logs, std::span<const double> sizes) {
-  double ratios = 0;
-  double sum = 0;
-  double count = 0;
-  for (std::size_t i = 0; i < sizes.size(); ++i) {
-    if (std::isnan(sizes[i])) continue;
-    ratios += sizes[i] * std::exp(-shrinkage * logs[i]);
-    sum += shrinkage * logs[i];
-    ++count;
-  }
-  return std::log(ratios / count) + sum / count;
-}
-
 // Returns 0 unless the networks gain more than they could by luck.
 double choose_shrinkage(std::span<const double> logs, std::span<const double> sizes) {
   double best = 0;
-  double least = loss_at(0, logs, sizes) - 0.002 - 2 / static_cast<double>(sizes.size());
+  double least = scale_loss(0, logs, sizes) - 0.002 - 2 / static_cast<double>(sizes.size());
   for (const double shrinkage : {1.0, 0.7, 0.4}) {
-    const double loss = loss_at(shrinkage, logs, sizes);
+    const double loss = scale_loss(shrinkage, logs, sizes);
     if (!(loss < least)) continue;
     least = loss;
     best = shrinkage;
@@ -88,10 +74,23 @@ double choose_shrinkage(std::span<const double> logs, std::span<const double> si
 
 }  // namespace
 
+double scale_loss(double power, std::span<const double> logs, std::span<const double> sizes) {
+  double ratios = 0;
+  double sum = 0;
+  double count = 0;
+  for (std::size_t i = 0; i < sizes.size(); ++i) {
+    if (std::isnan(sizes[i])) continue;
+    ratios += sizes[i] * std::exp(-power * logs[i]);
+    sum += power * logs[i];
+    ++count;
+  }
+  return std::log(ratios / count) + sum / count;
+}
+
 ScaleNetworks fit_scale_networks(const ScaleJob& job, const Dataset& dataset, ThreadPool& pool,
                                  const Context& context) {
   ScaleNetworks result{.networks = {}, .factors = std::vector<double>(job.sizes.size(), 1)};
-  const Effort& effort = dataset.options.preset == "fast" ? kQuick : kThorough;
+  const Effort& effort = dataset.preset.quick ? kQuick : kThorough;
   const std::vector<Rows> folds = deal(job.rows, dataset.plan.splitter, effort.folds);
   const auto is_small = [&](const Rows& fold) {
     return 2 * fold.size() * folds.size() < job.rows.size();

@@ -8,6 +8,10 @@
 // Trains the networks that tell which rows have larger residuals; see distribution.h.
 namespace tabmlp {
 
+// How badly the factors exp(power * log) explain the sizes of residuals: their mean gamma loss at
+// the best common scale. Sizes that are NaN do not count.
+double scale_loss(double power, std::span<const double> logs, std::span<const double> sizes);
+
 struct ScaleJob {
   RowSpan rows;
   // For each of the rows: the networks' own inputs, and each target's absolute residual over the

@@ -18,8 +18,8 @@ constexpr double kNoGain = 0.99;
 constexpr double kFitsItsRows = 0.85;
 constexpr double kTiedAccuracy = 0.1;
 constexpr std::size_t kFewestRowsToJudge = 30;
-constexpr double kRowsOfGain =
-    20;  // A gain is real if it is as large as the error of so many rows.
+// A gain is real if it is as large as the error of this many rows.
+constexpr double kRowsOfGain = 20;
 
 // The model's error over a constant's.
 double relative_error(const std::string& name, const Scores& scores, const Scores& constant) {
@@ -34,6 +34,12 @@ std::string judging_metric(const Model& model, const Scores& scores, const Score
   const bool tied = model.metric() == "accuracy" &&
                     std::abs(relative_error("accuracy", scores, constant) - 1) < kTiedAccuracy;
   const auto metric = from_name<Metric>(model.metric());
+  // The constant for mae is the median. Of a skewed target, it beats a good model of the mean.
+  if (metric == Metric::mae && model.parts().target.objective.loss != Loss::mae) {
+    std::string other = std::isnan(scores["deviance"]) ? "rmse" : "deviance";
+    if (relative_error(other, scores, constant) < relative_error("mae", scores, constant))
+      return other;
+  }
   const bool by_cut_off = scores_labels(metric) && (metric != Metric::accuracy ||
                                                     !model.parts().target.decision.is_likeliest());
   // The average precision of a rare class is near a constant's even when the ranking is good.
@@ -78,6 +84,22 @@ std::optional<std::string> no_gain_warning(const TrainedModel& model,
          ", even on its training rows; try another --lr, more --epochs or --preset default";
 }
 
+// The second class in sorted order is seldom the one of interest if it is the usual one, as "ok" is
+// beside "fraud".
+std::optional<std::string> positive_warning(const TrainedModel& model) {
+  const Options& options = model.options();
+  const std::vector<ClassScores>& classes = model.training.classes;
+  const bool matters =
+      options.metric == "f1" || options.metric == "average_precision" || options.threshold;
+  if (!matters || options.positive || classes.size() != 2 ||
+      classes[1].support < 2 * classes[0].support)
+    return std::nullopt;
+  return fmt::format(
+      "{} is about {}, the second class in sorted order and the commoner one; name the class that "
+      "you mean in --positive",
+      options.threshold ? "the threshold" : model.metric(), quote(classes[1].label));
+}
+
 }  // namespace
 
 std::vector<std::string> training_warnings(const TrainedModel& model,
@@ -94,6 +116,7 @@ std::vector<std::string> training_warnings(const TrainedModel& model,
         model.is_classifier() ? " holds" : " and the intervals hold", quote(column),
         number_text(score)));
   }
+  if (auto warning = positive_warning(model)) warnings.push_back(std::move(*warning));
   if (auto warning = no_gain_warning(model, training_constant))
     warnings.push_back(std::move(*warning));
   const double wrong = 1 - model.training["accuracy"];

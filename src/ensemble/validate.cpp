@@ -12,8 +12,8 @@ namespace {
 // The rows of one fold or of the hold-out.
 struct Scored {
   const Predicted& predicted;
-  Decision
-      decision;   // It was not tuned on these rows, unless they are a plain network's only split.
+  // It was not tuned on these rows, unless they are a plain network's only split.
+  Decision decision;
   RowSpan known;  // The rows that a constant prediction may learn from.
 };
 

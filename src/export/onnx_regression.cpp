@@ -81,6 +81,15 @@ Tensor factors(Graph& g, const Distribution& distribution, const EncodedInputs& 
   return g("Exp", {g("Mul", {mean, g.scalar(distribution.shrinkage)})});
 }
 
+// Mirrors Growth::at.
+Tensor growth(Graph& g, const std::vector<Growth>& growths, const Tensor& predictions) {
+  if (growths.empty()) return g.scalar(1.0);
+  const Tensor ratio = g("Div", {g("Max", {predictions, g.scalar(0.0)}),
+                                 g.constant(each_field(growths, &Growth::offset))});
+  return g("Pow",
+           {g("Add", {ratio, g.scalar(1.0)}), g.constant(each_field(growths, &Growth::power))});
+}
+
 Tensor within_limits(Graph& g, const Distribution& distribution, const EncodedInputs& inputs,
                      const Tensor& predictions, Tensor values) {
   if (distribution.floors.empty()) return values;
@@ -112,7 +121,9 @@ std::vector<Tensor> quantiles(Graph& g, const Distribution& distribution,
                               const Tensor& predictions, std::span<const double> levels) {
   const Tensor estimates = scaled(g, target, predictions);
   BinInterpolator interpolate(g, distribution, target.width(), estimates);
-  const Tensor factor = factors(g, distribution, inputs, estimates, interpolate, target.width());
+  const Tensor factor =
+      g("Mul", {factors(g, distribution, inputs, estimates, interpolate, target.width()),
+                growth(g, distribution.growths, predictions)});
   std::vector<Tensor> all;
   for (const double level : levels) {
     const Tensor residual =

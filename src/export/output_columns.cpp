@@ -74,8 +74,10 @@ class SampleColumns {
       return targets_.size() == 1 ? OutputColumn{name, Kind::value} : of_several(column);
     const bool of_class = !target_named(column) && class_named(name);
     const auto k = of_class ? class_named(name) : target_.decision.positive_of(target_.width());
+    const bool by_name =
+        of_class || (k && !target_named(column) && ascii_lower(name).starts_with("prob"));
     const bool implied =
-        (by_metric && k) || (of_class && !holds_words(column)) || holds_fractions(column);
+        (by_metric && k) || (by_name && !holds_words(column)) || holds_probabilities(column);
     if (!proba.value_or(implied)) return {name, Kind::label};
     if (k) return {name, Kind::probability, *k};
     fail<UsageError>(
@@ -105,12 +107,22 @@ class SampleColumns {
     return column.rows() > 0 && column.cells()[0].is_word() && !column.text(0).empty();
   }
 
-  // Classes may themselves be fractions, as half stars are.
-  [[nodiscard]] bool holds_fractions(const Column& column) const {
+  // A number stands for a probability if it is written with decimals, as 0.5 and 0.0 are, or if two
+  // classes are words. It does not if a class is spelled like that, as half stars are.
+  [[nodiscard]] bool holds_probabilities(const Column& column) const {
+    const std::vector<std::string>& labels = target_.class_labels;
     const std::vector<double> numbers = read_silently(sample_, {}, {.name = column.name()}).numbers;
-    const auto fraction = std::ranges::find_if(numbers, [](double x) { return x > std::floor(x); });
-    return fraction != numbers.end() &&
-           !find_class(column.text(fraction - numbers.begin()), target_, schema_);
+    const bool words = labels.size() == 2 && std::ranges::none_of(labels, [](auto& label) {
+                         return plain_number(label).style == 0;
+                       });
+    for (std::size_t row = 0; row < numbers.size(); ++row) {
+      const std::string text = column.text(row);
+      if (std::isnan(numbers[row]) || std::ranges::count(labels, text) > 0) continue;
+      if (text.find_first_of(".,") != std::string::npos || numbers[row] != std::floor(numbers[row]))
+        return true;
+      if (words && !find_class(text, target_, schema_)) return true;
+    }
+    return false;
   }
 
   const Schema& schema_;
@@ -132,11 +144,27 @@ Columns columns_of_sample(const Schema& schema, const TargetTransform& target, c
   if (given.size() < 2)
     fail<UsageError>("{} needs an id column, and then one or more for predictions",
                      sample.source());
-  Columns columns = {copy_of(given[0].name(), input, "is the first of the sample submission")};
+  Columns columns = {
+      copy_of(given[0].name(), input,
+              "is the first of the sample submission; give its id column that name, or add one")};
   const SampleColumns reader(schema, target, sample);
   for (const Column& column : std::span(given).subspan(1))
     columns.push_back(given.size() == 2 ? reader.only(column, options.proba, by_metric)
                                         : reader.of_several(column));
+  const auto probabilities =
+      static_cast<std::size_t>(std::ranges::count(columns, Kind::probability, &OutputColumn::kind));
+  if (given.size() == 2 && target.is_classes()) {
+    const auto& [name, kind, index, source] = columns[1];
+    context.notice(kind == Kind::label
+                       ? fmt::format("the column {} gets labels (--proba overrides)", quote(name))
+                       : fmt::format("the column {} gets the probability of {}", quote(name),
+                                     quote(target.class_labels[index])));
+  } else if (probabilities > 1 && probabilities < target.width()) {
+    context.warn(
+        fmt::format("{} has columns for only {} of the {} classes, so its probabilities will not "
+                    "add up to 1; check that it is for this table",
+                    sample.source(), probabilities, target.width()));
+  }
   return columns;
 }
 

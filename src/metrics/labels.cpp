@@ -93,10 +93,14 @@ void check_exposure(const Table& table, const Schema& schema, const std::vector<
   check_not_negative(table, schema.column(schema.exposure.value()), values, "an exposure");
 }
 
-std::vector<double> read_exposure(const Table& table, const Schema& schema) {
+std::vector<double> read_exposure(const Table& table, const Schema& schema,
+                                  std::span<const Values> targets) {
   if (!schema.exposure) return {};
   std::vector<double> values =
       read_silently(table, schema, schema.column(*schema.exposure)).numbers;
+  for (std::size_t row = 0; !targets.empty() && row < values.size(); ++row) {
+    if (!has_target(targets, row)) values[row] = 0;
+  }
   check_exposure(table, schema, values);
   return values;
 }
@@ -106,8 +110,8 @@ TargetColumns read_targets(const Table& table, const Schema& schema, int threads
   TargetColumns target_columns{
       read_values(table, schema, schema.with_role(Role::target), threads, context),
       read_weights(table, schema, context),
-      {},
-      read_exposure(table, schema)};
+      {}};
+  target_columns.exposure = read_exposure(table, schema, target_columns.targets);
   const auto& [targets, weights, rows, exposure] = target_columns;
   std::size_t unlabelled = 0;
   for (std::uint32_t row = 0; row < table.rows(); ++row) {

@@ -75,8 +75,10 @@ bool has_target(std::span<const Values> targets, std::size_t row);
 
 // Throws unless the values of the schema's exposure column are 0 or more in every row.
 void check_exposure(const Table& table, const Schema& schema, const std::vector<double>& values);
-// Reads and checks that column. The result is empty if the schema has none.
-std::vector<double> read_exposure(const Table& table, const Schema& schema);
+// Reads and checks that column. The result is empty if the schema has none. Given `targets`, a row
+// that has none of them needs no exposure either.
+std::vector<double> read_exposure(const Table& table, const Schema& schema,
+                                  std::span<const Values> targets = {});
 
 // Rows without a target get a notice, except in training, whose own checks warn of them. It is an
 // error if no row counts, unless the table is only a part of a larger one.

@@ -58,11 +58,9 @@ Decision given_decision(const Options& options, const TargetTransform& target,
   const std::vector<double> costs =
       numbers_by_class(options.costs, "--costs", "items such as yes=10,no=1", target, schema);
   if (std::ranges::max(costs) == 0) fail<UsageError>("--costs needs a cost above zero");
-  if (positive && costs.size() == 2) {
+  decision.costs = costs;
+  if (positive && costs.size() == 2)
     decision.threshold = costs[1 - *positive] / (costs[0] + costs[1]);
-  } else {
-    decision.costs = costs;
-  }
   return decision;
 }
 

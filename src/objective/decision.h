@@ -15,7 +15,7 @@ struct Decision {
   // The positive class is chosen from this probability on, and below it the likeliest of the rest.
   std::optional<double> threshold{};
   // What it costs to misclassify a row of each class, or nothing. The expected cost is least for
-  // the class with the greatest cost times probability. For two classes, that is a threshold.
+  // the class with the greatest cost times probability. For two classes, `threshold` says the same.
   std::vector<double> costs{};
 
   [[nodiscard]] bool is_likeliest() const { return !threshold && costs.empty(); }

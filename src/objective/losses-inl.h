@@ -23,18 +23,19 @@ TABMLP_FORMULA WithDerivative<T> output_loss(const Objective& objective, T z, T 
       return {fma(mean, z - capped, mean) - y * z, mean - y};
     }
     case Loss::gamma: {
-      // These two go on as straight lines at both ends, for the same reason.
+      // This goes on as a straight line at both ends, for the same reason.
       const T capped = min(max(z, -20.F), 20.F);
       const T ratio = y * exp(-capped);
       return {fma(1.F - ratio, z - capped, capped + ratio), 1.F - ratio};
     }
     case Loss::tweedie: {
       const float power = objective.parameter;
-      const T capped = min(max(z, -20.F), 20.F);
+      const T capped = min(max(z, kLeastTweedieOutput), 20.F);
       const T rising = exp(capped * (2 - power));
       const T falling = y * exp(capped * (1 - power));
-      return {fma(rising - falling, z - capped, rising / (2 - power) + falling / (power - 1)),
-              rising - falling};
+      const T derivative = select(z < capped, min(rising - falling, 0.F), rising - falling);
+      return {fma(derivative, z - capped, rising / (2 - power) + falling / (power - 1)),
+              derivative};
     }
     case Loss::binary_cross_entropy: {
       const WithDerivative<T> soft = softplus(z);

@@ -76,6 +76,10 @@ constexpr LossTraits traits_of(Loss loss) {
   return {};
 }
 
+// Zeros would push a Tweedie output down without end, and one wrong row there would then outweigh
+// all others. So nothing pushes it below this, which is about a thousandth of the mean target.
+inline constexpr float kLeastTweedieOutput = -7;
+
 struct Objective {
   Loss loss = Loss::mse;
   float parameter = 1;  // Some losses take one number, such as Huber's delta.

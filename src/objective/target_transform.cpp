@@ -154,9 +154,10 @@ void TargetTransform::fit_scales(const Matrix<double>& actual, std::span<const d
       values.push_back(logarithm ? std::log1p(y) : y);
       if (!exposure.empty()) weights.push_back(exposure[row]);
     }
-    scales[target] = fit_scale(values, weights, scaling);
-    scales[target].never_negative =
-        clip && std::ranges::none_of(values, [](double y) { return y < 0; });
+    TargetScale& scale = scales[target] = fit_scale(values, weights, scaling);
+    if (objective.loss == Loss::tweedie)
+      scale.low = std::clamp<double>(std::exp(kLeastTweedieOutput), scale.low, scale.high);
+    scale.never_negative = clip && std::ranges::none_of(values, [](double y) { return y < 0; });
   }
 }
 

@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "base/display.h"
+#include "ensemble/describe.h"
 #include "support/tables.h"
 
 namespace tabmlp {
@@ -116,6 +118,26 @@ TEST(Decisions, BalancedAccuracyFavoursTheRareOnesOfManyClasses) {
         ->scores["balanced_accuracy"];
   };
   EXPECT_GT(score("balanced_accuracy"), score("accuracy") + 0.05);
+}
+
+TEST(Decisions, ADefaultPositiveClassThatIsTheUsualOneGetsAWarning) {
+  const Table table = payments(400, 1);
+  EXPECT_THAT(train(table, recipe("preset = 'fast'; metric = 'f1'")).warnings(),
+              testing::ElementsAre(HasSubstr("f1 is about 'legal'")));
+  EXPECT_THAT(train(table, recipe("preset = 'fast'; metric = 'f1'; positive = 'legal'")).warnings(),
+              testing::IsEmpty());
+}
+
+TEST(Decisions, TheSummaryGivesTheMeanCostOfMistakes) {
+  const Table table = payments(400, 1);
+  const TrainedModel model = train(table, recipe("preset = 'fast'; costs = ['fraud=10']"));
+  double cost = 0;
+  for (std::size_t row = 0; row < 400; ++row) {
+    const std::string actual = table.find("y")->text(row);
+    if (actual != model.classes()[model.out_of_fold.labels[row]])
+      cost += actual == "fraud" ? 10 : 1;
+  }
+  EXPECT_THAT(describe_decision(model), HasSubstr("cost " + number_text(cost / 400) + " a row"));
 }
 
 TEST(Decisions, RulesThatMakeNoSenseAreRefused) {

@@ -56,6 +56,18 @@ TEST(Calibration, IntervalsCoverEachKindOfRow) {
   }
 }
 
+// The mean spans a factor of 150, and the noise is in proportion to it.
+TEST(Calibration, IntervalsOfASmallTableGrowWithThePrediction) {
+  const auto draw = [](double a, double /*b*/, Random& random) {
+    return std::exp(5 * a) * (1 + 0.2 * random.normal());
+  };
+  const Table fresh = drawn_table(5000, 2, draw);
+  const Predictions predictions =
+      train(drawn_table(200, 1, draw), recipe("preset = 'fast'; loss = 'gamma'"))
+          .predict(fresh, {.interval = 0.9});
+  EXPECT_THAT(coverage_by("a", fresh, predictions), Each(testing::DoubleNear(0.9, 0.07)));
+}
+
 // An amount is zero in 70% of rows, and otherwise exponential with the mean 100 + 400 a.
 TEST(Calibration, QuantilesOfAnAmountThatIsMostlyZero) {
   const auto draw = [](double a, double /*b*/, Random& random) {

@@ -71,6 +71,27 @@ TEST(Accuracy, GammaLearnsAMeanThatSpansOrdersOfMagnitude) {
   EXPECT_LT(error_of(train(table, recipe("preset = 'fast'; loss = 'gamma'")), table, mean), 0.1);
 }
 
+TEST(Accuracy, TweedieStaysStableWhereZerosArePredictable) {
+  const Table features({noise_column("x", 4000, 1), noise_column("z", 4000, 2)});
+  const Table table = with_column(features, column_of("y", 4000, [&](int row) {
+                                    return std::clamp(std::round(5 * number_at(features, "x", row) *
+                                                                 number_at(features, "z", row)),
+                                                      0.0, 10.0);
+                                  }));
+  for (const int seed : {0, 1, 2}) {
+    const Model model = train(
+        table, recipe(fmt::format(
+                   "preset = 'fast'; loss = 'tweedie'; tweedie_power = 1.8; seed = {}", seed)));
+    EXPECT_GT(model.validation()->scores["r2"], 0.9);
+    EXPECT_LT(model.validation()->scores["deviance"], model.validation()->constant["deviance"] / 2);
+  }
+}
+
+TEST(Objectives, AModelOfTheMeanIsNotBlamedForLosingToTheMedian) {
+  EXPECT_THAT(train(policies(2000, true), recipe("preset = 'fast'; loss = 'huber'")).warnings(),
+              testing::Not(testing::Contains(HasSubstr("constant"))));
+}
+
 TEST(Accuracy, HuberAndMaeAreNotSwayedByWildTargets) {
   Random random(3);
   const Table features({noise_column("x", 2000, 1), noise_column("z", 2000, 2)});
@@ -144,6 +165,7 @@ TEST(Objectives, ATargetThatTheLossCannotTakeIsRefusedByItsRow) {
   const TrainedModel model =
       train(table(0, 0), recipe("preset = 'fast'; exposure = 'years'; loss = 'poisson'"));
   EXPECT_EQ(model.rows, 19);
+  EXPECT_EQ(train(table(kNoValue, kNoValue), model.options()).rows, 19);
   EXPECT_THAT([&] { (void)model.predict(table(0, kNoValue)); },
               ThrowsMessage<Error>(HasSubstr("row 7")));
   Warnings warnings;

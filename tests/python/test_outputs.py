@@ -30,10 +30,11 @@ def predicted(folder, *flags, sample=None, status=0):
     ("sample", "flags", "sources"),
     [
         ("Id,Survived\n1,class 0\n", [], ["y"]),
-        ("Id,target\n1,0\n2,1\n", [], ["y"]),
+        ("Id,target\n1,0\n2,1\n", [], ["y_class 1"]),
+        ("Id,probability\n", [], ["y_class 1"]),
         ("Id;probability\n1;0,5\n", [], ["y_class 1"]),
         ("Id,target\n1,0\n2,0.25\n", [], ["y_class 1"]),
-        ("Id,target\n1,0\n", ["--proba"], ["y_class 1"]),
+        ("Id,target\n1,class 0\n", ["--proba"], ["y_class 1"]),
         ("Id,target\n1,0.5\n", ["--no-proba"], ["y"]),
         ("Id,class 0\n1,0\n", [], ["y_class 0"]),
         ("Id,Class 1,y,p_class 0\n", [], ["y_class 1", "y", "y_class 0"]),
@@ -44,6 +45,13 @@ def test_a_sample_submission_chooses_a_classifiers_columns(tmp_path, sample, fla
     written = predicted(tmp_path, *flags, sample=sample)
     assert list(written) == sample.splitlines()[0].replace(";", ",").split(",")
     assert (written.to_numpy() == predicted(tmp_path, "--proba")[["Id", *sources]].to_numpy()).all()
+
+
+@pytest.mark.parametrize(("cell", "source"), [("0", "y"), ("0.0", "y_1"), ("0.5", "y_1")])
+def test_decimals_tell_probabilities_from_numbered_classes(tmp_path, cell, source):
+    trained(tmp_path, mixed_frame(90).assign(y=np.arange(90) % 2))
+    written = predicted(tmp_path, sample=f"Id,target\n1,{cell}\n")
+    assert (written.target == predicted(tmp_path, "--proba")[source]).all()
 
 
 def test_numbered_classes_may_be_a_samples_names(tmp_path):
@@ -57,7 +65,7 @@ def test_numbered_classes_may_be_a_samples_names(tmp_path):
 
 def test_train_writes_a_submission_and_checks_its_sample_first(tmp_path):
     sample, output = tmp_path / "sample.csv", tmp_path / "out.csv"
-    sample.write_text("Id,target\n1,0\n")
+    sample.write_text("Id,target\n1,class 0\n")
     flags = [
         "--test",
         tmp_path / "rows.csv",
