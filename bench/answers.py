@@ -120,9 +120,11 @@ def print_cut_offs(tables: list[Table], preset: str) -> None:
             metric="f1",
             positive=rare,
         ).fit(table.train)
-        trees = catboost.CatBoostClassifier(verbose=False, allow_writing_files=False)
+        trees = catboost.CatBoostClassifier(
+            cat_features=tuple(categories), verbose=False, allow_writing_files=False
+        )
         peer = TunedThresholdClassifierCV(trees, scoring="f1", random_state=0)
-        peer.fit(train, (y_train == rare).astype(int), cat_features=categories)
+        peer.fit(train, (y_train == rare).astype(int))
         scores.append(
             (
                 model.evaluate(table.test)["f1"],

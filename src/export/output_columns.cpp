@@ -86,7 +86,6 @@ class SampleColumns {
         sample_.source(), target_.width());
   }
 
- private:
   [[nodiscard]] std::optional<std::size_t> target_named(const Column& column) const {
     for (std::size_t j = 0; j < targets_.size(); ++j) {
       if (sample_.find(targets_[j]->name) == &column) return j;
@@ -94,6 +93,7 @@ class SampleColumns {
     return std::nullopt;
   }
 
+ private:
   // The name is a class, or ends in one, as Status_CL does.
   [[nodiscard]] std::optional<std::size_t> class_named(std::string_view name) const {
     for (std::size_t start = 0; target_.is_classes() && start < name.size();) {
@@ -107,19 +107,20 @@ class SampleColumns {
     return column.rows() > 0 && column.cells()[0].is_word() && !column.text(0).empty();
   }
 
-  // A number stands for a probability if it is written with decimals, as 0.5 and 0.0 are, or if two
+  // A number stands for a probability if it is a fraction, if all are written as 0.0, or if two
   // classes are words. It does not if a class is spelled like that, as half stars are.
   [[nodiscard]] bool holds_probabilities(const Column& column) const {
     const std::vector<std::string>& labels = target_.class_labels;
     const std::vector<double> numbers = read_silently(sample_, {}, {.name = column.name()}).numbers;
+    const bool zeros = std::ranges::all_of(numbers, [](double x) { return x == 0; });
     const bool words = labels.size() == 2 && std::ranges::none_of(labels, [](auto& label) {
                          return plain_number(label).style == 0;
                        });
     for (std::size_t row = 0; row < numbers.size(); ++row) {
       const std::string text = column.text(row);
       if (std::isnan(numbers[row]) || std::ranges::count(labels, text) > 0) continue;
-      if (text.find_first_of(".,") != std::string::npos || numbers[row] != std::floor(numbers[row]))
-        return true;
+      const bool decimals = text.find_first_of(".,") != std::string::npos;
+      if (numbers[row] != std::floor(numbers[row]) || (zeros && decimals)) return true;
       if (words && !find_class(text, target_, schema_)) return true;
     }
     return false;
@@ -144,10 +145,13 @@ Columns columns_of_sample(const Schema& schema, const TargetTransform& target, c
   if (given.size() < 2)
     fail<UsageError>("{} needs an id column, and then one or more for predictions",
                      sample.source());
+  const SampleColumns reader(schema, target, sample);
+  if (reader.target_named(given[0]))
+    fail<UsageError>("{} starts with the target {}; put its id column first", sample.source(),
+                     quote(given[0].name()));
   Columns columns = {
       copy_of(given[0].name(), input,
               "is the first of the sample submission; give its id column that name, or add one")};
-  const SampleColumns reader(schema, target, sample);
   for (const Column& column : std::span(given).subspan(1))
     columns.push_back(given.size() == 2 ? reader.only(column, options.proba, by_metric)
                                         : reader.of_several(column));

@@ -62,8 +62,8 @@ std::optional<double> best_threshold(Metric metric, const Outcomes& o, std::size
     return score > top - 1e-9;
   };
   const auto first = std::ranges::find_if(scores, is_best);
-  const auto tied = std::find_if_not(first, scores.end(), is_best) - first;
-  return logistic(low + step * static_cast<double>(first - scores.begin() + tied / 2));
+  const auto middle = first + (std::find_if_not(first, scores.end(), is_best) - first) / 2;
+  return logistic(low + step * static_cast<double>(middle - scores.begin()));
 }
 
 // Tries costs that are a power of each class's frequency. The power 0 gives the likeliest class,

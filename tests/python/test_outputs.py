@@ -47,7 +47,9 @@ def test_a_sample_submission_chooses_a_classifiers_columns(tmp_path, sample, fla
     assert (written.to_numpy() == predicted(tmp_path, "--proba")[["Id", *sources]].to_numpy()).all()
 
 
-@pytest.mark.parametrize(("cell", "source"), [("0", "y"), ("0.0", "y_1"), ("0.5", "y_1")])
+@pytest.mark.parametrize(
+    ("cell", "source"), [("0", "y"), ("1.0", "y"), ("0.0", "y_1"), ("0.5", "y_1")]
+)
 def test_decimals_tell_probabilities_from_numbered_classes(tmp_path, cell, source):
     trained(tmp_path, mixed_frame(90).assign(y=np.arange(90) % 2))
     written = predicted(tmp_path, sample=f"Id,target\n1,{cell}\n")
@@ -60,6 +62,7 @@ def test_numbered_classes_may_be_a_samples_names(tmp_path):
     assert (written["2"] == predicted(tmp_path, "--proba").y_2).all()
     assert "--positive" in predicted(tmp_path, sample="Id,p\n1,0.5\n", status=2)
     assert "'7'" in predicted(tmp_path, sample="Id,0,7\n1,0,1\n", status=2)
+    assert "id column first" in predicted(tmp_path, sample="y,Id\n0,1\n", status=2)
     assert "'Key'" in predicted(tmp_path, sample="Key,y\n1,0\n", status=2)
 
 
