@@ -3,7 +3,7 @@
 import json
 import re
 import textwrap
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 DECLARATIONS = Path(__file__).parent.parent / "include/tabmlp/options.def"
@@ -93,9 +93,16 @@ def dataclass_text(name: str, options: list[Option]) -> str:
 
 def main() -> None:
     options = [option for option in read_options() if option.name != "task"]  # the class says that
+    forecasts = [
+        replace(o, group="forecast", defaults=dict.fromkeys(o.defaults, ""))
+        for o in options
+        if o.group in ("reading", "forecast") or o.name in ("target", "time", "seed", "threads")
+    ]
+    options = [option for option in options if option.group != "forecast"]
     text = HEAD.format(names=json.dumps([o.name for o in options if o.lists_columns()]))
     text += dataclass_text("Options", [o for o in options if not o.for_classes_only()])
     text += dataclass_text("ClassOptions", [o for o in options if o.for_classes_only()])
+    text += dataclass_text("ForecastOptions", forecasts)
     print(text, end="")
 
 

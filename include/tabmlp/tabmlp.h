@@ -4,6 +4,7 @@
 
 #include "tabmlp/explain.h"
 #include "tabmlp/export.h"
+#include "tabmlp/forecast.h"
 #include "tabmlp/model.h"
 #include "tabmlp/report.h"
 #include "tabmlp/row_predictor.h"

@@ -26,6 +26,7 @@ namespace nb = nanobind;
 void bind_options(nb::module_& module);
 void bind_tables(nb::module_& module);
 void bind_models(nb::module_& module);
+void bind_forecasts(nb::module_& module);
 void bind_files(nb::module_& module);
 void bind_views(nb::module_& module);
 void bind_drop_ins(nb::module_& module);
@@ -39,6 +40,11 @@ inline Fitted fitted(TrainedModel trained) { return {trained, std::move(trained.
 // The best model, and for each trial its changed options, score, seconds and reason for failing.
 using Tuned = std::pair<Fitted, std::vector<std::tuple<Options, double, double, std::string>>>;
 Tuned tuned(Tuning tuning);
+
+using NamedValues = std::map<std::string, double>;
+inline NamedValues metrics_of(const Scores& scores) {
+  return {scores.metrics.begin(), scores.metrics.end()};
+}
 
 // Python's names for kCurveFields.
 inline constexpr std::array kCurveNames = {

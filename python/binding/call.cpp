@@ -49,13 +49,15 @@ class Mailbox {
 std::string in_python_terms(std::string message) {
   // The message may quote bytes of a damaged file, and Python accepts only valid UTF-8.
   message = printable(message);
-  for (const OptionInfo& info : all_options()) {
-    const std::string flag = info.flag();
+  std::vector<std::pair<std::string, std::string_view>> names = {{"--future", "future"},
+                                                                 {"--quantiles", "quantiles"}};
+  for (const OptionInfo& info : all_options()) names.emplace_back(info.flag(), info.name);
+  for (const auto& [flag, name] : names) {
     for (std::size_t at = 0; (at = message.find(flag, at)) != std::string::npos; ++at) {
       const char next = message[at + flag.size()];
       // Skip a match that is only the start of a longer flag, as --lr is of --lr-scale.
       if (next == '-' || is_ascii_letter(next)) continue;
-      message.replace(at, flag.size(), fmt::format("`{}`", info.name));
+      message.replace(at, flag.size(), fmt::format("`{}`", name));
     }
   }
   return message;

@@ -10,11 +10,6 @@ namespace tabmlp::python {
 namespace {
 
 using namespace nb::literals;
-using NamedValues = std::map<std::string, double>;
-
-NamedValues metrics_of(const Scores& scores) {
-  return {scores.metrics.begin(), scores.metrics.end()};
-}
 
 // Returns the learning curves as a dict of columns, with one row for each point of each curve.
 nb::typed<nb::dict, nb::str, nb::typed<nb::list, nb::any>> history_of(const Model& model) {

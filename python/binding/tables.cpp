@@ -91,6 +91,14 @@ void bind_tables(nb::module_& module) {
           },
           "matrix"_a, "name"_a, "source"_a)
       .def("join", &joined, "other"_a)
+      .def(
+          "place_of",
+          [](const Table& table, const std::string& name) -> std::optional<std::size_t> {
+            const Column* column = table.find(name);
+            return column == nullptr ? std::nullopt
+                                     : std::optional(column - table.columns().data());
+          },
+          "name"_a)
       .def_prop_ro("rows", &Table::rows)
       .def_prop_ro("names", &Table::names);
 

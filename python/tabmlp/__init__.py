@@ -10,6 +10,7 @@ from tabmlp._monitor import TabmlpWarning
 __all__ = [
     "Classifier",
     "Error",
+    "Forecaster",
     "MLPClassifier",
     "MLPRegressor",
     "Perceptron",
@@ -23,6 +24,7 @@ __all__ = [
 
 if TYPE_CHECKING:
     from tabmlp._estimators import Classifier, Regressor, load
+    from tabmlp._forecaster import Forecaster
     from tabmlp._mlp import MLPClassifier, MLPRegressor
     from tabmlp._perceptron import Perceptron
 else:
@@ -30,6 +32,7 @@ else:
         "Classifier": "_estimators",
         "Regressor": "_estimators",
         "load": "_estimators",
+        "Forecaster": "_forecaster",
         "MLPClassifier": "_mlp",
         "MLPRegressor": "_mlp",
         "Perceptron": "_perceptron",

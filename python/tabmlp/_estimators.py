@@ -19,6 +19,7 @@ from sklearn.utils import (
 from sklearn.utils.multiclass import check_classification_targets
 
 from tabmlp import _core, _files, _tables
+from tabmlp._forecaster import load_forecaster
 from tabmlp._inputs import Data, FilePath, Floats
 from tabmlp._monitor import Monitor
 from tabmlp._options import ClassOptions, Options
@@ -177,9 +178,12 @@ def _typed_classes(model: _core.Model) -> NDArray[Any]:
     return np.array(labels, dtype=object)
 
 
-def load(path: FilePath) -> Regressor | Classifier:
-    """Reads a model that `save` or the command wrote."""
-    model = _files.read_model(path)
+def load(path: FilePath) -> Any:
+    """Reads the Regressor, Classifier or Forecaster that `save` or the command wrote."""
+    contents = _files.read_saved(path)
+    if _core.kind_of_file(contents) == "forecaster":
+        return load_forecaster(contents)
+    model = _core.Model.from_bytes(contents)
     options: dict[str, Any] = model.options.values()
     beside_x = set(model.targets)
     for role, argument in ADDED_COLUMNS.items():

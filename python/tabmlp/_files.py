@@ -32,15 +32,15 @@ def read_table(
     return _core.read_table(os.fsencode(path), options, listener, model)
 
 
-def read_model(path: FilePath) -> _core.Model:
-    """The model in a file, which `save` compresses if its name ends in .gz."""
+def read_saved(path: FilePath) -> bytes:
+    """The contents of a model file, which `save` compresses if its name ends in .gz."""
     contents = Path(path).read_bytes()
     if contents.startswith(b"\x1f\x8b"):
         try:
             contents = gzip.decompress(contents)
         except (EOFError, gzip.BadGzipFile, zlib.error) as error:
             raise _core.Error(f"{path} is a damaged or incomplete gzip file") from error
-    return _core.Model.from_bytes(contents)
+    return contents
 
 
 def read_columnar(encoded_path: bytes) -> _core.Table | None:

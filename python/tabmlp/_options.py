@@ -307,3 +307,55 @@ class ClassOptions:
     penalty: str | None = None
     alpha: float | None = None
     l1_ratio: float | None = None
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class ForecastOptions:
+    """
+    delimiter : str, optional
+        The character between fields, or 'tab' or 'space'. Detected when not given.
+    decimal : str, optional
+        The decimal mark. Detected when not given. One of . | ,.
+    encoding : str, optional
+        The file's encoding as iconv names it, such as cp1252, utf-16 or gbk, if not UTF-8.
+    na_values : str | Sequence[str], optional
+        More spellings of a missing value.
+    no_header : bool, optional
+        The first row is data, and columns are named 1, 2, ... Detected when not given.
+    date_format : str, optional
+        How dates are written, such as %d/%m/%Y. Detected when not given.
+    skip_bad_rows : bool, optional
+        Leave out unsafe rows instead of stopping; among rows to predict, only those that are not
+        data.
+    target : str | Sequence[str], optional
+        The column to predict; several for regression.
+    seed : int, optional
+        Seeds splits, initial weights, batches and dropout. In [0,4294967295].
+    time : str, optional
+        A column of dates or numbers; every split then trains on the past and scores on the future.
+    series : str | Sequence[str], optional
+        Columns that say which series a row belongs to, such as store,item. Without them there is
+        one.
+    horizon : int, optional
+        How many steps to forecast. In [1,10000].
+    season : int | Sequence[int], optional
+        The steps in a season, or in each of two, or 'none'. Found from the history when not given.
+        In [2,1000000].
+    threads : int, optional
+        Threads to use; by default, as many as this process has cores. In [1,1024].
+    """
+
+    delimiter: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    na_values: str | Sequence[str] | None = None
+    no_header: bool | None = None
+    date_format: str | None = None
+    skip_bad_rows: bool | None = None
+    target: str | Sequence[str] | None = None
+    seed: int | None = None
+    time: str | None = None
+    series: str | Sequence[str] | None = None
+    horizon: int | None = None
+    season: int | Sequence[int] | None = None
+    threads: int | None = None

@@ -16,22 +16,22 @@ from tabmlp._monitor import Monitor
 SPARSE_COLUMN = "matrix"
 
 
-def _is_pandas(X: Data) -> bool:
+def is_pandas(X: Data) -> bool:
     return hasattr(X, "iloc") and hasattr(X, "columns")
 
 
 def is_numbered(X: Data) -> bool:
     """Whether X is a frame with pandas' default column labels, 0 to n-1."""
-    return _is_pandas(X) and list(X.columns) == list(range(X.shape[1]))
+    return is_pandas(X) and list(X.columns) == list(range(X.shape[1]))
 
 
 def is_renumbered(X: Data) -> bool:
     """Whether X is a frame with the column labels 0 to n-1 in another order."""
-    return _is_pandas(X) and set(X.columns) == set(range(X.shape[1])) and not is_numbered(X)
+    return is_pandas(X) and set(X.columns) == set(range(X.shape[1])) and not is_numbered(X)
 
 
 def is_named(X: Data) -> bool:
-    if _is_pandas(X):
+    if is_pandas(X):
         return not is_numbered(X)
     return hasattr(X, "__arrow_c_stream__") and getattr(X, "ndim", 2) == 2
 
@@ -42,7 +42,7 @@ def array_names(width: int) -> list[str]:
 
 def goes_by_name(X: Data, names: Sequence[str]) -> bool:
     """Whether X's columns are matched by name to a training table that had these names."""
-    if not _is_pandas(X):
+    if not is_pandas(X):
         return is_named(X)
     if is_numbered(X):
         return set(map(str, X.columns)) == set(names)
@@ -91,17 +91,21 @@ def from_columns(columns: Mapping[str, Any], declared: _core.Declared) -> _core.
     return _core.Table.from_arrow(pa.table(arrays), "X", declared)
 
 
+def arrow_stream(X: Data) -> Any:
+    if not is_pandas(X):
+        return X
+    # pandas' own export would add the index as a column, and refuse mixed ones.
+    arrays = [_arrow_column(values) for _, values in X.items()]
+    return pa.table(arrays, names=[str(name) for name in X.columns])
+
+
 def from_frame(X: Data, source: str) -> _core.Table:
-    if _is_pandas(X):
-        # pandas' own export would add the index as a column, and refuse mixed ones.
-        arrays = [_arrow_column(values) for _, values in X.items()]
-        X = pa.table(arrays, names=[str(name) for name in X.columns])
-    return _core.Table.from_arrow(X, source, _core.Declared.nothing)
+    return _core.Table.from_arrow(arrow_stream(X), source, _core.Declared.nothing)
 
 
 def checked_array(X: Data, least_rows: int = 1) -> Data:
     """X as a dense or CSR matrix. A pandas frame stays as it is, to keep its dtypes."""
-    if _is_pandas(X):
+    if is_pandas(X):
         return X
     return check_array(
         X, accept_sparse="csr", dtype=None, ensure_all_finite=False, ensure_min_samples=least_rows
@@ -109,7 +113,7 @@ def checked_array(X: Data, least_rows: int = 1) -> Data:
 
 
 def from_array(X: Data, names: Sequence[str], source: str) -> _core.Table:
-    if _is_pandas(X):
+    if is_pandas(X):
         columns = [values for _, values in X.items()]
     else:
         columns = list(X.toarray().T if scipy.sparse.issparse(X) else np.asarray(X).T)

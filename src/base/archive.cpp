@@ -119,7 +119,7 @@ void Archive::load(std::string_view bytes, std::string_view kind, int version, c
     state.data = bytes.substr(kLengthBytes + length);
     const Json& metadata = state.header.at("__metadata__");
     if (metadata.at("format") != fmt::format("tabmlp {}", kind)) {
-      fail("it is not a tabmlp {}", kind);
+      fail("it is a {}, and not a tabmlp {}", metadata.at("format").get<std::string>(), kind);
     }
     const int found = Json::parse(metadata.at("version").get<std::string>());
     if (found > version) {
@@ -135,6 +135,15 @@ void Archive::load(std::string_view bytes, std::string_view kind, int version, c
   } catch (const Json::exception& error) {
     fail("it is damaged ({})", error.what());
   }
+}
+
+std::string Archive::kind_of(std::string_view bytes) {
+  // Within the contents, which come before it, every quotation mark is escaped.
+  constexpr std::string_view kKey = R"(","format":"tabmlp )";
+  const std::size_t at = bytes.find(kKey);
+  if (at == std::string_view::npos) return "";
+  bytes.remove_prefix(at + kKey.size());
+  return std::string(bytes.substr(0, bytes.find('"')));
 }
 
 bool Archive::loading() const { return state_.loading; }

@@ -36,6 +36,9 @@ class Archive {
   static void load(std::string_view bytes, std::string_view kind, int version, const Visit& visit,
                    Migrate migrate = nullptr);
 
+  // The kind of a file, or an empty string if it is not an archive.
+  static std::string kind_of(std::string_view bytes);
+
   [[nodiscard]] bool loading() const;
 
   // While loading, refuses the file unless `condition` holds of what was read.

@@ -10,6 +10,7 @@
 #include "cli/reference.h"
 #include "cli/text.h"
 #include "ensemble/predictor.h"
+#include "forecast/options.h"
 #include "options/registry.h"
 
 namespace tabmlp::cli {
@@ -178,7 +179,7 @@ void declare_training(Flags& flags) {
   flags.file("--test", &Request::test, "Rows to predict, and to score if they are labelled.");
   flags.file("--predictions", &Request::predictions, "Where to write --test's predictions.");
   flags.extras();
-  flags.options([](const OptionInfo& /*any*/) { return true; });
+  flags.options([](const OptionInfo& info) { return info.group != OptionGroup::forecast; });
 }
 
 struct Command {
@@ -189,7 +190,7 @@ struct Command {
   void (*declare)(Flags&);
 };
 
-constexpr std::array<Command, 9> kCommands = {{
+constexpr std::array<Command, 10> kCommands = {{
     {"train", "Fit a model, validate it and save it.",
      "  tabmlp train train.csv --target SalePrice --test test.csv --predictions submission.csv\n"
      "  tabmlp train spam.csv --target spam --preset plain --hidden 30,10 --lr 0.01 --epochs 15\n"
@@ -221,6 +222,24 @@ constexpr std::array<Command, 9> kCommands = {{
        flags.file("-o,--output", &Request::output, "Where to write. [standard output]");
        flags.extras();
        flags.options(is_for_reading);
+     }},
+    {"forecast", "Forecast the next steps of one series or many, from their history.",
+     "  tabmlp forecast history.csv --time time --target value --horizon 24 -o next.csv\n"
+     "  tabmlp forecast sales.csv --time week --target units --series store,item --horizon 8 \\\n"
+     "    --future promotions.csv --interval 0.9 --save sales.tabmlp --report sales.html\n"
+     "  tabmlp forecast newer.csv --model sales.tabmlp --future promotions.csv",
+     run_forecast,
+     [](Flags& flags) {
+       flags.data();
+       flags.file("-o,--output", &Request::output, "Where to write. [standard output]");
+       flags.file("--future", &Request::future,
+                  "The next values of columns that are known in advance.");
+       flags.file("--save", &Request::save, "Also save the forecaster.");
+       flags.file("--model", &Request::forecaster, "Use a saved forecaster instead of training.");
+       flags.recipe();
+       flags.report();
+       flags.levels();
+       flags.options(is_forecast_option);
      }},
     {"evaluate", "Score a model on labelled rows.", "  tabmlp evaluate model.tabmlp test.csv",
      run_evaluate,

@@ -19,6 +19,7 @@ struct Request {
   std::string data;
   Options options;  // the recipe's options, overridden by the flags
   std::optional<std::string> recipe, output, test, predictions, report, best_recipe;
+  std::optional<std::string> future, save, forecaster;
   std::vector<std::string> sweeps;
   std::optional<int> layer;
   OutputOptions extras;
@@ -31,6 +32,7 @@ struct Request {
 void run_train(const Request& request, Console& console);
 void run_tune(const Request& request, Console& console);
 void run_predict(const Request& request, Console& console);
+void run_forecast(const Request& request, Console& console);
 void run_evaluate(const Request& request, Console& console);
 void run_inspect(const Request& request, Console& console);
 void run_explain(const Request& request, Console& console);

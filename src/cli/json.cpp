@@ -3,6 +3,7 @@
 #include "cli/results.h"
 #include "cli/text.h"
 #include "options/registry.h"
+#include "table/cells.h"
 
 namespace tabmlp::cli {
 namespace {
@@ -132,6 +133,35 @@ std::string json_of(const Training& training) {
                      {"train", training.train_seconds},
                      {"loop", model.loop_seconds},
                      {"total", training.total_seconds}};
+  return printed(json);
+}
+
+std::string json_of(const Forecasting& forecasting) {
+  const auto& [forecaster, forecast, warnings, files, seconds] = forecasting;
+  const Backtest& backtest = forecaster.backtest();
+  const auto horizon = static_cast<std::size_t>(forecaster.options().horizon.value());
+  Json json = {{"step", forecaster.step()},
+               {"seasons", forecaster.seasons()},
+               {"horizon", horizon},
+               {"series", forecast.rows / horizon},
+               {"rows", forecast.rows},
+               {"known", forecaster.known_columns()},
+               {"backtest", metrics_of(backtest.scores)},
+               {"seasonal_naive", metrics_of(backtest.seasonal_naive)},
+               {"backtest_cuts", backtest.cuts},
+               {"backtest_points", backtest.points},
+               {"warnings", warnings},
+               {"files", Json::object()},
+               {"seconds", {{"total", seconds}}}};
+  for (const WrittenFile& file : files) json["files"][file.contents] = file.path;
+  if (json["files"].contains("forecast")) return printed(json);
+  for (const Column& column : forecast.table.columns()) {
+    Json& cells = json["forecast"][column.name()];
+    for (std::size_t row = 0; row < forecast.rows; ++row) {
+      const Cell cell = column.cells()[row];
+      cells.push_back(cell.style == Style::kBinary ? Json(cell.value) : Json(column.text(row)));
+    }
+  }
   return printed(json);
 }
 

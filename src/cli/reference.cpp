@@ -25,6 +25,8 @@ the preset. An option that would have no effect is an error.
   opposite of `--no-header` is `--header`.
 - `NAMES` are separated by commas, with double quotes around a name that holds one. In a recipe,
   they are a list.
+- Options under Forecast are for `tabmlp forecast` alone. It also takes those under Reading, and
+  `--time`, `--target`, `--seed` and `--threads`.
 - Options under Run concern one run alone, and are never saved in a model.
 )";
 
@@ -61,6 +63,7 @@ std::string choices_of(const OptionInfo& info) {
 }
 
 std::string defaults_of(const OptionInfo& info) {
+  if (info.group == OptionGroup::forecast) return "";
   const bool same =
       std::ranges::adjacent_find(info.defaults, std::not_equal_to()) == info.defaults.end();
   if (same || info.name == "preset") return std::string(info.defaults.front());

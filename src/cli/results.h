@@ -8,6 +8,7 @@
 #include "analysis/inspect.h"
 #include "cli/commands.h"
 #include "tabmlp/explain.h"
+#include "tabmlp/forecast.h"
 #include "tabmlp/report.h"
 #include "tabmlp/tune.h"
 
@@ -30,6 +31,14 @@ struct Training {
   double total_seconds = 0;
 };
 
+struct Forecasting {
+  const Forecaster& forecaster;
+  const Forecast& forecast;
+  std::vector<std::string> warnings;
+  std::vector<WrittenFile> files{};
+  double seconds = 0;
+};
+
 struct Written {
   std::optional<std::size_t> rows;
   WrittenFile file;
@@ -41,12 +50,14 @@ struct Explanation {
 };
 
 std::string summary_of(const Training& training);
+std::string summary_of(const Forecasting& forecasting);
 std::string summary_of(const Evaluation& evaluation);
 std::string summary_of(const Explanation& explanation);
 std::string summary_of(const Inspection& inspection);
 std::string summary_of(const std::vector<NamedModel>& models);
 
 std::string json_of(const Training& training);
+std::string json_of(const Forecasting& forecasting);
 std::string json_of(const Written& written);
 std::string json_of(const Explanation& explanation);
 std::string json_of(const Evaluation& evaluation);

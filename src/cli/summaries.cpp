@@ -7,6 +7,7 @@
 #include "cli/results.h"
 #include "cli/text.h"
 #include "ensemble/describe.h"
+#include "forecast/parts.h"
 #include "metrics/metric.h"
 #include "table/unicode.h"
 
@@ -149,6 +150,13 @@ std::string values_of(const InspectedColumn& column) {
   return s.distinct > s.commonest.size() ? text + ", ..." : text;
 }
 
+std::string paths_of(std::span<const WrittenFile> files) {
+  std::vector<std::string> paths;
+  for (const WrittenFile& file : files)
+    paths.push_back(file.path == "-" ? "standard output" : printable(file.path));
+  return join(paths, ", ");
+}
+
 std::string trials_table(const Training& training) {
   if (training.trials.empty()) return "";
   Grid grid = {{"rank", training.model.metric(), "time", "options", ""}};
@@ -183,17 +191,30 @@ std::string summary_of(const Training& training) {
   if (validation) scores.emplace_back("validation", &validation->scores);
   if (validation) scores.emplace_back("constant", &validation->constant);
   if (training.test) scores.emplace_back("test", &training.test->scores);
-  std::vector<std::string> paths;
-  for (const WrittenFile& file : training.files) {
-    paths.push_back(file.path == "-" ? "standard output" : printable(file.path));
-  }
+
   return trials_table(training) +
          fmt::format("Trained on {} to predict {} in {}.\n\n{}{}\nWrote {}.\n{}",
                      counted(model.rows, "row"), goal_of(model),
                      duration_text(training.total_seconds), scores_table(scores, model.metric()),
                      validation ? classes_table(validation->scores, "validation")
                                 : classes_table(model.training, "training"),
-                     join(paths, ", "), rule_of(model) + verdict_on(model));
+                     paths_of(training.files), rule_of(model) + verdict_on(model));
+}
+
+std::string summary_of(const Forecasting& forecasting) {
+  const ForecasterParts& parts = forecasting.forecaster.parts();
+  const Backtest& backtest = parts.backtest;
+  const auto horizon = static_cast<std::size_t>(parts.options.horizon.value());
+  return fmt::format(
+      "Forecast {} of {} for {} series in {}.\n{}\n\n{}\nWrote {}.\n"
+      "Backtest mae: {} ({}, {}); the seasonal naive forecast scores {}.\n",
+      counted(horizon, "step"), printable(parts.format.target().name),
+      forecasting.forecast.rows / horizon, duration_text(forecasting.seconds),
+      describe_method(parts),
+      scores_table({{"backtest", &backtest.scores}, {"seasonal naive", &backtest.seasonal_naive}}),
+      paths_of(forecasting.files), number_text(backtest.scores["mae"]),
+      counted(backtest.cuts, "cut"), counted(backtest.points, "value"),
+      number_text(backtest.seasonal_naive["mae"]));
 }
 
 std::string summary_of(const Evaluation& evaluation) {

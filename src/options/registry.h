@@ -22,11 +22,13 @@ enum class OptionGroup {
   network,
   training,
   validation,
+  forecast,
   run
 };
 TABMLP_ENUM_NAMES(OptionGroup, {reading, "reading"}, {columns, "columns"}, {goal, "goal"},
                   {preparation, "preparation"}, {text, "text"}, {network, "network"},
-                  {training, "training"}, {validation, "validation"}, {run, "run"})
+                  {training, "training"}, {validation, "validation"}, {forecast, "forecast"},
+                  {run, "run"})
 
 // A family is a group of presets with the same defaults. Tuned covers fast, default and best.
 enum class Family { tuned, plain, perceptron };

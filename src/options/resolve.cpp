@@ -61,6 +61,8 @@ constexpr auto kConditions = std::to_array<Condition>({
 [[noreturn]] void refuse(const OptionInfo& info, const Options& options) {
   const Family family = family_of(options);
   const std::string preset = options.preset.value_or("default");
+  if (info.group == OptionGroup::forecast)
+    fail<UsageError>("{} applies only to forecasts; use `tabmlp forecast`", info.flag());
   if (family == Family::tuned && info.name == "lr") {
     fail<UsageError>(
         "--lr does not apply to the {} preset, whose rates are on another scale; use --lr-scale "

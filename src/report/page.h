@@ -13,7 +13,8 @@ namespace tabmlp::html {
 // How a series is drawn. Those whose names do not say it are:
 //
 //   guide         a thin reference line, such as the diagonal of a ROC chart
-//   rings         open circles that highlight points
+//   band          a shaded area from y up to z, such as an interval
+//   rings           open circles that highlight points
 //   words         each point's note, written at its position
 //   rows          horizontal bars
 //   shares        a heat map of fractions from 0 to 1
@@ -22,6 +23,7 @@ enum class Mark {
   line,
   dashes,
   guide,
+  band,
   points,
   rings,
   words,
@@ -31,9 +33,10 @@ enum class Mark {
   shares,
   correlations
 };
-TABMLP_ENUM_NAMES(Mark, {line, "line"}, {dashes, "dashes"}, {guide, "guide"}, {points, "points"},
-                  {rings, "rings"}, {words, "words"}, {bars, "bars"}, {rows, "rows"},
-                  {boxes, "boxes"}, {shares, "shares"}, {correlations, "correlations"})
+TABMLP_ENUM_NAMES(Mark, {line, "line"}, {dashes, "dashes"}, {guide, "guide"}, {band, "band"},
+                  {points, "points"}, {rings, "rings"}, {words, "words"}, {bars, "bars"},
+                  {rows, "rows"}, {boxes, "boxes"}, {shares, "shares"},
+                  {correlations, "correlations"})
 
 // The data of one trace in a chart. page.js decides how it looks.
 struct Series {

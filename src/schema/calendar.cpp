@@ -53,7 +53,7 @@ int take_name(std::string_view& text, const Names& names) {
 
 struct Time {
   double seconds = kNoValue;  // after midnight UTC
-  bool has_offset = false;
+  std::optional<int> offset{};
 };
 
 // The seconds are NaN unless all of `text` is a time. An empty text is midnight.
@@ -86,7 +86,8 @@ Time time_of_day(std::string_view text) {
   if (!text.empty() || minute.digits != 2 || hour.value > 24 || minute.value > 59 || second >= 61) {
     return {};
   }
-  return {(60.0 * ((60 * hour.value) + minute.value - offset)) + second, has_offset};
+  return {(60.0 * ((60 * hour.value) + minute.value - offset)) + second,
+          has_offset ? std::optional(60 * offset) : std::nullopt};
 }
 
 double midnight(Part year, Part month, Part day) {
@@ -176,14 +177,14 @@ std::optional<Timestamp> parse_date(std::string_view typed, int first_year) {
   const Time time = spaced && !named ? Time{} : time_of_day(text);
   if (std::isnan(time.seconds) || !day.is_date()) return std::nullopt;
   return Timestamp{day.day_first + time.seconds, day.month_first + time.seconds, day.short_year,
-                   time.has_offset};
+                   time.offset};
 }
 
 std::optional<double> parse_time_of_day(std::string_view typed) {
   if (typed.empty() || typed.size() > kLongestDate || !is_digit(typed[0])) return std::nullopt;
   const Time time = time_of_day(ascii_lower(typed));
   // What looks like an offset could be the end of a range, as in 09:00-17:00.
-  if (std::isnan(time.seconds) || time.has_offset) return std::nullopt;
+  if (std::isnan(time.seconds) || time.offset) return std::nullopt;
   return time.seconds;
 }
 

@@ -14,8 +14,8 @@ inline constexpr std::size_t kLongestDate = 64;  // bytes
 // two are equal if the text is unambiguous, and an impossible reading is NaN.
 struct Timestamp {
   double day_first, month_first;
-  bool short_year = false;  // the year was written with two digits
-  bool has_offset = false;  // an offset from UTC was written
+  bool short_year = false;      // the year was written with two digits
+  std::optional<int> offset{};  // the seconds by which it is ahead of UTC, if that was written
 
   [[nodiscard]] bool is_date() const { return !std::isnan(day_first) || !std::isnan(month_first); }
 };

@@ -32,7 +32,7 @@ constexpr double kLatestUnixTime = 1e11;  // larger counts are of milliseconds
 struct DateFormat::Fields {
   date::year_month_day day;
   std::chrono::microseconds time;  // since the day's start in UTC
-  bool has_offset;
+  std::optional<int> offset;
 };
 
 DateFormat::DateFormat(std::string format) : format_(std::move(format)) {
@@ -115,9 +115,10 @@ std::optional<DateFormat::Fields> DateFormat::parse(std::string text) const {
         !fields.tod.in_conventional_range()) {
       continue;
     }
+    const bool has_offset = has("z") || zone == "UTC" || zone == "GMT";
     return Fields{fields.ymd,
                   std::chrono::round<std::chrono::microseconds>(fields.tod.to_duration()) - offset,
-                  has("z") || zone == "UTC" || zone == "GMT"};
+                  has_offset ? std::optional<int>(60 * offset.count()) : std::nullopt};
   }
   return std::nullopt;
 }
@@ -126,7 +127,7 @@ std::optional<Timestamp> DateFormat::date(const std::string& text, int first_yea
   if (is_unix_time()) {
     const Cell number = plain_number(text);
     if (number.is_word() || std::abs(number.value) > kLatestUnixTime) return std::nullopt;
-    return Timestamp{number.value, number.value, false, true};
+    return Timestamp{number.value, number.value, false, 0};
   }
   const std::optional<Fields> fields = has(kYear) ? parse(text) : std::nullopt;
   if (!fields || !fields->day.year().ok()) return std::nullopt;
@@ -138,7 +139,7 @@ std::optional<Timestamp> DateFormat::date(const std::string& text, int first_yea
   if (!day.ok() || (is_year() && (year < 1000 || year >= 3000))) return std::nullopt;
   const auto since_1970 = (date::sys_days(day) + fields->time).time_since_epoch();
   const double seconds = static_cast<double>(since_1970.count()) / 1e6;
-  return Timestamp{seconds, seconds, short_year, fields->has_offset};
+  return Timestamp{seconds, seconds, short_year, fields->offset};
 }
 
 std::optional<double> DateFormat::time_of_day(const std::string& text) const {

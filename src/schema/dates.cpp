@@ -85,7 +85,11 @@ Dates::Dates(const RawColumn& raw, const ColumnSchema& known)
     const Timestamp& timestamp = timestamps[spellings.codes[row]];
     if (!timestamp.is_date()) continue;
     ++count;
-    (zoned || timestamp.has_offset ? with_offset : without_offset).add(row);
+    (zoned || timestamp.offset ? with_offset : without_offset).add(row);
+    if (timestamp.offset.value_or(0) != 0) {
+      offsets.resize(raw.rows());
+      offsets[row] = *timestamp.offset;
+    }
     if (!ambiguous_row_ && order == DateOrder::unknown &&
         timestamp.day_first != timestamp.month_first)
       ambiguous_row_ = row;

@@ -25,6 +25,7 @@ class Dates {
   bool freeze(ColumnSchema& column) const;
 
   std::vector<double> seconds;  // since 1970; NaN if the cell is missing or not a date
+  std::vector<int> offsets;     // each row's seconds ahead of UTC, or empty if all are zero
   std::size_t count = 0;        // of cells that are dates in one order or the other
   DateOrder order;
   CellCount with_offset, without_offset;

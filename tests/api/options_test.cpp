@@ -125,11 +125,12 @@ TEST(Options, EachChangesThePredictions) {
   }
 }
 
-// The reading options have their tests beside the reader, and the decision rule in a file of its
-// own.
+// The reading options have their tests beside the reader. Forecasts and the decision rule have
+// files of their own.
 TEST(Options, NoneIsMissingFromTheCases) {
   for (const OptionInfo& info : all_options()) {
     if (info.group == OptionGroup::reading || info.group == OptionGroup::run) continue;
+    if (info.group == OptionGroup::forecast) continue;
     if (info.name == "positive" || info.name == "threshold" || info.name == "costs") continue;
     const auto sets_it = [&](const std::string& change) {
       return change.find(std::string(info.name) + " =") != std::string::npos;

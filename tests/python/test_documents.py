@@ -45,6 +45,8 @@ def test_stubs_are_up_to_date_and_shipped():
 def test_every_option_is_a_documented_argument():
     declarations = (ROOT / "include/tabmlp/options.def").read_text()
     names = set(re.findall(r"^TABMLP_OPTION\(\w+, (\w+)", declarations, re.M)) - {"task"}
-    arguments = inspect.signature(tabmlp.Classifier).parameters.keys()
-    assert names < arguments
-    assert set(re.findall(r"^(\w+) : ", tabmlp.Classifier.__doc__, re.M)) == arguments
+    for estimator in (tabmlp.Classifier, tabmlp.Forecaster):
+        arguments = inspect.signature(estimator).parameters.keys()
+        assert set(re.findall(r"^(\w+) : ", inspect.getdoc(estimator), re.M)) == arguments
+        names -= arguments
+    assert not names

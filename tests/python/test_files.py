@@ -177,10 +177,10 @@ def test_python_compresses_under_a_name_that_says_so(fitted):
     model.save("m.tabmlp.gz")
     contents = Path("m.tabmlp.gz").read_bytes()
     assert gzip.decompress(contents) == Path("m.tabmlp").read_bytes()
-    assert _files.read_model("m.tabmlp.gz").to_bytes() == Path("m.tabmlp").read_bytes()
+    assert _files.read_saved("m.tabmlp.gz") == Path("m.tabmlp").read_bytes()
     Path("m.tabmlp.gz").write_bytes(contents[:-9])
     with pytest.raises(tabmlp.Error, match="incomplete gzip"):
-        _files.read_model("m.tabmlp.gz")
+        _files.read_saved("m.tabmlp.gz")
 
 
 def test_python_outputs_keep_their_names_promise(fitted):

@@ -1,0 +1,316 @@
+#include "forecast/features.h"
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+
+#include "base/matrix.h"
+#include "base/thread_pool.h"
+
+namespace tabmlp {
+namespace {
+
+constexpr double kSecondsPerYear = 365.2425 * kSecondsPerDay;
+
+// The latest index up to the origin that has the target's place in a season.
+std::int64_t same_place(Lead lead, int season) {
+  return lead.target() - static_cast<std::int64_t>(season) * ((lead.step + season - 1) / season);
+}
+
+// Reads a series up to an origin. Anything later, or before its start, is a missing value.
+class Past {
+ public:
+  // It can serve origins from `first` to `last`, and look `reach` periods back from them.
+  Past(std::span<const double> values, std::int64_t first, std::int64_t last, std::int64_t reach)
+      : values_(values), start_(std::max<std::int64_t>(0, first - reach)) {
+    for (const double value : values.first(last + 1).subspan(start_)) {
+      sums_.push_back(sums_.back() + (std::isnan(value) ? 0 : value));
+      counts_.push_back(counts_.back() + (std::isnan(value) ? 0 : 1));
+    }
+  }
+
+  std::int64_t origin = 0;
+
+  double operator[](std::int64_t index) const {
+    return index < 0 || index > origin ? kNoValue : values_[index];
+  }
+
+  // The mean of the `count` periods that end with `last`.
+  [[nodiscard]] double mean(std::int64_t last, std::int64_t count) const {
+    const std::int64_t end = std::clamp(last + 1, start_, origin + 1) - start_;
+    const std::int64_t begin = std::clamp(last + 1 - count, start_, origin + 1) - start_;
+    return (sums_[end] - sums_[begin]) / (counts_[end] - counts_[begin]);
+  }
+
+  // The median of the values at `last` and at each of up to `count` seasons before it.
+  [[nodiscard]] double median(std::int64_t last, int season, int count) const {
+    found_.clear();
+    for (std::int64_t back = 0; back < count; ++back) {
+      if (const double value = (*this)[last - back * season]; !std::isnan(value))
+        found_.push_back(value);
+    }
+    if (found_.empty()) return kNoValue;
+    std::ranges::sort(found_);
+    return std::midpoint(found_[(found_.size() - 1) / 2], found_[found_.size() / 2]);
+  }
+
+ private:
+  std::span<const double> values_;
+  std::int64_t start_;
+  std::vector<double> sums_{0}, counts_{0};
+  mutable std::vector<double> found_;
+};
+
+// One row of features. All rows of a table add the same names in the same order.
+struct Row {
+  struct Feature {
+    const char* name;
+    double value;
+    std::optional<std::size_t> known{};  // The known column that it comes from.
+    bool categorical = false;
+  };
+
+  void add(const char* name, double value) { features.push_back({name, value}); }
+  // Adds a difference of two values of the series. One that is unknown counts as none.
+  void add_change(const char* name, double change) {
+    add(name, std::isnan(change) || smoothed.scale == 0
+                  ? 0
+                  : std::clamp(change / smoothed.scale, -kLargestScaled, kLargestScaled));
+  }
+  void add_value(const char* name, double value) { add_change(name, value - smoothed.forecast); }
+
+  Smoothed smoothed{};
+  std::vector<Feature> features{};
+};
+
+void add_smoothers(Row& row) {
+  constexpr std::array<const char*, kSmootherGroups> kNames = {
+      "unseasonal", "inner season", "flat", "trending", "slow", "quick"};
+  for (std::size_t group = 0; group < kSmootherGroups; ++group)
+    row.add_value(kNames.at(group), row.smoothed.groups.at(group));
+  row.add_value("zero", 0);
+  row.add("forecast over level",
+          row.smoothed.level > 0 ? row.smoothed.forecast / row.smoothed.level : 0);
+}
+
+void add_past(Row& row, const Past& past, Lead lead, const Seasons& seasons) {
+  const int season = seasons.main;
+  const std::int64_t now = lead.origin;
+  const std::int64_t last = same_place(lead, season);
+  row.add_value("latest", past[now]);
+  row.add_value("mean of 4", past.mean(now, 4));
+  row.add_value("mean of a season", past.mean(now, std::max(season, 12)));
+  row.add_value("mean of 4 seasons", past.mean(now, 4L * std::max(season, 12)));
+  row.add_value("median of 3 seasons", past.median(last, season, 3));
+  row.add_value("median of 9 seasons", past.median(last, season, 9));
+  row.add_change("latest surprise", past[now] - past.median(now - season, season, 3));
+  row.add_change("surprise before", past[now - 1] - past.median(now - 1 - season, season, 3));
+  if (season == 1) {
+    row.add_value("second latest", past[now - 1]);
+    row.add_value("third latest", past[now - 2]);
+    return;
+  }
+  row.add_value("a season before", past[last]);
+  row.add_value("two seasons before", past[last - season]);
+  row.add_value("a season and a step before", past[last - 1]);
+  row.add_value("a season less a step before", past[last + 1]);
+  row.add_change("growth of 4", past.mean(now, 4) - past.mean(now - season, 4));
+  row.add_change("growth of a season", past.mean(now, season) - past.mean(now - season, season));
+  if (const int inner = seasons.inner; inner > 1) {
+    const std::int64_t recent = same_place(lead, inner);
+    row.add_value("an inner season before", past[recent]);
+    row.add_value("median of inner seasons", past.median(recent, inner, 7));
+    row.add_change("surprise an inner season before",
+                   past[recent] - past.median(recent - season, season, 3));
+    row.add_change("growth of an inner season",
+                   past.mean(now, inner) - past.mean(now - season, inner));
+  }
+  if (const int outer = seasons.outer; outer > 1) {
+    const std::int64_t then = same_place(lead, outer);
+    const std::int64_t origin_then = then - lead.step;
+    row.add_change("surprise an outer season before",
+                   past[then] - past.median(then + 2L * season, season, 5));
+    row.add_change("change an outer season before",
+                   past.mean(then + season / 2, season) - past.mean(origin_then, 2L * season));
+    row.add_change(
+        "slow change an outer season before",
+        past.mean(then + 2L * season, 4L * season) - past.mean(origin_then, 4L * season));
+    row.add_change("surprise a season and an outer season before",
+                   past[last - outer] - past.median(last - outer + 2L * season, season, 5));
+  }
+}
+
+void add_calendar(Row& row, std::int64_t period, double time, const Timeline& timeline,
+                  const FeaturePlan& plan, const Seasons& seasons) {
+  if (const int season = seasons.inner > 1 ? seasons.inner : seasons.main; season > 1)
+    row.add("place in the season", static_cast<double>((period % season + season) % season));
+  if (seasons.main > 1 && !timeline.open_days.empty())
+    row.features.push_back(
+        {.name = "weekday", .value = static_cast<double>(weekday_of(time)), .categorical = true});
+  if (plan.days_of_month) {
+    const std::chrono::sys_seconds moment{std::chrono::seconds(std::llround(time))};
+    const std::chrono::year_month_day date(std::chrono::floor<std::chrono::days>(moment));
+    row.add("day of the month", static_cast<unsigned>(date.day()));
+  }
+  if (plan.days_of_year) {
+    const double years = time / kSecondsPerYear;
+    row.add("time of year", years - std::floor(years));
+  }
+}
+
+// The smoothers have absorbed what a known column did lately, so what matters is how the target's
+// value differs from its recent ones. For a category, that value is whether its level is unusual.
+void add_known(Row& row, std::size_t column, const Past& past, Lead lead, const Seasons& seasons,
+               double value) {
+  const int season = seasons.main;
+  const auto add = [&](const char* name, double before) {
+    row.features.push_back({name, std::isnan(value - before) ? 0 : value - before, column});
+  };
+  const std::int64_t last = same_place(lead, season);
+  add("over its latest", past[lead.origin]);
+  add("over its recent mean", past.mean(lead.origin, 6));
+  add("over its long mean", past.mean(lead.origin, std::max(40, 2 * season)));
+  if (season == 1) return;
+  add("over a season before", past[last]);
+  add("over two seasons before", past[last - season]);
+}
+
+// Calls `use` with the row of each of a series' leads, in order.
+template <class Use>
+void describe(const History& history, const HistoryFormat& format, const FeaturePlan& plan,
+              int horizon, const Leads& request, const Use& use) {
+  const Series& series = *request.series;
+  const std::vector<Lead>& leads = request.leads;
+  const Seasons seasons(plan.seasons);
+  const auto past_of = [&](std::span<const double> values) {
+    return Past(values, leads.front().origin, leads.back().origin,
+                50 + 5L * seasons.main + seasons.outer + horizon);
+  };
+  Past past = past_of(series.values);
+  std::vector<std::vector<double>> signals = series.known;
+  std::vector<Past> known;
+  for (std::size_t j = 0; j < signals.size(); ++j) {
+    const std::vector<std::string>& levels = history.levels[j];
+    if (format.known()[j].type == ColumnType::categorical) {
+      for (double& code : signals[j])
+        code =
+            (std::isnan(code) ? "" : levels[static_cast<std::size_t>(code)]) == plan.usual_levels[j]
+                ? 0
+                : 1;
+    }
+    known.push_back(past_of(signals[j]));
+  }
+
+  const std::vector<Smoothed> smoothed = smooth(series.values, leads, seasons, horizon);
+  Row row;
+  for (std::size_t i = 0; i < leads.size(); ++i) {
+    const Lead lead = leads[i];
+    row.smoothed = smoothed[i];
+    row.features.clear();
+    row.add("step", lead.step);
+    add_smoothers(row);
+    past.origin = lead.origin;
+    add_past(row, past, lead, seasons);
+    const std::int64_t period = series.first + lead.target();
+    add_calendar(row, period, format.timeline.time_of(period, series.anchor), format.timeline, plan,
+                 seasons);
+    for (std::size_t j = 0; j < known.size(); ++j) {
+      row.features.push_back({"itself", series.known[j][lead.target()], j,
+                              format.known()[j].type == ColumnType::categorical});
+      known[j].origin = lead.origin;
+      add_known(row, j, known[j], lead, seasons, signals[j][lead.target()]);
+    }
+    use(i, row);
+  }
+}
+
+std::string usual_level(const History& history, std::size_t column, std::int64_t cut) {
+  const std::vector<std::string>& levels = history.levels[column];
+  if (levels.empty()) return "";
+  std::vector<std::size_t> counts(1 + levels.size());  // Missing values come first.
+  for (const Series& series : history.series) {
+    for (const double code :
+         std::span(series.known[column]).first(values_before(series, cut).size()))
+      ++counts[std::isnan(code) ? 0 : 1 + static_cast<std::size_t>(code)];
+  }
+  const auto commonest = std::ranges::max_element(counts) - counts.begin();
+  return commonest == 0 ? "" : levels[commonest - 1];
+}
+
+}  // namespace
+
+FeaturePlan plan_features(const History& history, const Timeline& timeline, std::int64_t cut,
+                          const option::Sizes& seasons) {
+  FeaturePlan plan{seasons ? *seasons : find_seasons(history, timeline, cut)};
+  double years = 0;
+  for (const Series& series : history.series) {
+    const std::int64_t end = series.first + std::ssize(values_before(series, cut));
+    years = std::max(
+        years, (timeline.time_of(end, {}) - timeline.time_of(series.first, {})) / kSecondsPerYear);
+  }
+  if (timeline.unit == Timeline::Unit::second) {
+    plan.days_of_month = years >= 1 && timeline.step == kSecondsPerDay;
+    plan.days_of_year = years >= 2 && !timeline.open_days.empty();
+  }
+  for (std::size_t j = 0; j < history.levels.size(); ++j)
+    plan.usual_levels.push_back(usual_level(history, j, cut));
+  return plan;
+}
+
+FeatureRows make_features(const History& history, const HistoryFormat& format,
+                          const FeaturePlan& plan, int horizon, std::span<const Leads> requests,
+                          int threads, const Context& context) {
+  std::vector<std::size_t> starts = {0};
+  for (const Leads& request : requests) starts.push_back(starts.back() + request.leads.size());
+  std::vector<Row::Feature> features;
+  const Leads example{requests[0].series, {{0, requests[0].leads[0].step}}};
+  describe(history, format, plan, horizon, example,
+           [&](std::size_t /*lead*/, const Row& row) { features = row.features; });
+
+  FeatureRows rows{std::vector<Smoothed>(starts.back()), {}, {}, {}};
+  std::vector<std::vector<double>> values(features.size(), std::vector<double>(starts.back()));
+  ThreadPool(threads).run(requests.size(), [&](std::size_t request, int /*thread*/) {
+    context.throw_if_cancelled();
+    describe(history, format, plan, horizon, requests[request],
+             [&](std::size_t lead, const Row& row) {
+               rows.smoothed[starts[request] + lead] = row.smoothed;
+               for (std::size_t j = 0; j < values.size(); ++j)
+                 values[j][starts[request] + lead] = row.features[j].value;
+             });
+  });
+
+  for (std::size_t j = 0; j < features.size(); ++j) {
+    const auto& [name, example_value, known, categorical] = features[j];
+    const std::string title = known ? fmt::format("known {}: {}", *known + 1, name) : name;
+    (categorical ? rows.categorical : rows.numeric).push_back(title);
+    if (!known || !categorical) {
+      rows.columns.emplace_back(title, std::move(values[j]));
+      continue;
+    }
+    std::vector<std::string> texts;
+    for (const double code : values[j])
+      texts.push_back(std::isnan(code) ? ""
+                                       : history.levels[*known][static_cast<std::size_t>(code)]);
+    rows.columns.emplace_back(title, texts);
+  }
+  return rows;
+}
+
+double seasonal_naive(std::span<const double> values, Lead lead, int season) {
+  for (std::int64_t index = same_place(lead, season); index >= 0; index -= season) {
+    if (!std::isnan(values[index])) return values[index];
+  }
+  return seasonal_naive(values, lead, 1);
+}
+
+void fields(Archive& archive, FeaturePlan& plan) {
+  archive("seasons", plan.seasons);
+  archive("days_of_month", plan.days_of_month);
+  archive("days_of_year", plan.days_of_year);
+  archive("usual_levels", plan.usual_levels);
+  archive.require(plan.seasons.size() <= 3 &&
+                      std::ranges::all_of(plan.seasons, [](int steps) { return steps > 1; }),
+                  "seasons");
+}
+
+}  // namespace tabmlp
