@@ -70,18 +70,17 @@ std::vector<bool> outliers_from_line(std::span<const double> x, std::span<const 
   return outliers;
 }
 
-ThresholdCurves threshold_curves(std::vector<Forecast> forecasts) {
-  std::ranges::sort(forecasts, std::greater(), &Forecast::probability);
+ThresholdCurves threshold_curves(std::vector<ClassProbability> rows) {
+  std::ranges::sort(rows, std::greater(), &ClassProbability::probability);
   const auto positives =
-      static_cast<double>(std::ranges::count(forecasts, true, &Forecast::happened));
-  const double negatives = static_cast<double>(forecasts.size()) - positives;
+      static_cast<double>(std::ranges::count(rows, true, &ClassProbability::happened));
+  const double negatives = static_cast<double>(rows.size()) - positives;
   ThresholdCurves curves{{{0}, {0}}, {{0}, {1}}};
   double true_positives = 0;
   double false_positives = 0;
-  for (std::size_t i = 0; i < forecasts.size(); ++i) {
-    ++(forecasts[i].happened ? true_positives : false_positives);
-    if (i + 1 < forecasts.size() && forecasts[i + 1].probability == forecasts[i].probability)
-      continue;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    ++(rows[i].happened ? true_positives : false_positives);
+    if (i + 1 < rows.size() && rows[i + 1].probability == rows[i].probability) continue;
     curves.roc.add(false_positives / negatives, true_positives / positives);
     curves.precision_recall.add(true_positives / positives,
                                 true_positives / (true_positives + false_positives));
@@ -89,12 +88,12 @@ ThresholdCurves threshold_curves(std::vector<Forecast> forecasts) {
   return curves;
 }
 
-Polyline calibration_curve(std::span<const Forecast> forecasts) {
+Polyline calibration_curve(std::span<const ClassProbability> rows) {
   struct Bin {
     double count = 0, probability = 0, happened = 0;
   };
   std::array<Bin, 10> bins{};
-  for (const auto& [probability, happened] : forecasts) {
+  for (const auto& [probability, happened] : rows) {
     Bin& bin =
         bins[static_cast<std::size_t>(std::clamp(std::ceil(probability * 10) - 1, 0.0, 9.0))];
     bin = {bin.count + 1, bin.probability + probability, bin.happened + (happened ? 1 : 0)};

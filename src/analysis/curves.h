@@ -39,7 +39,7 @@ std::vector<bool> outliers_from_line(std::span<const double> x, std::span<const 
 
 // The probability that a model gave to an event, such as a row being of some class, and the
 // outcome.
-struct Forecast {
+struct ClassProbability {
   double probability;
   bool happened;
 };
@@ -50,10 +50,10 @@ struct ThresholdCurves {
 };
 // After a fixed starting point, each curve has one point for each distinct probability taken as the
 // threshold, from the highest down.
-ThresholdCurves threshold_curves(std::vector<Forecast> forecasts);
+ThresholdCurves threshold_curves(std::vector<ClassProbability> rows);
 
 // A reliability diagram over ten equal bins of probability. For each bin that is not empty, x is
 // the mean probability and y the fraction of events that happened.
-Polyline calibration_curve(std::span<const Forecast> forecasts);
+Polyline calibration_curve(std::span<const ClassProbability> rows);
 
 }  // namespace tabmlp

@@ -22,7 +22,7 @@ void add_future(History& history, const Table& table, const Table& future,
   std::vector<std::vector<double>> known;
   known.reserve(rows.known.size());
   for (std::size_t j = 0; j < rows.known.size(); ++j)
-    known.push_back(as_numbers(rows.known[j], history.levels[j]));
+    known.push_back(known_numbers(rows.known[j], history.levels[j]));
 
   const Timeline& timeline = format.timeline;
   for (Series& series : history.series) {

@@ -68,7 +68,7 @@ class HistoryReader {
   History read(const Context& context) {
     History history{{}, std::vector<std::vector<std::string>>(rows_.known.size())};
     for (std::size_t j = 0; j < rows_.known.size(); ++j)
-      known_.push_back(as_numbers(rows_.known[j], history.levels[j]));
+      known_.push_back(known_numbers(rows_.known[j], history.levels[j]));
     auto times = times_.begin();
     for (const auto& [key, rows] : rows_.by_series) {
       context.throw_if_cancelled();

@@ -67,7 +67,7 @@ TimedRows::TimedRows(const Table& table, const HistoryFormat& format, HistoryFor
     std::ranges::stable_sort(rows, {}, [&](std::uint32_t row) { return times[row]; });
 }
 
-std::vector<double> as_numbers(const Values& known, std::vector<std::string>& levels) {
+std::vector<double> known_numbers(const Values& known, std::vector<std::string>& levels) {
   if (known.codes.empty()) return known.numbers;
   std::map<std::string, std::size_t> places;
   for (const std::string& level : levels) places.emplace(level, places.size());

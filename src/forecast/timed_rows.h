@@ -28,6 +28,6 @@ struct TimedRows {
 };
 
 // A known column as numbers. A category becomes its index in `levels`, to which new ones are added.
-std::vector<double> as_numbers(const Values& known, std::vector<std::string>& levels);
+std::vector<double> known_numbers(const Values& known, std::vector<std::string>& levels);
 
 }  // namespace tabmlp

@@ -132,19 +132,18 @@ std::vector<Chart> probability_charts(const Model& model, const Results& results
 
   Chart roc{"ROC" + which, {"false positive rate"}, {"true positive rate"}, {guide(0, 0, 1, 1)}};
   Chart precision{"Precision and recall" + which, {"recall"}, {"precision"}};
-  const auto forecasts_of = [&](auto class_of) {
-    std::vector<Forecast> forecasts;
+  const auto probabilities_of = [&](auto class_of) {
+    std::vector<ClassProbability> given;
     for (std::size_t row = 0; row < results.rows.size(); ++row) {
       const std::span probabilities(&results.predicted[row * width], width);
       const std::size_t k = class_of(probabilities);
-      forecasts.push_back(
-          {probabilities[k], *results.labels.actual[row] == static_cast<double>(k)});
+      given.push_back({probabilities[k], *results.labels.actual[row] == static_cast<double>(k)});
     }
-    return forecasts;
+    return given;
   };
   for (const std::size_t k : classes) {
     const ThresholdCurves curves =
-        threshold_curves(forecasts_of([&](auto /*probabilities*/) { return k; }));
+        threshold_curves(probabilities_of([&](auto /*probabilities*/) { return k; }));
     const int colour = static_cast<int>(precision.series.size());
     roc.series.push_back(thinned(curves.roc, "class " + scores.classes[k].label, colour));
     precision.series.push_back(thinned(curves.precision_recall, roc.series.back().name, colour));
@@ -154,7 +153,7 @@ std::vector<Chart> probability_charts(const Model& model, const Results& results
     mark_cut_off(scores, *positive, "cut-off " + number_text(model.threshold().value_or(0.5), 3),
                  roc, precision);
 
-  const Polyline bins = calibration_curve(forecasts_of([&](auto probabilities) {
+  const Polyline bins = calibration_curve(probabilities_of([&](auto probabilities) {
     return positive ? *positive
                     : static_cast<std::size_t>(std::ranges::max_element(probabilities) -
                                                probabilities.begin());
