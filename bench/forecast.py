@@ -23,7 +23,16 @@ def forecast(history: Any, horizon: int, seed: int = 0) -> tuple[Any, float, flo
         source, output = Path(folder) / "history.csv", Path(folder) / "next.csv"
         history.to_csv(source, index=False)
         flags = f"--time time --target value --series series --horizon {horizon} --seed {seed}"
-        words = [PROGRAM, "forecast", source, "-o", output, "--interval", "0.9", "-q"]
+        words = [
+            str(PROGRAM),
+            "forecast",
+            str(source),
+            "-o",
+            str(output),
+            "--interval",
+            "0.9",
+            "-q",
+        ]
         # A small program starts it, since a child's peak memory includes that of its parent.
         started = time.perf_counter()
         done = subprocess.run(

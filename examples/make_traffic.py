@@ -22,7 +22,7 @@ calendar = pd.DataFrame({"time": times, "holiday": np.where(holiday, "yes", "no"
 roads = []
 for road, size, morning in [("bridge", 900, 1.0), ("ring road", 400, 0.5)]:
     working = 0.5 * peak(13, 6) + morning * peak(8, 1.5) + 0.8 * peak(17, 2)
-    shape = 0.04 + np.where(holiday | (times.weekday > 4), 0.6 * peak(14, 5), working)
+    shape = 0.04 + np.where(holiday | (times.day_of_week > 4), 0.6 * peak(14, 5), working)
     level = size * np.exp(np.cumsum(random.normal(5e-5, 0.002, len(times))))
     roads.append(calendar.assign(road=road, cars=random.poisson(level * shape)))
 

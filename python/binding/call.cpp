@@ -49,8 +49,8 @@ class Mailbox {
 std::string in_python_terms(std::string message) {
   // The message may quote bytes of a damaged file, and Python accepts only valid UTF-8.
   message = printable(message);
-  std::vector<std::pair<std::string, std::string_view>> names = {{"--future", "future"},
-                                                                 {"--quantiles", "quantiles"}};
+  std::vector<std::pair<std::string, std::string_view>> names = {
+      {"--future", "future"}, {"--interval", "interval"}, {"--quantiles", "quantiles"}};
   for (const OptionInfo& info : all_options()) names.emplace_back(info.flag(), info.name);
   for (const auto& [flag, name] : names) {
     for (std::size_t at = 0; (at = message.find(flag, at)) != std::string::npos; ++at) {

@@ -39,6 +39,10 @@ void bind_forecaster(nb::module_& module) {
       .def_prop_ro("known_columns", &Forecaster::known_columns)
       .def_prop_ro("has_dates",
                    [](const Forecaster& self) { return self.parts().format.timeline.has_dates(); })
+      .def_prop_ro("step_length",
+                   [](const Forecaster& self) { return self.parts().format.timeline.length(); })
+      .def_prop_ro("local_clock",
+                   [](const Forecaster& self) { return self.parts().format.local_clock; })
       .def_prop_ro("has_offsets",
                    [](const Forecaster& self) {
                      return self.parts().format.time().offsets == Offsets::present;

@@ -1,6 +1,7 @@
 """Converts a forecaster's frames to Arrow and back, so that a forecast has its history's types."""
 
 import sys
+from contextlib import suppress
 from typing import Any
 
 import pyarrow as pa
@@ -8,6 +9,8 @@ import pyarrow.compute as pc
 
 from tabmlp import _core, _tables
 from tabmlp._inputs import Data
+
+_SECONDS_PER_HOUR = 3600
 
 
 class Frame:
@@ -31,17 +34,23 @@ class Frame:
 
 
 def _times(forecast: _core.Forecast, model: _core.Forecaster, name: str, kind: Any) -> Any:
-    """The forecast's times, in the Arrow type `kind` if that is one of times or numbers."""
+    """The forecast's times, in the Arrow type `kind` if that is one of dates."""
     numbers = pa.array(forecast.times())
+    if pa.types.is_duration(kind):
+        return pc.round(pc.multiply(numbers, 1e6)).cast(pa.int64()).cast(pa.duration("us"))
     if not model.has_dates:
-        return numbers.cast(kind) if pa.types.is_integer(kind) else numbers
+        is_whole = pa.types.is_integer(kind) and model.step_length.is_integer()
+        return pc.round(numbers).cast(pa.int64()) if is_whole else numbers
     local = pc.round(numbers).cast(pa.int64()).cast(pa.timestamp("s"))
     zone = getattr(kind, "tz", None)
-    if zone:
-        try:
+    if zone and model.step_length > _SECONDS_PER_HOUR and model.local_clock:
+        return pc.assume_timezone(local, zone, ambiguous="earliest", nonexistent="latest").cast(
+            kind
+        )
+    if zone and model.local_clock:
+        # If the clocks skip or repeat one of these times, the offsets must decide.
+        with suppress(pa.ArrowInvalid):
             return pc.assume_timezone(local, zone).cast(kind)
-        except pa.ArrowInvalid:
-            pass  # The clocks skip or repeat one of these, so the offsets must decide.
     if zone or model.has_offsets:
         local = pa.array(forecast.texts(name)).cast(pa.timestamp("s", "UTC"))
     is_temporal = pa.types.is_timestamp(kind) or pa.types.is_date(kind)

@@ -38,7 +38,8 @@ class Forecaster(ForecastOptions, BaseEstimator):
         Those other columns of the history that `future` has too are taken as known in advance.
         """
         for name in ("_model", "_backtested", "notices_"):
-            vars(self).pop(name, None)
+            if hasattr(self, name):
+                delattr(self, name)
         monitor = Monitor(self.verbose)
         table = Frame(history, "history").table
         self._model, self._backtested = self._train(table, _read(future, "future"), monitor)
@@ -132,6 +133,8 @@ class Forecaster(ForecastOptions, BaseEstimator):
             name: plain(value) for name, value in self.get_params().items() if value is not None
         }
         del given["verbose"]
+        if given.get("season") == "none":
+            given["season"] = []
         options = _core.Options(given | {"threads": self._threads()})
         return _core.train_forecaster(history, options, future, monitor.listener())
 

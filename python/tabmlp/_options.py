@@ -339,7 +339,7 @@ class ForecastOptions:
     horizon : int, optional
         How many steps to forecast. In [1,10000].
     season : int | Sequence[int], optional
-        The steps in a season, or in each of two, or 'none'. Found from the history when not given.
+        The steps in each of up to three seasons, or 'none'. Found from the history when not given.
         In [2,1000000].
     threads : int, optional
         Threads to use; by default, as many as this process has cores. In [1,1024].

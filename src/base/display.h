@@ -5,6 +5,8 @@
 // Formats numbers and dates for people to read. NaN is shown as "-".
 namespace tabmlp {
 
+inline constexpr double kSecondsPerDay = 86'400;
+
 // Rounds to `digits` significant digits, but keeps every digit before the decimal point.
 std::string number_text(double value, int digits = 4);
 

@@ -25,8 +25,8 @@ constexpr double kMostBacktested = 0.4;  // As a fraction of the history.
 constexpr std::size_t kMostPoints = 20'000;
 constexpr std::size_t kFewestSeries = 20;
 
-// A network learns little from a short history. With this many periods, it is expected to earn
-// half.
+// A network learns little from a short history, so until backtests show otherwise, its share grows
+// with the number of periods. It is a half at this many.
 constexpr double kPeriodsForHalfShare = 2'000;
 constexpr std::size_t kShares = 11;  // The network's share is tried in tenths.
 
@@ -37,6 +37,18 @@ std::int64_t upper_quartile(const History& history, const Measure& measure) {
   std::ranges::transform(history.series, values.begin(), measure);
   std::ranges::sort(values);
   return values[3 * values.size() / 4];
+}
+
+// The latest value at the target's place in the season, or else the latest value.
+double seasonal_naive(std::span<const double> values, Lead lead, int season) {
+  for (std::int64_t index = lead.same_place(season); index >= 0; index -= season) {
+    if (!std::isnan(values[index])) return values[index];
+  }
+  return seasonal_naive(values, lead, 1);
+}
+
+double independent_among(double points, double first_steps) {
+  return std::sqrt(points * first_steps);
 }
 
 // The absolute errors of some points under each share.
@@ -52,7 +64,7 @@ struct ShareErrors {
   // that stays near the `expected` one.
   [[nodiscard]] double best_share(double expected) const {
     const double least = std::ranges::min(sums);
-    const double evidence = std::sqrt(points * starts);
+    const double evidence = independent_among(points, starts);
     double sum = 0, total = 0;
     for (std::size_t i = 0; i < kShares; ++i) {
       const double likelihood = sums.at(i) == least ? 1 : std::pow(least / sums.at(i), evidence);
@@ -142,8 +154,9 @@ double blend_points(std::span<BacktestPoint> points, const History& history) {
 }
 
 double independent_points(std::span<const BacktestPoint> points) {
-  return std::sqrt(static_cast<double>(points.size()) *
-                   static_cast<double>(std::ranges::count(points, 1, &BacktestPoint::step)));
+  return independent_among(
+      static_cast<double>(points.size()),
+      static_cast<double>(std::ranges::count(points, 1, &BacktestPoint::step)));
 }
 
 Backtest score_backtests(std::span<const BacktestPoint> points) {

@@ -45,8 +45,8 @@ std::vector<BacktestPoint> run_backtests(const History& history, const HistoryFo
 // chosen. Returns the share that all the points choose.
 double blend_points(std::span<BacktestPoint> points, const History& history);
 
-// Errors of one series after one cut are alike, so this is between the counts of those and of
-// points.
+// About how many independent errors the points are worth. The steps of one forecast err alike, so
+// this is the geometric mean of the number of forecasts and the number of points.
 double independent_points(std::span<const BacktestPoint> points);
 
 Backtest score_backtests(std::span<const BacktestPoint> points);

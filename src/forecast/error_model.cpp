@@ -9,17 +9,17 @@
 namespace tabmlp {
 namespace {
 
-constexpr int kLevels = 200;
+constexpr int kProbabilities = 200;
 constexpr std::size_t kMostPointsForShape = 5'000;
-constexpr double kValuesForScale = 8;  // From this many on, a series' own errors give its scale.
+constexpr double kValuesForScale = 6;  // From this many on, a series' own errors give its scale.
 
 // A tenth of the level is added, so that a forecast of zero does not claim to be certain.
 double relative_level(const PointForecast& parts, double forecast) {
   return parts.level > 0 && parts.floor == 0 ? 0.1 + forecast / parts.level : 1;
 }
 
-double laplace_quantile(double level) {
-  return level < 0.5 ? std::log(2 * level) : -std::log(2 - 2 * level);
+double laplace_quantile(double probability) {
+  return probability < 0.5 ? std::log(2 * probability) : -std::log(2 - 2 * probability);
 }
 
 double usual_scale_of(std::span<const BacktestPoint> points) {
@@ -30,7 +30,8 @@ double usual_scale_of(std::span<const BacktestPoint> points) {
   }
   std::ranges::sort(ratios);
   // A series that has shown little of itself is less sure than most.
-  return ratios.empty() ? 0 : quantile(ratios, 0.8);
+  // It is rounded, since beside the score of a tiny backtest it would give a value away.
+  return ratios.empty() ? 0 : std::exp2(std::round(std::log2(quantile(ratios, 0.8))));
 }
 
 // Chooses the two powers under which the errors are likeliest, if those follow Laplace's
@@ -68,18 +69,20 @@ void fit_powers(ErrorModel& model, std::span<const BacktestPoint> points, double
 }  // namespace
 
 double ErrorModel::size(const PointForecast& parts, double forecast, int step) const {
-  const double own = std::min(1.0, (parts.values - 1) / (kValuesForScale - 1));
+  const double own = std::min(1.0, parts.tried / kValuesForScale);
   const double measured = std::min(step, backtested_steps);
   return std::lerp(usual_scale * parts.level, parts.scale, own) * std::pow(measured, growth) *
          std::pow(step / measured, std::max(growth, 0.5)) *
          std::pow(relative_level(parts, forecast), level_power);
 }
 
-double ErrorModel::quantile(double level) const {
-  const double inside = std::clamp(level, 1.0 / kLevels, 1 - 1.0 / kLevels);
-  const double value = tabmlp::quantile(quantiles, (inside * kLevels - 1) / (kLevels - 2));
+double ErrorModel::quantile(double probability) const {
+  const double inside = std::clamp(probability, 1.0 / kProbabilities, 1 - 1.0 / kProbabilities);
+  const double value =
+      tabmlp::quantile(quantiles, (inside * kProbabilities - 1) / (kProbabilities - 2));
   // The tails go on as Laplace's do.
-  return level == inside ? value : value * laplace_quantile(level) / laplace_quantile(inside);
+  return probability == inside ? value
+                               : value * laplace_quantile(probability) / laplace_quantile(inside);
 }
 
 ErrorModel fit_error_model(std::span<const BacktestPoint> points) {
@@ -108,16 +111,17 @@ ErrorModel fit_error_model(std::span<const BacktestPoint> points) {
   const double trust_in_lean = evidence / (evidence + 300);
   // Even many series share the same few cuts, so a twentieth is added in any case.
   const double widening = 1.05 + 1.5 / (evidence + 1);
-  for (int i = 1; i < kLevels; ++i) {
-    const double level = static_cast<double>(i) / kLevels;
-    const double even = std::copysign(quantile(sizes, std::abs(2 * level - 1)), level - 0.5);
-    const double measured = std::lerp(even, quantile(errors, level), trust_in_lean);
+  for (int i = 1; i < kProbabilities; ++i) {
+    const double probability = static_cast<double>(i) / kProbabilities;
+    const double even =
+        std::copysign(quantile(sizes, std::abs(2 * probability - 1)), probability - 0.5);
+    const double measured = std::lerp(even, quantile(errors, probability), trust_in_lean);
     const double value =
-        widening * std::lerp(mean_size * laplace_quantile(level), measured, trust_in_tails);
+        widening * std::lerp(mean_size * laplace_quantile(probability), measured, trust_in_tails);
     // The forecast itself is the median.
-    model.quantiles.push_back(2 * i < kLevels   ? std::min(value, 0.0)
-                              : 2 * i > kLevels ? std::max(value, 0.0)
-                                                : 0);
+    model.quantiles.push_back(2 * i < kProbabilities   ? std::min(value, 0.0)
+                              : 2 * i > kProbabilities ? std::max(value, 0.0)
+                                                       : 0);
   }
   return model;
 }
@@ -128,7 +132,8 @@ void fields(Archive& archive, ErrorModel& model) {
   archive("backtested_steps", model.backtested_steps);
   archive("usual_scale", model.usual_scale);
   archive("quantiles", model.quantiles);
-  archive.require(model.quantiles.size() + 1 == kLevels && model.backtested_steps > 0, "quantiles");
+  archive.require(model.quantiles.size() + 1 == kProbabilities && model.backtested_steps > 0,
+                  "quantiles");
 }
 
 }  // namespace tabmlp

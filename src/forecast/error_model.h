@@ -16,11 +16,10 @@ struct ErrorModel {
   double level_power = 0;    // It is a half for counts, whose errors are larger at busy times.
   int backtested_steps = 1;  // Beyond these nothing was measured, so the growth is at least a half.
   double usual_scale = 0;    // Over the level. It stands in for the scale of a very short series.
-  std::vector<double>
-      quantiles{};  // Of the random number, at the levels 1/200, 2/200, ... 199/200.
+  std::vector<double> quantiles{};  // Of the random number, at 1/200, 2/200, ... 199/200.
 
   [[nodiscard]] double size(const PointForecast& parts, double forecast, int step) const;
-  [[nodiscard]] double quantile(double level) const;
+  [[nodiscard]] double quantile(double probability) const;
 };
 
 // Fits it to the backtests' errors. The fewer those are, the wider it is.

@@ -1,20 +1,27 @@
 #include "forecast/features.h"
 
 #include <algorithm>
-#include <chrono>
+
 #include <cmath>
 
 #include "base/matrix.h"
+#include "base/statistics.h"
 #include "base/thread_pool.h"
+#include "forecast/known_effects.h"
+#include "forecast/outliers.h"
 
 namespace tabmlp {
 namespace {
 
+constexpr int kMonthsRead = 5;
+constexpr std::int64_t kSeasonsForPlaces = 15;
 constexpr double kSecondsPerYear = 365.2425 * kSecondsPerDay;
 
-// The latest index up to the origin that has the target's place in a season.
-std::int64_t same_place(Lead lead, int season) {
-  return lead.target() - static_cast<std::int64_t>(season) * ((lead.step + season - 1) / season);
+// It ignores missing values, and reorders the others.
+double median_of(std::vector<double>& values) {
+  std::erase_if(values, [](double value) { return std::isnan(value); });
+  std::ranges::sort(values);
+  return values.empty() ? kNoValue : quantile(values, 0.5);
 }
 
 // Reads a series up to an origin. Anything later, or before its start, is a missing value.
@@ -45,13 +52,9 @@ class Past {
   // The median of the values at `last` and at each of up to `count` seasons before it.
   [[nodiscard]] double median(std::int64_t last, int season, int count) const {
     found_.clear();
-    for (std::int64_t back = 0; back < count; ++back) {
-      if (const double value = (*this)[last - back * season]; !std::isnan(value))
-        found_.push_back(value);
-    }
-    if (found_.empty()) return kNoValue;
-    std::ranges::sort(found_);
-    return std::midpoint(found_[(found_.size() - 1) / 2], found_[found_.size() / 2]);
+    for (std::int64_t back = 0; back < count; ++back)
+      found_.push_back((*this)[last - back * season]);
+    return median_of(found_);
   }
 
  private:
@@ -93,10 +96,11 @@ void add_smoothers(Row& row) {
           row.smoothed.level > 0 ? row.smoothed.forecast / row.smoothed.level : 0);
 }
 
-void add_past(Row& row, const Past& past, Lead lead, const Seasons& seasons) {
+// `spiky` has the outliers that `past` lacks, since those that recur each year are holidays.
+void add_past(Row& row, const Past& past, const Past& spiky, Lead lead, const Seasons& seasons) {
   const int season = seasons.main;
   const std::int64_t now = lead.origin;
-  const std::int64_t last = same_place(lead, season);
+  const std::int64_t last = lead.same_place(season);
   row.add_value("latest", past[now]);
   row.add_value("mean of 4", past.mean(now, 4));
   row.add_value("mean of a season", past.mean(now, std::max(season, 12)));
@@ -117,7 +121,7 @@ void add_past(Row& row, const Past& past, Lead lead, const Seasons& seasons) {
   row.add_change("growth of 4", past.mean(now, 4) - past.mean(now - season, 4));
   row.add_change("growth of a season", past.mean(now, season) - past.mean(now - season, season));
   if (const int inner = seasons.inner; inner > 1) {
-    const std::int64_t recent = same_place(lead, inner);
+    const std::int64_t recent = lead.same_place(inner);
     row.add_value("an inner season before", past[recent]);
     row.add_value("median of inner seasons", past.median(recent, inner, 7));
     row.add_change("surprise an inner season before",
@@ -126,10 +130,10 @@ void add_past(Row& row, const Past& past, Lead lead, const Seasons& seasons) {
                    past.mean(now, inner) - past.mean(now - season, inner));
   }
   if (const int outer = seasons.outer; outer > 1) {
-    const std::int64_t then = same_place(lead, outer);
+    const std::int64_t then = lead.same_place(outer);
     const std::int64_t origin_then = then - lead.step;
     row.add_change("surprise an outer season before",
-                   past[then] - past.median(then + 2L * season, season, 5));
+                   spiky[then] - past.median(then + 2L * season, season, 5));
     row.add_change("change an outer season before",
                    past.mean(then + season / 2, season) - past.mean(origin_then, 2L * season));
     row.add_change(
@@ -140,33 +144,45 @@ void add_past(Row& row, const Past& past, Lead lead, const Seasons& seasons) {
   }
 }
 
+// Paydays and billing days recur by the day of the month, which is no fixed number of steps.
+void add_months_before(Row& row, const Past& spiky, double time, const Series& series,
+                       const Timeline& timeline, int season) {
+  const Timeline months{Timeline::Unit::month};
+  const Anchor day = months.anchor_of({&time, 1});
+  const std::int64_t month = months.period_of(time, day).value();
+  std::vector<double> surprises;
+  for (std::int64_t back = 1; back <= kMonthsRead; ++back) {
+    const std::optional<std::int64_t> period =
+        timeline.period_of(months.time_of(month - back, day), series.anchor);
+    const std::int64_t then = period ? *period - series.first : -1;
+    surprises.push_back(spiky[then] - spiky.median(then + 2L * season, season, 5));
+  }
+  row.add_change("surprise in earlier months", median_of(surprises));
+}
+
 void add_calendar(Row& row, std::int64_t period, double time, const Timeline& timeline,
                   const FeaturePlan& plan, const Seasons& seasons) {
-  if (const int season = seasons.inner > 1 ? seasons.inner : seasons.main; season > 1)
+  if (const int season = seasons.inner > 1 ? seasons.inner : seasons.main; plan.places_in_season)
     row.add("place in the season", static_cast<double>((period % season + season) % season));
   if (seasons.main > 1 && !timeline.open_days.empty())
     row.features.push_back(
         {.name = "weekday", .value = static_cast<double>(weekday_of(time)), .categorical = true});
-  if (plan.days_of_month) {
-    const std::chrono::sys_seconds moment{std::chrono::seconds(std::llround(time))};
-    const std::chrono::year_month_day date(std::chrono::floor<std::chrono::days>(moment));
-    row.add("day of the month", static_cast<unsigned>(date.day()));
-  }
+  if (plan.days_of_month) row.add("day of the month", day_of_month(time));
   if (plan.days_of_year) {
     const double years = time / kSecondsPerYear;
     row.add("time of year", years - std::floor(years));
   }
 }
 
-// The smoothers have absorbed what a known column did lately, so what matters is how the target's
-// value differs from its recent ones. For a category, that value is whether its level is unusual.
+// The smoothers have absorbed some of what a known column did lately, so it matters how the
+// target's value differs from its recent ones.
 void add_known(Row& row, std::size_t column, const Past& past, Lead lead, const Seasons& seasons,
                double value) {
   const int season = seasons.main;
   const auto add = [&](const char* name, double before) {
     row.features.push_back({name, std::isnan(value - before) ? 0 : value - before, column});
   };
-  const std::int64_t last = same_place(lead, season);
+  const std::int64_t last = lead.same_place(season);
   add("over its latest", past[lead.origin]);
   add("over its recent mean", past.mean(lead.origin, 6));
   add("over its long mean", past.mean(lead.origin, std::max(40, 2 * season)));
@@ -175,33 +191,38 @@ void add_known(Row& row, std::size_t column, const Past& past, Lead lead, const 
   add("over two seasons before", past[last - season]);
 }
 
-// Calls `use` with the row of each of a series' leads, in order.
+// The known columns as numbers [column][period]. For a category, that is whether its level is
+// unusual.
+std::vector<std::vector<double>> signals_of(const Series& series, const History& history,
+                                            const HistoryFormat& format, const FeaturePlan& plan) {
+  std::vector<std::vector<double>> signals = series.known;
+  for (std::size_t j = 0; j < signals.size(); ++j) {
+    if (format.known()[j].type != ColumnType::categorical) continue;
+    for (double& code : signals[j]) code = history.level(j, code) == plan.usual_levels[j] ? 0 : 1;
+  }
+  return signals;
+}
+
+// Calls `use` with the index, the features and the smoothed forecast of each of a series' leads, in
+// order.
 template <class Use>
 void describe(const History& history, const HistoryFormat& format, const FeaturePlan& plan,
               int horizon, const Leads& request, const Use& use) {
   const Series& series = *request.series;
   const std::vector<Lead>& leads = request.leads;
   const Seasons seasons(plan.seasons);
-  const auto past_of = [&](std::span<const double> values) {
-    return Past(values, leads.front().origin, leads.back().origin,
-                50 + 5L * seasons.main + seasons.outer + horizon);
-  };
-  Past past = past_of(series.values);
-  std::vector<std::vector<double>> signals = series.known;
+  const std::vector<std::vector<double>> signals = signals_of(series, history, format, plan);
+  const KnownEffects effects = estimate_effects(series.values, signals, leads, seasons.main);
+  const std::vector<double> cleaned = without_outliers(effects.baseline, seasons.main);
+  const std::vector<Smoothed> smoothed = smooth(cleaned, leads, seasons, horizon);
+  const std::int64_t reach = 50 + 5L * seasons.main + seasons.outer + horizon;
+  Past past(cleaned, leads.front().origin, leads.back().origin, reach);
+  Past spiky(effects.baseline, leads.front().origin, leads.back().origin, reach);
   std::vector<Past> known;
-  for (std::size_t j = 0; j < signals.size(); ++j) {
-    const std::vector<std::string>& levels = history.levels[j];
-    if (format.known()[j].type == ColumnType::categorical) {
-      for (double& code : signals[j])
-        code =
-            (std::isnan(code) ? "" : levels[static_cast<std::size_t>(code)]) == plan.usual_levels[j]
-                ? 0
-                : 1;
-    }
-    known.push_back(past_of(signals[j]));
-  }
+  known.reserve(signals.size());
+  for (const std::vector<double>& signal : signals)
+    known.emplace_back(signal, leads.front().origin, leads.back().origin, reach);
 
-  const std::vector<Smoothed> smoothed = smooth(series.values, leads, seasons, horizon);
   Row row;
   for (std::size_t i = 0; i < leads.size(); ++i) {
     const Lead lead = leads[i];
@@ -209,18 +230,24 @@ void describe(const History& history, const HistoryFormat& format, const Feature
     row.features.clear();
     row.add("step", lead.step);
     add_smoothers(row);
-    past.origin = lead.origin;
-    add_past(row, past, lead, seasons);
+    past.origin = spiky.origin = lead.origin;
+    add_past(row, past, spiky, lead, seasons);
     const std::int64_t period = series.first + lead.target();
-    add_calendar(row, period, format.timeline.time_of(period, series.anchor), format.timeline, plan,
-                 seasons);
+    const double time = format.timeline.time_of(period, series.anchor);
+    add_calendar(row, period, time, format.timeline, plan, seasons);
+    if (plan.days_of_month)
+      add_months_before(row, spiky, time, series, format.timeline, seasons.main);
     for (std::size_t j = 0; j < known.size(); ++j) {
       row.features.push_back({"itself", series.known[j][lead.target()], j,
                               format.known()[j].type == ColumnType::categorical});
       known[j].origin = lead.origin;
       add_known(row, j, known[j], lead, seasons, signals[j][lead.target()]);
     }
-    use(i, row);
+    const Effect& effect = effects.by_lead[i];
+    if (!known.empty()) row.add_value("linear effect", effect.apply(smoothed[i].forecast));
+    use(i, row.features,
+        Smoothed{effect.apply(smoothed[i].forecast), effect.factor * smoothed[i].scale,
+                 std::abs(effect.apply(smoothed[i].level)), smoothed[i].tried});
   }
 }
 
@@ -234,14 +261,16 @@ std::string usual_level(const History& history, std::size_t column, std::int64_t
       ++counts[std::isnan(code) ? 0 : 1 + static_cast<std::size_t>(code)];
   }
   const auto commonest = std::ranges::max_element(counts) - counts.begin();
-  return commonest == 0 ? "" : levels[commonest - 1];
+  // A saved model holds no level of a single row.
+  return commonest == 0 || counts[commonest] < 2 ? "" : levels[commonest - 1];
 }
 
 }  // namespace
 
-FeaturePlan plan_features(const History& history, const Timeline& timeline, std::int64_t cut,
+FeaturePlan plan_features(const History& history, const HistoryFormat& format, std::int64_t cut,
                           const option::Sizes& seasons) {
-  FeaturePlan plan{seasons ? *seasons : find_seasons(history, timeline, cut)};
+  const Timeline& timeline = format.timeline;
+  FeaturePlan plan;
   double years = 0;
   for (const Series& series : history.series) {
     const std::int64_t end = series.first + std::ssize(values_before(series, cut));
@@ -254,6 +283,21 @@ FeaturePlan plan_features(const History& history, const Timeline& timeline, std:
   }
   for (std::size_t j = 0; j < history.levels.size(); ++j)
     plan.usual_levels.push_back(usual_level(history, j, cut));
+  // Outliers and strong effects of known columns would hide a season.
+  const auto baseline = [&](const Series& series) {
+    const Lead last{std::ssize(values_before(series, cut)) - 1, 0};
+    return without_outliers(
+        estimate_effects(series.values, signals_of(series, history, format, plan), {&last, 1}, 1)
+            .baseline,
+        1);
+  };
+  plan.seasons = seasons ? *seasons : find_seasons(history, timeline, cut, baseline);
+  const Seasons found(plan.seasons);
+  const int shortest = found.inner > 1 ? found.inner : found.main;
+  plan.places_in_season =
+      shortest > 1 && std::ranges::any_of(history.series, [&](const Series& series) {
+        return std::ssize(values_before(series, cut)) >= kSeasonsForPlaces * shortest;
+      });
   return plan;
 }
 
@@ -265,17 +309,19 @@ FeatureRows make_features(const History& history, const HistoryFormat& format,
   std::vector<Row::Feature> features;
   const Leads example{requests[0].series, {{0, requests[0].leads[0].step}}};
   describe(history, format, plan, horizon, example,
-           [&](std::size_t /*lead*/, const Row& row) { features = row.features; });
+           [&](std::size_t /*lead*/, const std::vector<Row::Feature>& row,
+               const Smoothed& /*smoothed*/) { features = row; });
 
   FeatureRows rows{std::vector<Smoothed>(starts.back()), {}, {}, {}};
   std::vector<std::vector<double>> values(features.size(), std::vector<double>(starts.back()));
   ThreadPool(threads).run(requests.size(), [&](std::size_t request, int /*thread*/) {
     context.throw_if_cancelled();
     describe(history, format, plan, horizon, requests[request],
-             [&](std::size_t lead, const Row& row) {
-               rows.smoothed[starts[request] + lead] = row.smoothed;
+             [&](std::size_t lead, const std::vector<Row::Feature>& row, const Smoothed& smoothed) {
+               rows.smoothed[starts[request] + lead] = smoothed;
+
                for (std::size_t j = 0; j < values.size(); ++j)
-                 values[j][starts[request] + lead] = row.features[j].value;
+                 values[j][starts[request] + lead] = row[j].value;
              });
   });
 
@@ -288,23 +334,15 @@ FeatureRows make_features(const History& history, const HistoryFormat& format,
       continue;
     }
     std::vector<std::string> texts;
-    for (const double code : values[j])
-      texts.push_back(std::isnan(code) ? ""
-                                       : history.levels[*known][static_cast<std::size_t>(code)]);
+    for (const double code : values[j]) texts.push_back(history.level(*known, code));
     rows.columns.emplace_back(title, texts);
   }
   return rows;
 }
 
-double seasonal_naive(std::span<const double> values, Lead lead, int season) {
-  for (std::int64_t index = same_place(lead, season); index >= 0; index -= season) {
-    if (!std::isnan(values[index])) return values[index];
-  }
-  return seasonal_naive(values, lead, 1);
-}
-
 void fields(Archive& archive, FeaturePlan& plan) {
   archive("seasons", plan.seasons);
+  archive("places_in_season", plan.places_in_season);
   archive("days_of_month", plan.days_of_month);
   archive("days_of_year", plan.days_of_year);
   archive("usual_levels", plan.usual_levels);

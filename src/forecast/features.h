@@ -18,7 +18,9 @@ inline constexpr double kLargestScaled = 1000;
 // The choices that the features depend on. They are made from the history before a cut.
 struct FeaturePlan {
   std::vector<int> seasons{};
-  // Days of the month and of the year are features only if enough of them have passed.
+  // The calendar is a feature only if it has come round often enough. Otherwise a network would
+  // learn single dates by heart.
+  bool places_in_season = false;
   bool days_of_month = false;
   bool days_of_year = false;
   // For each known column, the commonest level of a category. It is empty for a missing value or a
@@ -26,7 +28,7 @@ struct FeaturePlan {
   std::vector<std::string> usual_levels{};
 };
 
-FeaturePlan plan_features(const History& history, const Timeline& timeline, std::int64_t cut,
+FeaturePlan plan_features(const History& history, const HistoryFormat& format, std::int64_t cut,
                           const option::Sizes& seasons);
 
 // Some forecasts of one series.
@@ -44,9 +46,6 @@ struct FeatureRows {
 FeatureRows make_features(const History& history, const HistoryFormat& format,
                           const FeaturePlan& plan, int horizon, std::span<const Leads> requests,
                           int threads, const Context& context);
-
-// The latest value at the target's place in the season, or else the latest value.
-double seasonal_naive(std::span<const double> values, Lead lead, int season);
 
 void fields(Archive& archive, FeaturePlan& plan);
 

@@ -58,8 +58,8 @@ std::vector<Timeline> candidates(std::span<const double> gaps, bool dates) {
   const double commonest = commonest_gap(gaps);
   const double months = median / Timeline{Timeline::Unit::month}.length();
   // Months differ in length, so many gaps of one length are of days, as in a step of four weeks.
-  const bool equal_gaps =
-      gaps.size() >= 4 && 10 * std::ranges::count(gaps, commonest) >= 9 * std::ssize(gaps);
+  const bool equal_gaps = months < 11 && gaps.size() >= 4 &&
+                          10 * std::ranges::count(gaps, commonest) >= 9 * std::ssize(gaps);
   std::vector<Timeline> steps;
   if (dates && months > 0.9 && !equal_gaps)
     steps = {{Timeline::Unit::month, std::round(months)}, {Timeline::Unit::month, 1}};
@@ -67,9 +67,11 @@ std::vector<Timeline> candidates(std::span<const double> gaps, bool dates) {
   const Timeline::Unit unit = dates ? Timeline::Unit::second : Timeline::Unit::number;
   const bool whole =
       std::ranges::all_of(gaps, [](double gap) { return gap == std::round(gap) && gap < 1e18; });
-  const bool repeats = 3 * std::ranges::count(gaps, commonest) >= std::ssize(gaps);
+  const std::ptrdiff_t count = std::ranges::count(gaps, commonest);
+  const bool repeats = count > 1 && 3 * count >= std::ssize(gaps);
   if (whole && repeats) steps.push_back({unit, commonest});
-  steps.push_back({unit, dates ? round_step(median) : mean_step(gaps, median)});
+  const double mean = mean_step(gaps, median);
+  steps.push_back({unit, dates ? round_step(median) : whole ? std::round(mean) : mean});
   if (!whole) return steps;
   std::int64_t divisor = 0;
   for (const double gap : gaps) divisor = std::gcd(divisor, std::llround(gap));
@@ -93,14 +95,25 @@ bool fits(const Timeline& timeline, Times times) {
   return misfits <= kMostBetweenSteps * all;
 }
 
-// `counts` are the rows of each step of a cycle, such as a week. Unless the busiest has `fewest`,
-// an absence may be chance, and all are open.
+// `counts` are the rows of each step of a cycle, such as a week. All are open unless the busiest
+// has `fewest` rows, and the open ones are so seldom missing that the others cannot be absent by
+// chance.
 std::vector<int> open_among(const std::vector<double>& counts, double fewest) {
   const double busiest = std::ranges::max(counts);
   std::vector<int> open;
+  double rows = 0;
   for (int i = 0; i < std::ssize(counts); ++i) {
-    if (busiest < fewest || counts[i] > kClosedFraction * busiest) open.push_back(i);
+    if (counts[i] <= kClosedFraction * busiest) continue;
+    open.push_back(i);
+    rows += counts[i];
   }
+  const double missing = 1 - rows / (busiest * static_cast<double>(open.size()));
+  const auto closed = static_cast<double>(counts.size() - open.size());
+  const double by_chance =
+      std::pow(missing, (1 - kClosedFraction) * busiest) * static_cast<double>(counts.size());
+  if (busiest >= fewest && by_chance < 0.05 * closed) return open;
+  open.resize(counts.size());
+  std::iota(open.begin(), open.end(), 0);
   return open;
 }
 
@@ -124,8 +137,9 @@ void find_open_steps(Timeline& timeline, Times times) {
   timeline.open_steps = open_among(by_step, 3);
   // One empty weekend is enough, since that pattern is so common.
   const bool spans_weekend = starts.back() - starts.front() >= 7 * kSecondsPerDay;
-  const bool business = spans_weekend && open_among(by_day, 1) == std::vector{0, 1, 2, 3, 4};
-  timeline.open_days = open_among(by_day, business ? 1 : 4);
+  const bool business =
+      spans_weekend && by_day[5] + by_day[6] == 0 && std::ranges::count(by_day, 0) == 2;
+  timeline.open_days = business ? std::vector{0, 1, 2, 3, 4} : open_among(by_day, 4);
 }
 
 }  // namespace

@@ -76,11 +76,7 @@ std::string Forecaster::step() const { return parts_->format.timeline.descriptio
 const std::vector<int>& Forecaster::seasons() const { return parts_->model.plan.seasons; }
 const Backtest& Forecaster::backtest() const { return parts_->backtest; }
 
-std::vector<std::string> Forecaster::known_columns() const {
-  std::vector<std::string> names;
-  for (const ColumnSchema& column : parts_->format.known()) names.push_back(column.name);
-  return names;
-}
+std::vector<std::string> Forecaster::known_columns() const { return parts_->format.known_names(); }
 
 std::vector<std::string> Forecaster::unused_columns(const Table& history,
                                                     const Table& future) const {
@@ -106,8 +102,7 @@ std::string describe_method(const ForecasterParts& parts) {
       lengths.empty()
           ? "no season"
           : fmt::format("{} of {} steps", seasons.size() == 1 ? "a season" : "seasons", lengths));
-  std::vector<std::string> known;
-  for (const ColumnSchema& column : parts.format.known()) known.push_back(quote(column.name));
+  const std::vector<std::string> known = quote_each(parts.format.known_names());
   if (!parts.model.network)
     return text + "With so little to learn from, exponential smoothing forecasts alone.";
   if (!known.empty()) text += fmt::format("Known in advance: {}. ", join_some(known));

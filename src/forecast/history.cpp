@@ -38,6 +38,11 @@ class HistoryReader {
     }
   }
 
+  [[nodiscard]] std::optional<Timeline> try_step() const {
+    return gaps_ == 0 ? std::nullopt
+                      : find_timeline(times_, format_.time().type == ColumnType::date);
+  }
+
   [[nodiscard]] Timeline find_step() const {
     const std::string column =
         fmt::format("{}, column {}", table_.source(), quote(format_.time().name));
@@ -45,7 +50,16 @@ class HistoryReader {
       fail("{}: no series has values at two times, so there is no step; check --time and --series",
            column);
     const bool dates = format_.time().type == ColumnType::date;
-    if (const auto timeline = find_timeline(times_, dates)) return *timeline;
+    if (const auto timeline = try_step()) {
+      if (timeline->unit == Timeline::Unit::month && timeline->step == 13)
+        fail(
+            "{}: times such as 2001-02 are read as months, and are then 13 apart; write a fiscal "
+            "year as one number",
+            column);
+      if (!dates && are_decimal_months())
+        fail("{}: times such as 2018.01 look like months; write them as 2018-01", column);
+      return *timeline;
+    }
     const double gap = usual_gap(times_);
     fail(
         "{}: the times have no regular step, and are usually {} apart; sum or average the rows by "
@@ -88,6 +102,15 @@ class HistoryReader {
   }
 
  private:
+  [[nodiscard]] bool are_decimal_months() const {
+    const auto is_month = [](double time) {
+      return time > 1900 && time < 2100 && time > std::floor(time) &&
+             time < std::floor(time) + 0.125;
+    };
+    return std::ranges::all_of(times_,
+                               [&](const auto& own) { return std::ranges::all_of(own, is_month); });
+  }
+
   // A series starts with its first value. Empty rows after the table's last value stand for the
   // future.
   void drop_empty_ends() {
@@ -194,6 +217,18 @@ History learn_history(const Table& table, HistoryFormat& format, int threads,
                       const Context& context) {
   HistoryReader reader(table, format, threads, context);
   format.timeline = reader.find_step();
+  if (format.time().offsets == Offsets::present && format.timeline.length() <= 3600) {
+    // Readings that are three hours apart in UTC seem to be hourly by a clock that changes.
+    HistoryFormat in_utc = format;
+    in_utc.local_clock = false;
+    const auto timeline =
+        HistoryReader(table, in_utc, threads, {.cancel = context.cancel}).try_step();
+    if (timeline && timeline->length() > format.timeline.length()) {
+      format = in_utc;
+      format.timeline = *timeline;
+      return read_history(table, format, threads, context);
+    }
+  }
   return reader.read(context);
 }
 

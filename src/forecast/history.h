@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -10,7 +12,7 @@
 namespace tabmlp {
 
 struct Series {
-  std::vector<std::string> key{};  // Its level in each series column, as Values::keys has it.
+  std::vector<std::string> key{};  // Its cell in each series column, normalised.
   std::size_t row = 0;             // One of its rows in the table.
   Anchor anchor{};
   int utc_offset = 0;            // That of its latest time, in seconds.
@@ -26,7 +28,17 @@ struct Series {
 struct History {
   std::vector<Series> series;                    // In the order of their keys.
   std::vector<std::vector<std::string>> levels;  // [known column][level], and empty for numbers.
+
+  // It is empty for a missing value.
+  [[nodiscard]] std::string level(std::size_t column, double index) const {
+    return std::isnan(index) ? "" : levels[column][static_cast<std::size_t>(index)];
+  }
 };
+
+// A series' values before the period `cut`.
+inline std::span<const double> values_before(const Series& series, std::int64_t cut) {
+  return std::span(series.values).first(std::clamp(cut, series.first, series.end()) - series.first);
+}
 
 // Finds the step of a training table, puts it in `format`, and reads the table by it.
 History learn_history(const Table& table, HistoryFormat& format, int threads,

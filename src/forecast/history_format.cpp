@@ -1,14 +1,17 @@
 #include "forecast/history_format.h"
 
 #include <algorithm>
-#include <cmath>
+#include <array>
 
-#include "schema/values.h"
+#include "schema/raw_column.h"
 #include "table/origin.h"
 #include "table/unicode.h"
 
 namespace tabmlp {
 namespace {
+
+// The work for each period grows with the square of their number.
+constexpr std::ptrdiff_t kMostKnown = 100;
 
 // The history's names for the time, the target and the series. A name that it lacks is an error.
 std::vector<std::string> named_columns(const Table& history, const Options& options) {
@@ -24,16 +27,38 @@ std::vector<std::string> named_columns(const Table& history, const Options& opti
   return names;
 }
 
-bool is_year_and_month(double number) {
-  const double month = std::fmod(number, 100);
-  return std::isnan(number) || (number > 190'000 && number < 210'000 && month >= 1 && month <= 12 &&
-                                month == std::floor(month));
+// Elsewhere these are numbers or codes, but times that all fit one of them are dates. As numbers,
+// 202312 and 202401 would have 88 missing periods between them.
+option::Text period_format(const Table& table) {
+  const RawColumn raw(table, table.columns()[0],
+                      {.columns = {}, .na_values = table.origin().na_values});
+  const Spellings spellings(raw);
+  constexpr std::array<std::pair<const char*, std::size_t>, 8> kFormats = {{{"%Y%m", 6},
+                                                                            {"%G%V", 6},
+                                                                            {"%Y%m%d%H", 10},
+                                                                            {"%Y%m%d%H%M", 12},
+                                                                            {"%G-W%V", 8},
+                                                                            {"%G W%V", 8},
+                                                                            {"%GW%V", 7},
+                                                                            {"%YM%m", 7}}};
+  for (const auto& [pattern, length] : kFormats) {
+    const DateFormat format(pattern);
+    const auto fits = [&, length = length](Cell cell) {
+      const std::string text = raw.text(cell);
+      return text.size() == length && (text.starts_with("19") || text.starts_with("20")) &&
+             format.date(text, kPosixFirstYear);
+    };
+    if (!spellings.cells.empty() && std::ranges::all_of(spellings.cells, fits)) return pattern;
+  }
+  return std::nullopt;
 }
 
 Schema infer_columns(const Table& table, const Options& options, const Context& context) {
   Options roles{.decimal = options.decimal,
                 .na_values = options.na_values,
-                .date_format = options.date_format,
+                .date_format = options.date_format || !table.origin().date_format.empty()
+                                   ? options.date_format
+                                   : period_format(table),
                 .target = options.target,
                 .categorical = options.series,
                 .task = "regression",
@@ -49,16 +74,16 @@ Schema infer_columns(const Table& table, const Options& options, const Context& 
     fail("{}: column {} has times of day without dates; write both in one column", table.source(),
          quote(time.name));
   }
-  // As numbers, 202312 and 202401 would have 88 missing periods between them.
-  if (time.type == ColumnType::numeric && schema.date_format.empty() &&
-      std::ranges::all_of(read_silently(table, schema, time).numbers, is_year_and_month)) {
-    schema.date_format = "%Y%m";
-    schema.columns[0].type = ColumnType::date;
-  }
   return schema;
 }
 
 }  // namespace
+
+std::vector<std::string> HistoryFormat::known_names() const {
+  std::vector<std::string> names;
+  for (const ColumnSchema& column : known()) names.push_back(column.name);
+  return names;
+}
 
 std::string HistoryFormat::series_name(const Table& table, std::size_t row) const {
   std::vector<std::string> cells;
@@ -87,6 +112,9 @@ HistoryFormat infer_format(const Table& history, const Table* future, const Opti
                    " has no further column of the history, so it adds nothing; give the columns "
                    "that are known in advance the same names in both");
   }
+  if (std::ssize(names) - first_known > kMostKnown)
+    fail("{} has {} columns of the history, and the limit is {}; keep those that matter most",
+         future->source(), std::ssize(names) - first_known, kMostKnown);
   std::vector<Column> columns;
   columns.reserve(names.size());
   for (const std::string& name : names) columns.push_back(*history.find(name));
@@ -113,13 +141,14 @@ HistoryFormat infer_format(const Table& history, const Table* future, const Opti
     context.notice(join_some(quote_each(others)) +
                    ": left out, since their future is unknown (--future gives it)");
   }
-  return {std::move(schema), options.series.size(), {}, std::move(unusable)};
+  return {std::move(schema), options.series.size(), {}, true, std::move(unusable)};
 }
 
 void fields(Archive& archive, HistoryFormat& format) {
   archive("schema", format.schema);
   archive("series_columns", format.series_columns);
   archive("timeline", format.timeline);
+  archive("local_clock", format.local_clock);
   archive("unusable", format.unusable);
   const std::size_t columns = format.schema.columns.size();
   archive.require(columns >= 2 && format.series_columns <= columns - 2, "series_columns");

@@ -14,6 +14,8 @@ struct HistoryFormat {
   Schema schema;
   std::size_t series_columns = 0;
   Timeline timeline{};
+  // Times with an offset are read by their own clock, unless they are regular only in UTC.
+  bool local_clock = true;
   // Columns that training was offered as known in advance, and could not use.
   std::vector<std::string> unusable{};
 
@@ -27,8 +29,14 @@ struct HistoryFormat {
     return Columns(schema.columns).subspan(2 + series_columns);
   }
 
+  [[nodiscard]] std::vector<std::string> known_names() const;
+
   // The series of a row as the table spells it, such as "north, 12". It is empty for a sole series.
   [[nodiscard]] std::string series_name(const Table& table, std::size_t row) const;
+  // The same, but a sole series goes by the target's name.
+  [[nodiscard]] std::string series_title(const Table& table, std::size_t row) const {
+    return series_columns > 0 ? series_name(table, row) : target().name;
+  }
 };
 
 // The columns of `future` that the history has too, other than the time, the target and the series.

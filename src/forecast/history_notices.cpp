@@ -77,9 +77,7 @@ void report_series(const History& history, const Table& table, const HistoryForm
   const auto report = [&](const auto& applies, const char* what) {
     std::vector<std::string> names;
     for (const Series& series : history.series) {
-      if (applies(series))
-        names.push_back(quote(format.series_columns > 0 ? format.series_name(table, series.row)
-                                                        : format.target().name));
+      if (applies(series)) names.push_back(quote(format.series_title(table, series.row)));
     }
     if (!names.empty()) context.notice(fmt::format("series {}: {}", join_some(names), what));
   };
@@ -91,7 +89,7 @@ void report_series(const History& history, const Table& table, const HistoryForm
       return std::islessgreater(value, series.values[0]);
     });
   };
-  // A step of margin allows for weekly series that fall on different weekdays.
+  // A start that is only one step late is not worth a notice.
   report([&](const Series& series) { return series.first > first + 1; },
          "started late, and not taken as zero before");
   report([&](const Series& series) { return series.end() < end; },
@@ -100,16 +98,17 @@ void report_series(const History& history, const Table& table, const HistoryForm
   report(is_short, "only a few values, so the forecast is rough");
   report(is_constant, "constant, and forecast to stay so");
   report(
-      [&](const Series& series) {
-        return !is_constant(series) &&
-               2 * static_cast<std::size_t>(std::ranges::count(series.values, 0.0)) >
-                   count_present(series.values);
-      },
+      [&](const Series& series) { return !is_constant(series) && is_mostly_zero(series); },
       "mostly zero, so the forecast, which is a median, is often near zero too; --quantiles show "
       "how much may come");
 }
 
 }  // namespace
+
+bool is_mostly_zero(const Series& series) {
+  return 2 * static_cast<std::size_t>(std::ranges::count(series.values, 0.0)) >
+         count_present(series.values);
+}
 
 void report_flaws(const HistoryFlaws& flaws, const History& history, const Table& table,
                   const HistoryFormat& format, const Context& context) {

@@ -19,6 +19,8 @@ struct HistoryFlaws {
   std::vector<std::size_t> valueless;  // One row of each series that has no value.
 };
 
+bool is_mostly_zero(const Series& series);
+
 // Throws if so many times repeat that the rows cannot be of one series each.
 void report_flaws(const HistoryFlaws& flaws, const History& history, const Table& table,
                   const HistoryFormat& format, const Context& context);

@@ -16,8 +16,8 @@ namespace {
 constexpr double kTrainingRows = 16'000;
 constexpr int kMostRowsPerValue = 6;
 constexpr std::size_t kFewestTrainingRows = 100;
-// Smoothing costs time for each period that it passes, so training draws on no more than about
-// these.
+// Smoothing takes time for every period that it passes. A larger history is therefore sampled, by
+// series and by taking the latest periods of each.
 constexpr std::size_t kMostPeriods = 150'000;
 constexpr std::size_t kBlocks = 20;
 constexpr std::size_t kFewestBlocks = 5;
@@ -91,7 +91,7 @@ std::vector<double> blocks_of(std::vector<double> periods, RowSpan usable) {
 
 // Learns the smoothers' errors. Returns nothing if too few rows have one, as when all series are
 // constant.
-std::optional<Model> fit_network(FeatureRows rows, std::span<const Leads> requests,
+std::optional<Model> fit_network(FeatureRows rows, std::span<const Leads> requests, bool has_known,
                                  const Options& given, const Context& context) {
   std::vector<double> errors, weights, periods;
   Rows usable;
@@ -126,6 +126,8 @@ std::optional<Model> fit_network(FeatureRows rows, std::span<const Leads> reques
                   .epochs = 4,
                   .seed = given.seed,
                   .threads = given.threads};
+  // Known columns do explain much, often on rare days, and that takes longer to learn.
+  if (has_known) options = merge(options, {.dropout = 0.05, .lr_scale = 1, .epochs = 10});
   rows.columns.emplace_back("error", std::move(errors));
   rows.columns.emplace_back("weight", std::move(weights));
   if (std::vector<double> blocks = blocks_of(std::move(periods), usable); !blocks.empty()) {
@@ -161,8 +163,8 @@ std::vector<PointForecast> PointModel::forecast(const History& history, const Hi
       for (const Lead lead : request.leads) {
         const Smoothed& smoothed = rows.smoothed[row];
         forecasts.push_back({smoothed.forecast, errors[row++] * smoothed.scale, smoothed.scale,
-                             smoothed.level, lead.origin < negative_from ? 0 : -HUGE_VAL,
-                             static_cast<double>(lead.origin + 1)});
+                             smoothed.level, smoothed.tried,
+                             lead.origin < negative_from ? 0 : -HUGE_VAL});
       }
     }
     requests = requests.subspan(count);
@@ -172,7 +174,7 @@ std::vector<PointForecast> PointModel::forecast(const History& history, const Hi
 
 PointModel fit_point_model(const History& history, const HistoryFormat& format, std::int64_t cut,
                            const Options& options, const Context& context) {
-  PointModel model{plan_features(history, format.timeline, cut, options.season),
+  PointModel model{plan_features(history, format, cut, options.season),
                    static_cast<int>(options.horizon.value())};
   const auto seed = static_cast<std::uint64_t>(options.seed.value_or(0));
   const std::vector<Leads> requests = draw_leads(
@@ -180,7 +182,7 @@ PointModel fit_point_model(const History& history, const HistoryFormat& format, 
   if (requests.empty()) return model;
   model.network = fit_network(make_features(history, format, model.plan, model.horizon, requests,
                                             threads_or_default(options.threads), context),
-                              requests, options, context);
+                              requests, !format.known().empty(), options, context);
   return model;
 }
 

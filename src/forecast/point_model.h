@@ -11,11 +11,10 @@
 namespace tabmlp {
 
 struct PointForecast {
-  double smoothed = 0;          // The smoothers' forecast.
-  double correction = 0;        // What the network would add to it.
-  double scale = 0, level = 0;  // As in Smoothed.
-  double floor = 0;   // It is 0 if the series has had no negative value, and else minus infinity.
-  double values = 0;  // How many periods the series had at the origin.
+  double smoothed = 0;                     // The smoothers' forecast.
+  double correction = 0;                   // What the network would add to it.
+  double scale = 0, level = 0, tried = 0;  // As in Smoothed.
+  double floor = 0;  // It is 0 if the series has had no negative value, and else minus infinity.
 
   // `share` is the network's weight in the blend.
   [[nodiscard]] double blend(double share) const {

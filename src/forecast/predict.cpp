@@ -6,6 +6,8 @@
 #include "base/machine.h"
 #include "ensemble/predictor.h"
 #include "forecast/future.h"
+#include "forecast/history_notices.h"
+#include "forecast/outliers.h"
 #include "forecast/parts.h"
 #include "table/unicode.h"
 #include "table/writer.h"
@@ -64,6 +66,27 @@ void add_value_columns(std::vector<Column>& columns, const Forecast& forecast,
   }
 }
 
+// Nothing can tell yet whether an odd latest value is a wrong one or the start of a new level.
+void warn_of_odd_ends(const History& history, const Table& table, const ForecasterParts& parts,
+                      const Context& context) {
+  // Known columns may well explain it.
+  if (!parts.format.known().empty()) return;
+  std::vector<std::string> names;
+  for (const Series& series : history.series) {
+    const double latest = series.values.back();
+    const double taken =
+        without_outliers(series.values, Seasons(parts.model.plan.seasons).main).back();
+    // A spike in sparse demand is no surprise to its user.
+    if (std::islessgreater(latest, taken) && !is_mostly_zero(series))
+      names.push_back(quote(parts.format.series_title(table, series.row)));
+  }
+  if (names.empty()) return;
+  context.warn(
+      fmt::format("series {}: the latest value is far from the others, and is taken for an "
+                  "outlier; if it starts a new level, forecast again after the next one",
+                  join_some(names)));
+}
+
 }  // namespace
 
 void check_forecast_size(const History& history, const Timeline& timeline, std::int64_t horizon) {
@@ -85,14 +108,14 @@ void check_forecast_size(const History& history, const Timeline& timeline, std::
 History read_for_forecast(const ForecasterParts& parts, const Table& table, const Table* future,
                           int threads, const Context& context) {
   const HistoryFormat& format = parts.format;
-  std::vector<std::string> known;
-  for (const ColumnSchema& column : format.known()) known.push_back(column.name);
+  const std::vector<std::string> known = format.known_names();
   if (!known.empty() && future == nullptr)
     fail<UsageError>("the forecaster needs the next values of {}; give them with --future",
                      join_some(quote_each(known)));
   History history = read_history(table, format, threads, context);
   const std::int64_t horizon = parts.options.horizon.value();
   check_forecast_size(history, format.timeline, horizon);
+  warn_of_odd_ends(history, table, parts, context);
   if (!known.empty())
     add_future(history, table, *future, format, static_cast<int>(horizon), context);
   return history;

@@ -1,6 +1,7 @@
 #include "forecast/seasons.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "base/matrix.h"
@@ -19,8 +20,17 @@ constexpr double kCalendarErrors = 2;
 constexpr double kSearchErrors = 4;
 constexpr double kLeastCorrelation = 0.03;
 
+// Scales values to at most 1, and returns what the largest was.
+double normalise(std::span<double> values) {
+  double largest = 0;
+  for (const double value : values) largest = std::fmax(largest, std::abs(value));
+  for (double& value : values) value /= largest;
+  return largest;
+}
+
 // The latest `length` values of some of the series, which may be fewer.
-Sample sample_of(const History& history, std::int64_t cut, std::size_t length) {
+Sample sample_of(const History& history, std::int64_t cut, const ValuesOf& values_of,
+                 std::size_t length) {
   Rows long_enough;
   std::size_t longest = 1;
   for (const Series& series : history.series)
@@ -31,9 +41,10 @@ Sample sample_of(const History& history, std::int64_t cut, std::size_t length) {
   }
   Sample sample;
   for (const std::uint32_t i : sample_rows(long_enough, 1 + kMostSampledValues / length)) {
-    const std::span<const double> values = values_before(history.series[i], cut);
-    sample.emplace_back(values.end() - std::ssize(values.last(std::min(length, values.size()))),
-                        values.end());
+    std::vector<double>& values = sample.emplace_back(values_of(history.series[i]));
+    values.erase(values.begin(),
+                 values.end() - static_cast<std::ptrdiff_t>(std::min(length, values.size())));
+    normalise(values);
   }
   return sample;
 }
@@ -89,37 +100,52 @@ struct Evidence {
   }
 };
 
-// The autocorrelation at this lag of what is left once the trend and a `shorter` season are taken
-// out. Each series counts by its length, whatever its scale.
-Evidence evidence_for(const Sample& sample, std::size_t lag, std::size_t shorter) {
-  Evidence all;
-  double weights = 0;
+// The correlation of values with those `lag` before, and the number of such pairs. With `spread`,
+// that number is less if a few pairs make up most of the correlation, as they do around a jump.
+Evidence autocorrelation(std::span<const double> values, std::size_t lag, bool spread = false) {
+  double products = 0, earlier = 0, later = 0, sizes = 0, squares = 0, pairs = 0;
+  for (std::size_t t = lag; t < values.size(); ++t) {
+    const double product = values[t] * values[t - lag];
+    if (std::isnan(product)) continue;
+    products += product;
+    earlier += values[t - lag] * values[t - lag];
+    later += values[t] * values[t];
+    sizes += std::abs(product);
+    squares += product * product;
+    ++pairs;
+  }
+  // For normal noise, the ratio is 0.4 of the pairs.
+  return {products / std::sqrt(earlier * later),
+          spread ? std::min(pairs, 3 * sizes * sizes / squares) : pairs};
+}
+
+// How much values repeat at this lag, once the trend and a `shorter` season are taken out. Each
+// series counts by its length, whatever its scale.
+Evidence evidence_for(const Sample& sample, std::size_t lag, std::size_t shorter, bool searching) {
+  double at_lag = 0, halfway = 0, before = 0, after = 0, weights = 0, pairs = 0;
   for (const std::vector<double>& values : sample) {
     if (values.size() < lag + 4) continue;
     std::vector<double> rest = without_trend(values, lag);
-    if (shorter > 1) remove_profile(rest, shorter);
-    double products = 0, earlier = 0, later = 0, neighbours = 0, sizes = 0, pairs = 0;
-    // An even window leaves a trend's half step behind, so the mean is taken out too.
-    remove_profile(rest, 1);
-    for (std::size_t t = lag; t < rest.size(); ++t) {
-      if (std::isnan(rest[t] + rest[t - lag] + rest[t - 1])) continue;
-      products += rest[t] * rest[t - lag];
-      neighbours += rest[t] * rest[t - 1];
-      earlier += rest[t - lag] * rest[t - lag];
-      later += rest[t] * rest[t];
-      sizes += values[t] * values[t];
-      ++pairs;
-    }
+    remove_profile(rest, shorter);
     // What is left of an exact line is rounding error, which may well repeat.
-    if (!(std::min(earlier, later) > 1e-18 * sizes)) continue;
-    all.correlation += pairs * products / std::sqrt(earlier * later);
-    weights += pairs;
+    if (normalise(rest) <= 1e-9) continue;
+    const Evidence own = autocorrelation(rest, lag, searching);
+    const auto at = [&](std::size_t other) { return autocorrelation(rest, other).correlation; };
+    const std::array others = {at(lag / 2), at(lag - 1), at(lag + 1), at(1)};
+    if (std::isnan(own.correlation + others[0] + others[1] + others[2] + others[3])) continue;
+    at_lag += own.pairs * own.correlation;
+    halfway += own.pairs * others[0];
+    before += own.pairs * others[1];
+    after += own.pairs * others[2];
+    weights += own.pairs;
     // Neighbours that are alike count as fewer pairs, but a smooth season makes them so too.
-    const double alike = std::clamp(neighbours / later, 0.0, 0.6);
-    all.pairs += pairs * (1 - alike * alike) / (1 + alike * alike);
+    const double alike = std::clamp(others[3], 0.0, 0.6);
+    pairs += own.pairs * (1 - alike * alike) / (1 + alike * alike);
   }
-  if (weights > 0) all.correlation /= weights;
-  return all;
+  // A season is a peak. A smooth curve is as much like itself halfway, and a season of about this
+  // length more so at a neighbouring lag.
+  if (weights == 0 || std::max(before, after) > at_lag + 0.1 * weights) return {};
+  return {(at_lag - std::max(0.0, halfway)) / weights, pairs};
 }
 
 // The shortest lag among the multiples of `shorter` that is nearly as good as the best one.
@@ -128,7 +154,7 @@ int search(const Sample& sample, int shorter) {
       static_cast<int>(std::ranges::max(sample, {}, &std::vector<double>::size).size());
   std::vector<double> correlations(2, -1);  // By multiple, from 0. Lags that show nothing have -1.
   for (int lag = 2 * shorter; lag <= std::min(kLongestSearched, 2 * longest / 5); lag += shorter) {
-    const Evidence evidence = evidence_for(sample, lag, shorter);
+    const Evidence evidence = evidence_for(sample, lag, shorter, true);
     correlations.push_back(evidence.reaches(kSearchErrors) ? evidence.correlation : -1);
   }
   const double best = std::ranges::max(correlations);
@@ -149,15 +175,18 @@ Seasons::Seasons(std::span<const int> lengths) {
   if (lengths.size() > 1) inner = lengths.front();
 }
 
-std::vector<int> find_seasons(const History& history, const Timeline& timeline, std::int64_t cut) {
+std::vector<int> find_seasons(const History& history, const Timeline& timeline, std::int64_t cut,
+                              const ValuesOf& values_of) {
   std::vector<int> seasons;
   for (const int length : timeline.calendar_seasons()) {
-    const Sample sample = sample_of(history, cut, std::max<std::size_t>(500, 30UL * length));
-    if (evidence_for(sample, length, seasons.empty() ? 1 : seasons.back()).reaches(kCalendarErrors))
+    const Sample sample =
+        sample_of(history, cut, values_of, std::max<std::size_t>(500, 30UL * length));
+    if (evidence_for(sample, length, seasons.empty() ? 1 : seasons.back(), false)
+            .reaches(kCalendarErrors))
       seasons.push_back(length);
   }
   if (!seasons.empty()) return seasons;
-  Sample sample = sample_of(history, cut, 6UL * kLongestSearched);
+  Sample sample = sample_of(history, cut, values_of, 6UL * kLongestSearched);
   // The search costs as much for each of its lags as one test does.
   while (sample.size() > 1 && sample.size() * sample[0].size() > kMostSampledValues / 4)
     sample.pop_back();
@@ -167,10 +196,6 @@ std::vector<int> find_seasons(const History& history, const Timeline& timeline, 
     seasons.push_back(length);
   }
   return seasons;
-}
-
-std::span<const double> values_before(const Series& series, std::int64_t cut) {
-  return std::span(series.values).first(std::clamp(cut, series.first, series.end()) - series.first);
 }
 
 }  // namespace tabmlp

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -19,10 +20,11 @@ struct Seasons {
   int outer = 1;  // It holds very many main ones, as a year holds weeks.
 };
 
-// The seasons that the values before the period `cut` show, in ascending order.
-std::vector<int> find_seasons(const History& history, const Timeline& timeline, std::int64_t cut);
+// Gives the values of a series in which to look for seasons. They are those before the cut.
+using ValuesOf = std::function<std::vector<double>(const Series&)>;
 
-// A series' values before the period `cut`.
-std::span<const double> values_before(const Series& series, std::int64_t cut);
+// The seasons that the history shows before the period `cut`, in ascending order.
+std::vector<int> find_seasons(const History& history, const Timeline& timeline, std::int64_t cut,
+                              const ValuesOf& values_of);
 
 }  // namespace tabmlp

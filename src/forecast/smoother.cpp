@@ -16,6 +16,8 @@ double gain(double least, double count) { return least * count >= 1 ? least : 1 
 std::vector<SmootherConfig> list_smoothers(const Seasons& seasons) {
   const int season = seasons.main;
   std::vector<SmootherConfig> configs = {{season, 0, 1}, {1, 1}};
+  if (season > 1)
+    configs.insert(configs.end(), {{season, 0, 1, slope}, {season, 0, 1, slope, true}});
   // Under a long season, the level must be able to move more slowly.
   for (const double level_gain : {std::min(0.05, 0.5 / season), 0.2, 0.6}) {
     for (const bool logarithmic : {false, true}) {
@@ -36,9 +38,10 @@ std::vector<SmootherConfig> list_smoothers(const Seasons& seasons) {
 SmootherInput::SmootherInput(std::span<const double> given, std::size_t season, bool logarithmic)
     : values(given.begin(), given.end()) {
   if (logarithmic) {
-    // Values before this one are zero under any shift, so they learn nothing of it.
+    // The shift goes by the first value above zero. Zeros before it give zero under any shift, so
+    // nothing leaks back from it.
     const auto first = std::ranges::find_if(given, [](double value) { return value > 0; });
-    shift = first == given.end() ? 1 : 0.03 * *first;
+    shift = first == given.end() ? 1 : 0.005 * *first;
     for (double& value : values) value = std::log1p(std::max(value, 0.0) / shift);
   }
   const double least_gain = std::min(0.03, 0.1 / static_cast<double>(season));
@@ -59,18 +62,29 @@ void Smoother::advance(std::size_t t) {
   const double value = input_.values[t];
   if (std::isnan(value)) return;
   latest_ = value;
+  ++seen_;
   double& profile = profile_[place_];
   double& count = counts_[place_];
+  double& missed = missed_steps_[place_];
   if (count > 0 && config_.level_gain > 0)
-    level_ += gain(config_.level_gain, ++level_updates_) * (value - profile - level_);
-  // A drifting profile takes in the level too, and the level then stands for the growth since.
+    level_ +=
+        gain(config_.level_gain, ++level_updates_) * (value - profile - slope_ * missed - level_);
+  // Under a drift, the profile is the mean of the values themselves, so it lags behind a growing
+  // series. The level then measures that lag.
   const double seasonal = config_.trend == drift && count > 0 ? value : value - level_;
-  profile += gain(config_.season_gain, ++count) * (seasonal - profile);
+  const double weight = gain(config_.season_gain, ++count);
+  profile += weight * (seasonal - profile);
+  missed += weight * (std::max(0.0, config_.season - 1 - static_cast<double>(t)) - missed);
 }
 
 double Smoother::forecast(int step) const {
   const int place = (place_ + step) % config_.season;
-  double value = counts_[place] == 0 ? latest_ : profile_[place] + level_ + slope_ * step;
+  // Growth that compounds goes on only for as long as it has been seen.
+  const double growing =
+      config_.logarithmic ? std::min<double>(step, static_cast<double>(seen_)) : step;
+  double value = counts_[place] == 0
+                     ? latest_
+                     : profile_[place] + level_ + slope_ * (growing + missed_steps_[place]);
   if (config_.trend == drift && step > config_.season) {
     // The growth repeats in each further season, but fades, since it rests on only a few.
     const int further = (step - 1) / config_.season;

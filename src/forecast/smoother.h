@@ -41,6 +41,7 @@ class Smoother {
         input_(input),
         profile_(config.season),
         counts_(config.season),
+        missed_steps_(config.season),
         place_(config.season - 1) {}
 
   // Takes in the next value, whose index is `t`.
@@ -51,7 +52,11 @@ class Smoother {
   SmootherConfig config_;
   const SmootherInput& input_;
   std::vector<double> profile_, counts_;  // For each place in the season.
-  int place_;                             // That of the latest value.
+                                          // No slope is known in the first season, so the profile
+                                          // lacks this many steps of it at each place.
+  std::vector<double> missed_steps_;
+  std::size_t seen_ = 0;
+  int place_;  // That of the latest value.
   double level_ = 0, slope_ = 0, latest_ = 0, level_updates_ = 0;
 };
 

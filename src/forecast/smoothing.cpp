@@ -13,6 +13,8 @@ namespace {
 constexpr double kMemoriesRead = 4;
 // Each memory holds about this many trial forecasts, if the horizon has enough steps.
 constexpr double kTrialsInMemory = 200;
+// The first few values of a series often rise steeply, which must not be compounded.
+constexpr double kTimesForLogarithms = 8;
 // Errors below this fraction of the values are those of rounding.
 constexpr double kRounding = 1e-7;
 
@@ -66,6 +68,9 @@ class Trials {
 
   [[nodiscard]] std::span<const double> values() const { return values_; }
   [[nodiscard]] std::int64_t start() const { return start_; }
+
+  // How many recent times had their trials scored, from the count of those trials.
+  [[nodiscard]] double times(const Record& count) const { return count.recent_error / per_time_; }
 
   [[nodiscard]] std::vector<Record> judge(Smoother smoother) const {
     return follow([&](std::int64_t t) { smoother.advance(t); },
@@ -123,9 +128,9 @@ class Average {
 
   // A weight falls as a power of the smoother's error. The more `trials` there were, the steeper
   // that is.
-  void weigh(std::size_t lead, double trials, double rounding, bool has_negative) {
+  void weigh(std::size_t lead, double trials, double rounding, bool allows_logarithms) {
     for (std::size_t c = 0; c < configs_.size(); ++c)
-      weights_[c] = configs_[c].logarithmic && has_negative
+      weights_[c] = configs_[c].logarithmic && !allows_logarithms
                         ? HUGE_VAL
                         : records_[c][lead].error + rounding + 1e-300;
     const auto least = std::ranges::min_element(weights_);
@@ -184,8 +189,9 @@ std::vector<Smoothed> smooth(std::span<const double> values, std::span<const Lea
   const auto all = [](const SmootherConfig& /*any*/) { return true; };
   for (std::size_t i = 0; i < leads.size(); ++i) {
     if (i == 0 || leads[i].origin != leads[i - 1].origin)
-      average.weigh(i, counts[i].error, kRounding / 100 * sizes[i].error,
-                    leads[i].origin >= negative_from);
+      average.weigh(
+          i, counts[i].error, kRounding / 100 * sizes[i].error,
+          leads[i].origin < negative_from && trials.times(counts[i]) >= kTimesForLogarithms);
     Smoothed& result = results[i];
     result.forecast = average.of(&Record::forecast, i, all);
     for (std::size_t group = 0; group < kSmootherGroups; ++group) {
@@ -194,6 +200,7 @@ std::vector<Smoothed> smooth(std::span<const double> values, std::span<const Lea
       });
     }
     const double count = counts[i].recent_error;
+    result.tried = trials.times(counts[i]);
     result.level = count > 0 ? sizes[i].recent_error / count : std::abs(result.forecast);
     result.scale = count > 0 ? average.of(&Record::recent_error, i, all) / count : 0;
     if (result.scale > kRounding * result.level) continue;

@@ -18,6 +18,10 @@ struct Lead {
   int step = 1;
 
   [[nodiscard]] std::int64_t target() const { return origin + step; }
+  // The latest index up to the origin that has the target's place in a season.
+  [[nodiscard]] std::int64_t same_place(std::int64_t season) const {
+    return target() - season * ((step + season - 1) / season);
+  }
 };
 
 // The smoothers are averaged in these groups too, for the network to weigh.
@@ -29,6 +33,7 @@ struct Smoothed {
   double scale =
       0;  // The usual size of its errors up to the origin. It is 0 for a constant series.
   double level = 0;                              // The usual size of the values.
+  double tried = 0;                              // About how many recent values the scale rests on.
   std::array<double, kSmootherGroups> groups{};  // NaN for a group that has no smoother.
 };
 

@@ -17,15 +17,37 @@ std::vector<Values> read_columns(const Table& table, const Schema& schema,
   return read_values(table, schema, pointers, threads, context);
 }
 
-// A series may well be named NA or None, so what would be a missing value is a level here.
-void name_missing_levels(Values& values, const Column& column) {
+// Series are told apart more strictly than categories. Codes such as 007 and 7 or 1.1 and 1.10
+// differ, and NA is a name. Whole numbers are padded, so that they sort by value.
+std::string series_key(std::string_view cell, const ColumnSchema& column) {
+  std::string key = column.match_case ? tidy(cell) : fold(cell);
+  const std::string_view whole =
+      std::string_view(key).substr(0, key.size() - (key.ends_with(".0") ? 2 : 0));
+  return !whole.empty() && std::ranges::all_of(whole, is_digit) ? fmt::format("{:>20}", whole)
+                                                                : key;
+}
+
+Values read_series(const Table& table, const Schema& schema, const ColumnSchema& column) {
+  // This gives the usual error if the column is absent.
+  if (table.find(column.name) == nullptr) return read_silently(table, schema, column);
+  const Column& source = *table.find(column.name);
+  const Spellings spellings(RawColumn(table, source, schema));
+  Values values;
   std::map<std::string, std::int32_t> codes;
-  for (std::size_t row = 0; row < values.codes.size(); ++row) {
-    if (values.codes[row] >= 0) continue;
-    const auto [entry, is_new] = codes.emplace(fold(column.text(row)), values.keys.size());
-    if (is_new) values.keys.push_back(entry->first);
-    values.codes[row] = entry->second;
+  std::vector<std::int32_t> by_spelling(spellings.cells.size(), -1);
+  for (std::size_t row = 0; row < source.rows(); ++row) {
+    const std::int32_t spelling = spellings.codes[row];
+    std::int32_t code = spelling < 0 ? -1 : by_spelling[spelling];
+    if (code < 0) {
+      const auto [entry, is_new] =
+          codes.emplace(series_key(source.text(row), column), codes.size());
+      if (is_new) values.keys.push_back(entry->first);
+      code = entry->second;
+    }
+    if (spelling >= 0) by_spelling[spelling] = code;
+    values.codes.push_back(code);
   }
+  return values;
 }
 
 }  // namespace
@@ -36,18 +58,18 @@ TimedRows::TimedRows(const Table& table, const HistoryFormat& format, HistoryFor
           read_columns(table, format.schema, {&format.time(), 1}, 1, context)[0].numbers)),
       known(read_columns(table, format.schema, format.known(), threads, context)) {
   const Column& time_column = *table.find(format.time().name);
-  if (format.time().offsets == Offsets::present)
+  if (format.time().offsets == Offsets::present && format.local_clock)
     utc_offsets = Dates(RawColumn(table, time_column, format.schema), format.time()).offsets;
 
-  std::vector<Values> levels = read_columns(table, format.schema, series, threads, context);
-  for (std::size_t j = 0; j < series.size(); ++j)
-    name_missing_levels(levels[j], *table.find(series[j].name));
+  std::vector<Values> levels;
+  for (const ColumnSchema& column : series)
+    levels.push_back(read_series(table, format.schema, column));
   std::map<std::vector<std::int32_t>, Rows> by_codes;
   std::vector<std::int32_t> codes(series.size());
   CellCount timeless;
   for (std::uint32_t row = 0; row < times.size(); ++row) {
     for (std::size_t j = 0; j < codes.size(); ++j) codes[j] = levels[j].codes[row];
-    // A double cannot tell larger numbers of periods apart.
+    // Larger numbers would overflow as periods.
     std::abs(times[row]) < 4e18 ? by_codes[codes].push_back(row) : timeless.add(row);
   }
   if (timeless.count > 0) {

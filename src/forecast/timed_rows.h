@@ -11,7 +11,7 @@
 // Reads what a table of history and a table of the future have in common.
 namespace tabmlp {
 
-// A series' level in each series column, as Values::keys has it.
+// A series' cell in each series column, in a form that all its spellings share.
 using SeriesKey = std::vector<std::string>;
 
 struct TimedRows {

@@ -8,8 +8,6 @@
 #include <cmath>
 #include <map>
 
-#include "base/display.h"
-
 namespace tabmlp {
 namespace {
 
@@ -67,8 +65,9 @@ auto commonest(std::span<const double> times, const Key& key) {
   return best;
 }
 
-// The remainder of the times by `step`. If no two share one, they are early and late readings,
-// whose middle is taken. For dates, that is rounded to a sixtieth of the step or an hour, if less.
+// The remainder of the times by `step`. Unless a third of them share one, they are early and late
+// readings, and their median is taken. For dates, that is rounded to a twelfth of the step, or to
+// an hour if that is less.
 double offset_of(std::span<const double> times, double step, bool dates) {
   const auto remainder = [&](double time) { return time - step * std::floor(time / step); };
   const double usual = commonest(times, remainder);
@@ -99,6 +98,10 @@ int weekday_of(double seconds) {
   return static_cast<int>(divide(std::llround(day_of(seconds)) + kDaysAfterMonday, 7).second);
 }
 
+int day_of_month(double seconds) {
+  return static_cast<int>(static_cast<unsigned>(date_of(seconds).day()));
+}
+
 Anchor Timeline::anchor_of(std::span<const double> times) const {
   times = times.last(std::min(times.size(), kTimesForAnchor));
   if (unit != Unit::month) return {offset_of(times, step, has_dates())};
@@ -106,8 +109,7 @@ Anchor Timeline::anchor_of(std::span<const double> times) const {
       .offset = offset_of(times, kSecondsPerDay, true),
       .month = static_cast<int>(commonest(
           times, [&](double time) { return divide(month_of(time), std::llround(step)).second; })),
-      .day_number = static_cast<int>(commonest(
-          times, [](double time) { return static_cast<unsigned>(date_of(time).day()); }))};
+      .day_number = commonest(times, day_of_month)};
   using enum Anchor::Day;
   anchor.day = std::ranges::max({last, numbered, last_business, first_business}, {}, [&](auto day) {
     const Anchor tried{.day = day, .day_number = anchor.day_number};
@@ -145,7 +147,7 @@ double Timeline::time_of(std::int64_t period, const Anchor& anchor) const {
 bool Timeline::is_between_steps(double time, const Anchor& anchor) const {
   const Timeline every_step{unit, step};
   return std::abs(every_step.time_of(nearest_step(*this, time, anchor), anchor) - time) >
-         0.2 * length();
+         kStepTolerance * length();
 }
 
 bool Timeline::may_be_clock_change(double time) const {

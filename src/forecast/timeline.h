@@ -7,12 +7,15 @@
 #include <vector>
 
 #include "base/archive.h"
+#include "base/display.h"
 
 // Numbers the regular times of a history as consecutive periods, so that the rest of forecasting
 // needs no calendar. A time is a plain number, or a date in seconds since 1970.
 namespace tabmlp {
 
-inline constexpr double kSecondsPerDay = 86'400;
+// A time within this fraction of a step from its period's is a late or early reading of that
+// period.
+inline constexpr double kStepTolerance = 0.2;
 
 // Where in its step one series' times fall. Weekly series may fall on different weekdays.
 struct Anchor {
@@ -41,8 +44,8 @@ struct Timeline {
   [[nodiscard]] double time_of(std::int64_t period, const Anchor& anchor) const;
   // Whether a time is too far from its period's to be a late or early reading of it.
   [[nodiscard]] bool is_between_steps(double time, const Anchor& anchor) const;
-  // Whether steps are so short that one could be skipped or repeated when the clocks change, and
-  // the time is in the early hours of a Sunday, as nearly all such changes are.
+  // Whether daylight saving may skip or repeat this step. Nearly all clocks change by an hour,
+  // early on a Sunday.
   [[nodiscard]] bool may_be_clock_change(double time) const;
 
   [[nodiscard]] bool has_dates() const { return unit != Unit::number; }
@@ -58,6 +61,7 @@ TABMLP_ENUM_NAMES(Timeline::Unit, {number, "number"}, {second, "second"}, {month
 
 // The day of the week, from 0 for Monday.
 int weekday_of(double seconds);
+int day_of_month(double seconds);
 
 void fields(Archive& archive, Timeline& timeline);
 

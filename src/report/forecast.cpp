@@ -142,7 +142,7 @@ class ForecastPage {
     for (const std::uint32_t index : first_of(scored, kMostBacktestCharts, page))
       charts.push_back(backtest_chart(history_.series[index], by_series[index]));
     page.charts(charts);
-    if (format_.series_columns == 0) return;
+    if (history_.series.size() == 1) return;
 
     page.section("Error by series");
     std::vector<std::pair<Errors, std::uint32_t>> errors;
@@ -183,8 +183,7 @@ class ForecastPage {
   }
 
   [[nodiscard]] std::string name_of(const Series& series) const {
-    return format_.series_columns > 0 ? format_.series_name(table_, series.row)
-                                      : format_.target().name;
+    return format_.series_title(table_, series.row);
   }
 
   [[nodiscard]] Axis time_axis() const {

@@ -7,14 +7,13 @@
 #include <cmath>
 #include <string>
 
+#include "base/display.h"
 #include "base/strings.h"
 #include "table/unicode.h"
 #include "tabmlp/context.h"
 
 namespace tabmlp {
 namespace {
-
-constexpr double kDay = 86400;
 
 constexpr auto kMonths =
     std::to_array<std::string_view>({"january", "february", "march", "april", "may", "june", "july",
@@ -96,7 +95,7 @@ double midnight(Part year, Part month, Part day) {
   }
   const date::year_month_day when = date::year(year.value) / month.value / day.value;
   if (!when.ok() || year.value < 1000) return kNoValue;
-  return kDay * date::sys_days(when).time_since_epoch().count();
+  return kSecondsPerDay * date::sys_days(when).time_since_epoch().count();
 }
 
 Timestamp certain(double seconds) { return {seconds, seconds}; }
@@ -189,7 +188,7 @@ std::optional<double> parse_time_of_day(std::string_view typed) {
 }
 
 int year_of(double seconds) {
-  const date::sys_days day{date::days(static_cast<int>(std::floor(seconds / kDay)))};
+  const date::sys_days day{date::days(static_cast<int>(std::floor(seconds / kSecondsPerDay)))};
   return static_cast<int>(date::year_month_day(day).year());
 }
 

@@ -59,6 +59,7 @@ DateFormat::DateFormat(std::string format) : format_(std::move(format)) {
       pattern += '%' + format_.substr(start, at + 1 - start);
     }
   }
+  if (lacks_weekday()) pattern += " %u";
   if (offset_at == std::string::npos) {
     patterns_ = {pattern};
     return;
@@ -71,6 +72,8 @@ DateFormat::DateFormat(std::string format) : format_(std::move(format)) {
 bool DateFormat::has(std::string_view any_of) const {
   return directives_.find_first_of(any_of) != std::string::npos;
 }
+
+bool DateFormat::lacks_weekday() const { return has("UVW") && !has("aAuwdej"); }
 
 void DateFormat::check() const {
   if (empty() || is_unix_time()) return;
@@ -103,6 +106,7 @@ std::optional<DateFormat::Fields> DateFormat::parse(std::string text) const {
   if (before_fraction_ != 0 && before_fraction_ != '.') {
     if (const std::size_t at = text.rfind(before_fraction_); at < text.size()) text[at] = '.';
   }
+  if (lacks_weekday()) text += has("U") ? " 7" : " 1";
   for (const std::string& pattern : patterns_) {
     std::istringstream stream(text);
     stream.imbue(std::locale::classic());

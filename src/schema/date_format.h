@@ -34,6 +34,7 @@ class DateFormat {
   struct Fields;
 
   [[nodiscard]] bool has(std::string_view any_of) const;
+  [[nodiscard]] bool lacks_weekday() const;  // It names a week, which then means its first day.
   [[nodiscard]] std::optional<Fields> parse(std::string text) const;
 
   std::string format_;
