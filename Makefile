@@ -83,7 +83,7 @@ bench: wheel build/release-0.1/build/tabmlp
 	build/bench/bench_step
 	$(VENV)/bin/python bench/suite.py --data $(BENCH_DATA) --presets fast default best --peers $(PEERS) \
 	  --release build/release-0.1/build/tabmlp
-	for name in tabarena classic honesty answers forecast predict sklearn_drop_ins cluster; do \
+	for name in tabarena classic honesty answers forecast predict calls sklearn_drop_ins cluster; do \
 	  $(VENV)/bin/python bench/$$name.py --data $(BENCH_DATA) || exit; done
 	$(VENV)/bin/python bench/scale.py --shapes 100000x20 1000000x20 2000x200 2000x2000
 	$(VENV)/bin/python bench/read.py

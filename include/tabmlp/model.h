@@ -98,9 +98,8 @@ class Model {
   [[nodiscard]] std::vector<std::string> targets() const;
   [[nodiscard]] const std::vector<std::string>& classes() const;  // It is empty for a regression.
   // How a classifier chooses labels. From threshold() on it predicts the positive() class, which is
-  // an
-  // index into classes(). Else it takes the class of the greatest probability times its costs(), if
-  // any.
+  // an index into classes(). Else it takes the class of the greatest probability times its costs(),
+  // if any.
   [[nodiscard]] std::optional<std::size_t> positive() const;
   [[nodiscard]] std::optional<double> threshold() const;
   [[nodiscard]] const std::vector<double>& costs() const;

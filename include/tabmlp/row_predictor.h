@@ -29,11 +29,12 @@ class RowPredictor {
   // A cell starts as missing, and keeps its value until it is set again. NaN makes a number missing
   // again, and an empty string does so for a category or a text.
   void set(std::size_t column, double value);  // a number, or a date in seconds since 1970
-  void set(std::size_t column, std::string_view value);  // a category or a text
+                                               // A category or a text. A number or a date is parsed
+                                               // as a cell of a file is, which allocates.
+  void set(std::size_t column, std::string_view value);
 
   // Returns one value for each target, or each class's probability for Model::label_of(). It is NaN
-  // if an
-  // exposure is missing or negative. The span is valid until the next call.
+  // if an exposure is missing or negative. The span is valid until the next call.
   std::span<const double> predict();
 
  private:

@@ -2,6 +2,7 @@
 
 // Includes the whole public API. docs/shipping.md shows how to use it.
 
+#include "tabmlp/compress.h"
 #include "tabmlp/explain.h"
 #include "tabmlp/export.h"
 #include "tabmlp/forecast.h"

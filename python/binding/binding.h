@@ -26,6 +26,7 @@ namespace nb = nanobind;
 void bind_options(nb::module_& module);
 void bind_tables(nb::module_& module);
 void bind_models(nb::module_& module);
+void bind_records(nb::module_& module);
 void bind_forecasts(nb::module_& module);
 void bind_files(nb::module_& module);
 void bind_views(nb::module_& module);

@@ -44,11 +44,35 @@ class Mailbox {
   std::vector<Event> events_;
 };
 
+// A context that hands each call of the listener to `post`.
+Context relaying(const Listener& listener, const std::function<void(Event)>& post) {
+  Context context;
+  const auto relay = [&post](const std::function<void(const std::string&)>& callback) {
+    return [post, &callback](const std::string& text) {
+      post([&callback, text] { callback(in_python_terms(text)); });
+    };
+  };
+  if (listener.on_notice) context.on_notice = relay(listener.on_notice);
+  if (listener.on_warning) context.on_warning = relay(listener.on_warning);
+  if (listener.on_point) {
+    context.on_progress = [post, &listener, points = 0](const Progress& progress) mutable {
+      if (std::exchange(points, progress.points) == progress.points) return;
+      post([&listener, progress] { listener.on_point(progress); });
+    };
+  }
+  return context;
+}
+
 }  // namespace
+
+Context direct_context(const Listener& listener) {
+  return relaying(listener, [](const Event& event) { event(); });
+}
 
 std::string in_python_terms(std::string message) {
   // The message may quote bytes of a damaged file, and Python accepts only valid UTF-8.
   message = printable(message);
+  if (message.find("--") == std::string::npos) return message;
   std::vector<std::pair<std::string, std::string_view>> names = {
       {"--future", "future"}, {"--interval", "interval"}, {"--quantiles", "quantiles"}};
   for (const OptionInfo& info : all_options()) names.emplace_back(info.flag(), info.name);
@@ -67,20 +91,8 @@ void run_on_worker(const Listener& listener,
                    const std::function<void(const Context&, const OnCaller&)>& work) {
   Mailbox mailbox;
   std::atomic<bool> cancel = false;
-  Context context{.cancel = &cancel};
-  const auto relay = [&mailbox](const std::function<void(const std::string&)>& callback) {
-    return [&mailbox, &callback](const std::string& text) {
-      mailbox.post([&callback, text] { callback(in_python_terms(text)); });
-    };
-  };
-  if (listener.on_notice) context.on_notice = relay(listener.on_notice);
-  if (listener.on_warning) context.on_warning = relay(listener.on_warning);
-  if (listener.on_point) {
-    context.on_progress = [&, points = 0](const Progress& progress) mutable {
-      if (std::exchange(points, progress.points) == progress.points) return;
-      mailbox.post([&listener, progress] { listener.on_point(progress); });
-    };
-  }
+  Context context = relaying(listener, [&mailbox](Event event) { mailbox.post(std::move(event)); });
+  context.cancel = &cancel;
 
   const OnCaller on_caller = [&](const Event& event) {
     const auto done = std::make_shared<std::promise<void>>();

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <nanobind/nanobind.h>
+
 #include <concepts>
 #include <functional>
 #include <optional>
@@ -47,6 +49,18 @@ template <std::invocable<Context> Work>
 auto call(const Listener& listener, const Work& work) {
   return call(listener,
               [&](const Context& context, const OnCaller& /*on_caller*/) { return work(context); });
+}
+
+// A context that calls the listener at once, on whichever thread reports.
+Context direct_context(const Listener& listener);
+
+// Work that is over in about a millisecond runs on the calling thread, since starting a worker
+// would take as long.
+template <std::invocable<Context> Work>
+auto call(const Listener& listener, bool is_quick, const Work& work) {
+  if (!is_quick) return call(listener, work);
+  const nanobind::gil_scoped_release release;
+  return work(direct_context(listener));
 }
 
 }  // namespace tabmlp::python

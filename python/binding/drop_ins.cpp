@@ -30,6 +30,10 @@ void init_examples(Examples* self, const Inputs& inputs, const ArrayIn<float, 2>
   examples.targets.weights = vector_of<float>(weights);
 }
 
+bool is_quick(const ArrayIn<float>& parameters, double rows) {
+  return static_cast<double>(parameters.size()) * rows < 5e6;
+}
+
 // Exposes an enum field to Python as a string.
 template <class Enum>
 void bind_named(nb::class_<Solver>& solver, const char* name, Enum Solver::*field) {
@@ -133,16 +137,20 @@ void bind_drop_ins(nb::module_& module) {
       "fit_network",
       [](const Shape& shape, const ArrayIn<float>& parameters, const Examples& examples,
          const Solver& solver, const Memory& memory, int threads, const Listener& listener) {
-        return call(listener, [&](const Context& context) {
-          return fit(shape, span_of(parameters), examples, solver, memory, threads, context);
+        const bool quick = is_quick(parameters, static_cast<double>(examples.inputs->rows) *
+                                                    static_cast<double>(solver.epochs));
+        return call(listener, quick, [&](const Context& context) {
+          return fit(shape, span_of(parameters), examples, solver, memory, quick ? 1 : threads,
+                     context);
         });
       },
       "shape"_a, "parameters"_a, "examples"_a, "solver"_a, "memory"_a, "threads"_a, "listener"_a);
   module.def(
       "network_outputs",
       [](const Shape& shape, const ArrayIn<float>& parameters, const Inputs& inputs, int threads) {
-        return array_of(call({}, [&](const Context& context) {
-          return outputs(shape, span_of(parameters), inputs, threads, context);
+        const bool quick = is_quick(parameters, static_cast<double>(inputs.rows));
+        return array_of(call({}, quick, [&](const Context& context) {
+          return outputs(shape, span_of(parameters), inputs, quick ? 1 : threads, context);
         }));
       },
       "shape"_a, "parameters"_a, "inputs"_a, "threads"_a);

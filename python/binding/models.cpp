@@ -4,12 +4,15 @@
 #include "call.h"
 #include "ensemble/parts.h"
 #include "mlp/curve.h"
+#include "tabmlp/compress.h"
 #include "tabmlp/train.h"
 
 namespace tabmlp::python {
 namespace {
 
 using namespace nb::literals;
+
+constexpr std::size_t kQuickRows = 32;
 
 // Returns the learning curves as a dict of columns, with one row for each point of each curve.
 nb::typed<nb::dict, nb::str, nb::typed<nb::list, nb::any>> history_of(const Model& model) {
@@ -90,12 +93,23 @@ void bind_model(nb::module_& module) {
                      if (!model.validation()) return std::nullopt;
                      return metrics_of(model.validation()->scores);
                    })
+      .def(
+          "compress",
+          [](const Model& model, const Table& table, std::uint64_t seed, int threads,
+             const Listener& listener) {
+            const CompressedModel small = call(listener, [&](const Context& context) {
+              return compress(model, table, {threads, seed}, context);
+            });
+            const auto figures = figures_of(small.compression);
+            return std::pair<Model, NamedValues>(small, {figures.begin(), figures.end()});
+          },
+          "table"_a, "seed"_a, "threads"_a, "listener"_a)
       .def("class_indices", &class_indices, "table"_a)
       .def(
           "predict",
           [](const Model& model, const Table& table, std::optional<double> interval,
              const std::vector<double>& quantiles, int threads, const Listener& listener) {
-            return call(listener, [&](const Context& context) {
+            return call(listener, table.rows() <= kQuickRows, [&](const Context& context) {
               return model.predict(table, {interval, threads, quantiles}, context);
             });
           },

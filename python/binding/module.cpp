@@ -60,6 +60,7 @@ NB_MODULE(_core, module) {
   bind_options(module);
   bind_tables(module);
   bind_models(module);
+  bind_records(module);
   bind_forecasts(module);
   bind_files(module);
   bind_views(module);

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -67,6 +68,17 @@ class DropIn(BaseEstimator, ABC):
     def _checked(self, X: Data, y: Data, reset: bool) -> tuple[Data, NDArray[Any]]:
         """X and y as arrays, after scikit-learn's checks."""
 
+    def _is_ready(self, X: Data) -> bool:
+        """Whether X needs none of scikit-learn's checks, which take longer than a small call."""
+        return (
+            type(X) is np.ndarray
+            and X.dtype.char in "fd"
+            and X.shape[1:] == (getattr(self, "n_features_in_", 0),)
+            and 0 < X.size < 100_000
+            and not hasattr(self, "feature_names_in_")
+            and bool(np.abs(X).max() < 1e38)
+        )
+
     def _rows(
         self,
         reset: bool,
@@ -95,7 +107,16 @@ def inputs_of(X: Data) -> _core.Inputs:
     return _core.Inputs.dense(np.ascontiguousarray(X))
 
 
+def is_whole(y: Data) -> bool:
+    """Whether y is a column of integers, which are classes without further checks."""
+    return type(y) is np.ndarray and y.ndim == 1 and y.dtype.kind in "iu"
+
+
 def class_codes(classes: NDArray[Any], y: NDArray[Any]) -> Indices:
+    if is_whole(y) and is_whole(classes):
+        codes = classes.searchsorted(y)
+        if (classes.take(codes, mode="clip") == y).all():
+            return codes
     present, codes = np.unique(y, return_inverse=True)
     if unknown := set(present.tolist()) - set(classes.tolist()):
         raise ValueError(f"y has classes that are not among {classes}: {sorted(unknown)}")
@@ -116,7 +137,9 @@ def stream_classes(estimator: Any, classes: ArrayLike | None) -> NDArray[Any]:
     known = getattr(estimator, "classes_", None)
     if classes is None and known is None:
         raise ValueError("classes must be passed on the first call to partial_fit.")
-    named = np.unique(np.asarray(known if classes is None else classes))
+    if known is not None and (classes is None or np.array_equal(classes, known)):
+        return np.asarray(known)
+    named = np.unique(np.asarray(classes))
     if known is not None and not np.array_equal(named, known):
         raise ValueError(f"classes={named} is not the same as on the last call, {known}")
     return named
@@ -124,13 +147,15 @@ def stream_classes(estimator: Any, classes: ArrayLike | None) -> NDArray[Any]:
 
 def pack(coefs: Sequence[Floats], intercepts: Sequence[Floats]) -> NDArray[np.float32]:
     """Flattens the layers into one vector: each (inputs, outputs) matrix, then its bias."""
-    parts = [np.ravel(part) for layer in zip(coefs, intercepts, strict=True) for part in layer]
-    return np.concatenate(parts, dtype=np.float32)
+    parts = [part for layer in zip(coefs, intercepts, strict=True) for part in layer]
+    return np.concatenate(parts, axis=None, dtype=np.float32)
 
 
 def unpack(packed: NDArray[Any], units: Sequence[int]) -> tuple[list[Floats], list[Floats]]:
     """The inverse of `pack`, where `units` has the width of every layer from the input on."""
-    ends = np.cumsum(np.multiply(np.add(units[:-1], 1), units[1:]))
-    parts = np.split(packed.astype(np.float64), ends[:-1])
-    layers = [part.reshape(-1, width) for part, width in zip(parts, units[1:], strict=True)]
+    rest, layers = packed.astype(np.float64), []
+    for inputs, width in pairwise(units):
+        size = (inputs + 1) * width
+        layers.append(rest[:size].reshape(-1, width))
+        rest = rest[size:]
     return [layer[:-1] for layer in layers], [layer[-1] for layer in layers]

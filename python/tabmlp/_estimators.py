@@ -1,6 +1,7 @@
 """The estimators that read tables as the command does, with its presets and options."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from inspect import cleandoc
 from typing import Any
@@ -46,6 +47,11 @@ class Regressor(RegressorMixin, Viewable, Tunable):
     def predict(self, X: Data) -> Floats:
         """One value for each row, or a row of values if there are several targets."""
         return self._shaped(self._predict(X).values())
+
+    def predict_one(self, record: Mapping[str, Any]) -> Any:
+        """The prediction for one row, from a dict of its cells: a float, or a list of them."""
+        values, _ = self._predict_record(record)
+        return values[0] if len(values) == 1 else values
 
     def predict_interval(self, X: Data, coverage: float = 0.9) -> tuple[Floats, Floats]:
         """Low and high bounds that should hold this fraction of new rows' targets."""
@@ -112,6 +118,16 @@ class Classifier(ClassifierMixin, Viewable, Tunable, ClassOptions):
         """Each row's class: the likeliest, unless a threshold, costs or the metric moved that."""
         labels = self._predict(X).labels()
         return np.asarray(self.classes_[np.argsort(self._places)[labels]])
+
+    def predict_one(self, record: Mapping[str, Any]) -> Any:
+        """The class of one row, from a dict of its cells."""
+        _, label = self._predict_record(record)
+        return self.classes_[self._places.tolist().index(label)]
+
+    def predict_proba_one(self, record: Mapping[str, Any]) -> Floats:
+        """One row's probabilities, in the order of `classes_`."""
+        values, _ = self._predict_record(record)
+        return np.array([*values, 0.0]).take(self._places)
 
     @property
     def threshold_(self) -> float | None:

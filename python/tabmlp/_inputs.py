@@ -1,6 +1,8 @@
 """Checks and converts the arguments that all the estimators take."""
 
 import os
+import time
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -15,10 +17,16 @@ Floats: TypeAlias = NDArray[np.float64]
 FilePath: TypeAlias = str | os.PathLike[str]
 
 
+@lru_cache(maxsize=1)
+def _cores(second: int) -> int:
+    """Reading the system's limits takes longer than a small call, so it is done once a second."""
+    return _core.available_threads()
+
+
 def default_threads() -> int:
     """The available cores, capped by OMP_NUM_THREADS, which joblib and Dask set for workers."""
     limit = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0]
-    cores = _core.available_threads()
+    cores = _cores(int(time.monotonic()))
     return min(cores, int(limit) or cores) if limit.isdecimal() else cores
 
 

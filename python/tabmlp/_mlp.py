@@ -12,7 +12,7 @@ from sklearn.utils._param_validation import StrOptions
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets, unique_labels
 
-from tabmlp._drop_in import ClassWeight, Rows, class_codes, class_weights, stream_classes
+from tabmlp._drop_in import ClassWeight, Rows, class_codes, class_weights, is_whole, stream_classes
 from tabmlp._inputs import Data, Floats
 from tabmlp._network import Network
 
@@ -77,15 +77,16 @@ class MLPClassifier(ClassifierMixin, Network):
         return tags
 
     def _targets(self, rows: Rows, fresh: bool, incremental: bool) -> NDArray[Any]:
-        check_classification_targets(rows.y)
-        classes = unique_labels(rows.y) if rows.y.ndim == 2 else np.unique(rows.y)
-        if fresh and not incremental:
+        if not (incremental and is_whole(rows.y)):
+            check_classification_targets(rows.y)
+        if not incremental:
+            classes = unique_labels(rows.y) if rows.y.ndim == 2 else np.unique(rows.y)
+            if not fresh and not np.array_equal(classes, self.classes_):
+                raise ValueError(
+                    "warm_start can only be used where `y` has the same classes as in the previous "
+                    f"call to fit. Previously got {self.classes_}, `y` has {classes}"
+                )
             self.classes_ = classes
-        elif not incremental and not np.array_equal(classes, self.classes_):
-            raise ValueError(
-                "warm_start can only be used where `y` has the same classes as in the previous "
-                f"call to fit. Previously got {self.classes_}, `y` has {classes}"
-            )
         exclusive = rows.y.ndim == 1 and len(self.classes_) > 2
         outputs = len(self.classes_) if exclusive else rows.y[0:1].size
         activation = "softmax" if exclusive else "logistic"

@@ -1,9 +1,12 @@
 """What MLPClassifier and MLPRegressor share: scikit-learn's arguments, fitting and attributes."""
 
+import math
+import operator
 import warnings
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
+from functools import lru_cache
 from itertools import pairwise
 from numbers import Integral, Real
 from typing import Any, ClassVar, Literal, TypeVar
@@ -20,7 +23,7 @@ from sklearn.utils._param_validation import Interval
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from tabmlp import _core
-from tabmlp._drop_in import DropIn, Rows, inputs_of, pack, unpack
+from tabmlp._drop_in import DropIn, Rows, inputs_of, is_whole, pack, unpack
 from tabmlp._inputs import Data, Floats, default_threads, has_validation
 
 Self = TypeVar("Self", bound="Network")
@@ -31,6 +34,16 @@ _LOSSES = {
     "logistic": "binary_cross_entropy",
     "softmax": "cross_entropy",
 }
+
+
+def _draw_seed(random: np.random.RandomState) -> int:
+    return random.randint(2**31 - 1)
+
+
+@lru_cache
+def _first_seed(random_state: int) -> int:
+    """Seeding NumPy's generator takes longer than a small call of partial_fit."""
+    return _draw_seed(check_random_state(random_state))
 
 
 def _print_epoch(point: _core.Progress) -> None:
@@ -118,13 +131,20 @@ class Network(DropIn):
         return self.solver != "lbfgs"
 
     def _partial_fit(self, X: Data, y: Data, sample_weight: ArrayLike | None) -> None:
-        self._validate_params()
+        # Checking the arguments takes longer than a small step, so it waits until they change.
+        arguments = [getattr(self, name) for name in self._parameter_constraints]
+        checked = getattr(self, "_checked_arguments", None)
+        if checked is None or not all(map(operator.is_, arguments, checked)):
+            self._validate_params()
+            self._checked_arguments = arguments
         if self.early_stopping:
             raise ValueError("partial_fit does not support early_stopping=True")
         fresh = not hasattr(self, "coefs_")
         self._fit(self._rows(fresh, (X, y, sample_weight)), fresh, True)
 
     def _checked(self, X: Data, y: Data, reset: bool) -> tuple[Data, NDArray[Any]]:
+        if not reset and is_whole(y) and self._is_ready(X) and len(X) == len(y):
+            return X.astype(np.float32), y
         X, y = validate_data(
             self, X, y, reset=reset, accept_sparse="csr", dtype=np.float32, multi_output=True
         )
@@ -139,6 +159,10 @@ class Network(DropIn):
 
     def _fit(self, rows: Rows, fresh: bool, incremental: bool) -> None:
         targets = self._targets(rows, fresh, incremental)
+        if incremental and not fresh and type(self.random_state) is int:
+            examples = rows.examples(inputs_of(rows.X), targets, self._row_factors(rows, targets))
+            self._memory.rows_seen = self.t_
+            return self._descend(examples, self._solver(1, _first_seed(self.random_state)))
         random = check_random_state(self.random_state)
         if fresh:
             self._initialise(rows.X.shape[1], random)
@@ -151,7 +175,9 @@ class Network(DropIn):
         if not incremental:
             self._memory = _core.Memory()
         self._memory.rows_seen = self.t_
-        self._descend(examples, self._solver(1 if incremental else self.max_iter, random))
+        self._descend(
+            examples, self._solver(1 if incremental else self.max_iter, _draw_seed(random))
+        )
         if not (incremental or self._converged):
             self._warn_unconverged()
 
@@ -179,7 +205,7 @@ class Network(DropIn):
         activation = "sigmoid" if self.activation == "logistic" else self.activation
         return _core.Shape(self._units(), activation, _LOSSES[self.out_activation_])
 
-    def _solver(self, epochs: int, random: np.random.RandomState) -> _core.Solver:
+    def _solver(self, epochs: int, seed: int) -> _core.Solver:
         solver = _core.Solver()
         solver.optimizer = self.solver
         solver.rate = self.learning_rate_init
@@ -192,7 +218,7 @@ class Network(DropIn):
         solver.dropout = self.dropout
         solver.batch_size = 200 if self.batch_size == "auto" else min(self.batch_size, 2**31 - 1)
         solver.shuffle = bool(self.shuffle)
-        solver.seed = random.randint(2**31 - 1)
+        solver.seed = seed
         solver.epochs = epochs
         solver.early_stopping = bool(self.early_stopping)
         solver.tolerance = self.tol
@@ -211,8 +237,12 @@ class Network(DropIn):
         self.n_iter_ = len(fit.losses)
         self.loss_curve_ += fit.losses
         self.loss_ = self.loss_curve_[-1]
-        self.best_loss_ = None if self.early_stopping else min(self.loss_curve_)
-        if not np.isnan(fit.scores).all():
+        earlier = (
+            getattr(self, "best_loss_", None) if len(self.loss_curve_) > self.n_iter_ else None
+        )
+        losses = self.loss_curve_ if earlier is None else [earlier, *fit.losses]
+        self.best_loss_: float | None = None if self.early_stopping else min(losses)
+        if not all(map(math.isnan, fit.scores)):
             self.validation_scores_ = (self.validation_scores_ or []) + fit.scores
         self.best_validation_score_ = max(self.validation_scores_ or [], default=None)
 
@@ -242,8 +272,11 @@ class Network(DropIn):
         warnings.warn(message, ConvergenceWarning, stacklevel=4)
 
     def _outputs(self, X: Data) -> Floats:
-        check_is_fitted(self)
-        X = validate_data(self, X, reset=False, accept_sparse="csr", dtype=np.float32)
+        if hasattr(self, "coefs_") and self._is_ready(X):
+            X = X.astype(np.float32)
+        else:
+            check_is_fitted(self)
+            X = validate_data(self, X, reset=False, accept_sparse="csr", dtype=np.float32)
         parameters = pack(self.coefs_, self.intercepts_)
         outputs = _core.network_outputs(self._shape(), parameters, inputs_of(X), self._threads())
         return outputs.reshape(X.shape[0], -1).astype(np.float64)

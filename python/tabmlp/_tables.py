@@ -14,6 +14,7 @@ from tabmlp._inputs import Data, sparse_matrix
 from tabmlp._monitor import Monitor
 
 SPARSE_COLUMN = "matrix"
+FEW_ROWS = 16
 
 
 def is_pandas(X: Data) -> bool:
@@ -101,6 +102,29 @@ def arrow_stream(X: Data) -> Any:
 
 def from_frame(X: Data, source: str) -> _core.Table:
     return _core.Table.from_arrow(arrow_stream(X), source, _core.Declared.nothing)
+
+
+def _is_plain(dtype: Any) -> bool:
+    if (categories := getattr(dtype, "categories", None)) is not None:
+        dtype = categories.dtype
+    return dtype.type in (np.float64, np.int64, np.int32, np.bool_, np.object_, str)
+
+
+def from_few_rows(X: Data, names: Sequence[str]) -> _core.Table | None:
+    """A quicker way to rows to predict, for a model with these names. None if it does not apply."""
+    if type(X) is np.ndarray:
+        if X.dtype != np.float64 or X.shape[1:] != (len(names),) or not 0 < len(X) <= FEW_ROWS:
+            return None
+        return _core.table_of_rows(names, X.tolist(), "X")
+    if not is_pandas(X) or not 0 < len(X) <= FEW_ROWS:
+        return None
+    labels = X.columns.tolist()
+    if not all(type(label) is str for label in labels):
+        return None
+    # A float32, for one, is read as its shortest decimal, which a Python float no longer shows.
+    if not all(map(_is_plain, set(X.dtypes.to_numpy()))):
+        return None
+    return _core.table_of_rows(labels, X.to_numpy(dtype=object).tolist(), "X")
 
 
 def checked_array(X: Data, least_rows: int = 1) -> Data:

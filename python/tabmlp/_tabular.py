@@ -1,10 +1,11 @@
 """The base of Regressor and Classifier, which turns fit's arguments into the core's tables."""
 
+import copy
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple, TypeAlias, TypeVar
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 import scipy.sparse
@@ -22,6 +23,8 @@ Self = TypeVar("Self", bound="Tabular")
 
 # The columns that fit's arguments become, and the options that name them.
 ADDED_COLUMNS = {"weight": "sample_weight", "group": "groups"}
+
+_FITTED = ("_model", "_records")
 
 PARAMETERS = """
     Parameters
@@ -71,7 +74,9 @@ def plain(value: Any) -> Any:
 
 
 def levels(quantiles: ArrayLike) -> list[float]:
-    return [float(level) for level in np.ravel(quantiles)]
+    return [
+        float(level) for level in (quantiles if type(quantiles) is tuple else np.ravel(quantiles))
+    ]
 
 
 def _name(column: str | int, columns: Sequence[str]) -> str:
@@ -89,6 +94,9 @@ class Tabular(Options, BaseEstimator, ABC):
     verbose: bool = False
 
     _numbered = False  # whether the training frame is known to have had the labels 0 to n-1
+
+    if TYPE_CHECKING:
+        compression_: dict[str, float] = field(init=False)
 
     _task: ClassVar[str]
     _not_options: ClassVar[tuple[str, ...]] = ("verbose",)
@@ -154,6 +162,22 @@ class Tabular(Options, BaseEstimator, ABC):
         table = self._labelled(X, y, monitor)
         return self._model.evaluate(table, self._threads(), monitor.listener())
 
+    def compress(self: Self, X: Data) -> Self:
+        """A copy whose model is one small network that imitates this one, for quicker prediction.
+
+        X has rows like those to predict, such as the training rows. The copy's `compression_` says
+        how closely it agrees on some of them that it did not train on, and how much it gains.
+        """
+        model = self._fitted()
+        monitor = Monitor(self.verbose)
+        seed = self._option_values().get("seed", 0)
+        small = copy.copy(self)
+        small._model, figures = model.compress(
+            self._table(X, monitor), seed, self._threads(), monitor.listener()
+        )
+        small.compression_ = figures
+        return small
+
     def save(self, path: FilePath) -> None:
         """Writes the model file that the command reads and writes."""
         _core.check_output(os.fspath(path), _core.Output.model)
@@ -168,13 +192,13 @@ class Tabular(Options, BaseEstimator, ABC):
         return tags
 
     def __getstate__(self) -> dict[str, Any]:
-        # These reveal training rows, which a saved model must not do.
-        private = ("oof_", "notices_")
+        # The first two reveal training rows, which a saved model must not do.
+        private = ("oof_", "notices_", "_records")
         return {k: v for k, v in super().__getstate__().items() if not k.startswith(private)}
 
     def _start(self, callback: Callable[[_core.Progress], object] | None) -> Monitor:
         # A fit that fails must not leave half of an old one.
-        for name in [name for name in vars(self) if name.endswith("_") or name == "_model"]:
+        for name in [name for name in vars(self) if name.endswith("_") or name in _FITTED]:
             delattr(self, name)
         return Monitor(self.verbose, self.log_every or 1, callback)
 
@@ -226,7 +250,8 @@ class Tabular(Options, BaseEstimator, ABC):
         self._finish_fit(job.targets, out_of_fold.values().reshape(out_of_fold.rows, -1))
 
     def _fitted(self) -> _core.Model:
-        check_is_fitted(self)
+        if not hasattr(self, "_model"):
+            check_is_fitted(self)
         return self._model
 
     def _threads(self) -> int:
@@ -318,10 +343,32 @@ class Tabular(Options, BaseEstimator, ABC):
     ) -> _core.Predictions:
         model = self._fitted()
         monitor = monitor or Monitor(self.verbose)
-        table = self._table(X, monitor)
-        return model.predict(
-            table, interval, levels(quantiles), self._threads(), monitor.listener()
+        few = None if self._sparse else self._few_rows(X)
+        table = few or self._table(X, monitor)
+        threads = 1 if few else self._threads()
+        return model.predict(table, interval, levels(quantiles), threads, monitor.listener())
+
+    def _few_rows(self, X: Data) -> _core.Table | None:
+        names = getattr(self, "feature_names_in_", None)
+        if names is not None:
+            return _tables.from_few_rows(X, names.tolist())
+        if isinstance(X, np.ndarray) and hasattr(self, "n_features_in_"):
+            return _tables.from_few_rows(X, _tables.array_names(self.n_features_in_))
+        return None
+
+    def _predict_record(self, record: Mapping[str, Any]) -> tuple[list[float], int]:
+        """One row's values and, for a classifier, its label among the core's classes."""
+        if not hasattr(self, "_records"):
+            self._records = _core.RecordPredictor(self._fitted())
+        if not isinstance(record, Mapping):
+            raise _core.UsageError("a record is a dict from the names of columns to their values")
+        if result := self._records.predict(record if type(record) is dict else dict(record)):
+            return result
+        table = _tables.from_columns(
+            {str(k): [v] for k, v in record.items()}, _core.Declared.nothing
         )
+        predictions = self._model.predict(table, None, [], 1, Monitor(self.verbose).listener())
+        return predictions.values().tolist(), int(predictions.labels().sum())
 
 
 def _target_names(y: Data, count: int, taken: list[str]) -> list[str]:

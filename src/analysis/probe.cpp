@@ -11,16 +11,9 @@ namespace {
 constexpr double kFewestRows = 100;
 // If the budget allows the whole ensemble fewer rows than this, only the heaviest member is probed.
 constexpr double kFewestRowsForBlend = 1000;
-constexpr double kMostRows = 20'000;
-// The rough cost of encoding one cell, expressed as floating-point operations of a forward pass.
-constexpr double kFlopsPerEncodedCell = 1500;
-
-double forward_flops(const Ensemble& ensemble) {
-  double flops = 0;
-  for (const Member& member : ensemble.members)
-    flops += std::visit([](const auto& kind) { return forward_flops(kind); }, member.predictor);
-  return flops;
-}
+constexpr double kMostRows = 5'000;
+// Each thread has a copy of the sample, so a wide one must have fewer rows.
+constexpr double kMostCells = 3e6;
 
 const Member& leading_member(const ModelParts& parts) {
   return *std::ranges::max_element(parts.members, {}, [](const Member& member) {
@@ -61,20 +54,21 @@ Matrix<float> layer_outputs(const ModelParts& parts, std::span<const Values> fea
 Probe::Probe(const ModelParts& parts, std::span<const Values> features,
              const TargetColumns& targets, std::size_t columns, double flops, ThreadPool& pool,
              const Context& context)
-    : parts_(parts), pool_(pool), context_(context) {
+    : parts_(parts), pool_(pool), context_(context), predictors_(pool.size()) {
   const Rows& rows = targets.rows;
-  const auto affordable_rows = [&](double network_flops) {
-    const double per_row =
-        network_flops + kFlopsPerEncodedCell * static_cast<double>(features.size());
-    return std::clamp(flops / (per_row * static_cast<double>(columns) * kShuffles), kFewestRows,
-                      kMostRows);
+  const Ensemble& whole = parts;
+  const auto affordable_rows = [&](const Ensemble& ensemble) {
+    return std::clamp(
+        std::min(flops / (column_flops(ensemble) * static_cast<double>(columns) * kShuffles),
+                 kMostCells / static_cast<double>(features.size())),
+        kFewestRows, kMostRows);
   };
-  double count = affordable_rows(forward_flops(parts));
+  double count = affordable_rows(parts);
   const Member& heaviest = *std::ranges::max_element(parts.members, {}, &Member::weight);
   if (parts.members.size() > 1 &&
       count < std::min(kFewestRowsForBlend, static_cast<double>(rows.size()))) {
     only_member_ = parts.select([&](const Member& member) { return &member == &heaviest; });
-    count = affordable_rows(forward_flops(*only_member_));
+    count = affordable_rows(*only_member_);
   }
   const auto sample = sample_rows(rows, static_cast<std::size_t>(count));
   features_ = select_rows(features, sample);
@@ -83,38 +77,36 @@ Probe::Probe(const ModelParts& parts, std::span<const Values> features,
   scope_ = sample.size() == rows.size()
                ? "all " + counted(rows.size(), "row")
                : fmt::format("{} of the {} rows", sample.size(), rows.size());
+  first_layers_.emplace(parts.encoder, only_member_ ? *only_member_ : whole, features_, pool);
   if (only_member_) scope_ += ", with " + describe(parts, heaviest);
 }
 
-std::vector<double> Probe::predict(std::span<const Values> features, ThreadPool& pool) const {
-  Inputs inputs;
-  parts_.encoder.append(features, inputs, pool);
-  const Ensemble& ensemble = only_member_ ? *only_member_ : parts_;
-  return ensemble.predict(inputs, all_rows(inputs.rows), pool, context_);
+ColumnPredictor& Probe::predictor(int thread) {
+  std::optional<ColumnPredictor>& own = predictors_[thread];
+  return own ? *own : own.emplace(first_layers_.value());
 }
 
 std::vector<Importance> Probe::importances(std::span<const std::size_t> features) {
   const auto metric = from_name<Metric>(*parts_.options.metric);
-  const double baseline = labels_.score(metric, parts_.target, predict(features_, pool_));
+
   const auto schemas = parts_.schema.with_role(Role::feature);
   std::vector<Importance> importances(features.size());
-  // Each thread shuffles columns in a copy of its own. A feature's shuffles are seeded by its
-  // index, so the result does not depend on the number of threads.
-  std::vector<std::vector<Values>> copies(pool_.size());
+  // A feature's shuffles are seeded by its index, so the result does not depend on the number of
+  // threads.
   pool_.run(features.size(), [&](std::size_t task, int thread) {
-    if (copies[thread].empty()) copies[thread] = features_;
-    Values& column = copies[thread][features[task]];
-    ThreadPool single_thread(1);
+    context_.throw_if_cancelled();
+    ColumnPredictor& own = predictor(thread);
+    Values& column = own.choose(static_cast<int>(features[task]));
+    const double baseline = labels_.score(metric, parts_.target, own.predict());
     Random random(features[task]);
     std::vector<double> losses;
     for (int shuffle = 0; shuffle < kShuffles; ++shuffle) {
       random.shuffle(std::span(column.numbers));
       random.shuffle(std::span(column.codes));
-      const double score =
-          labels_.score(metric, parts_.target, predict(copies[thread], single_thread));
+      const double score = labels_.score(metric, parts_.target, own.predict());
       losses.push_back(higher_is_better(metric) ? baseline - score : score - baseline);
     }
-    column = features_[features[task]];
+
     const Spread spread = spread_of(losses);
     importances[task] = {schemas[features[task]]->name, spread.mean, spread.deviation};
   });
@@ -123,15 +115,13 @@ std::vector<Importance> Probe::importances(std::span<const std::size_t> features
 }
 
 std::vector<double> Probe::mean_prediction(std::size_t feature, double value) {
-  Values& column = features_[feature];
-  const Values original = column;
+  Values& column = predictor(0).choose(static_cast<int>(feature));
   std::ranges::fill(column.numbers, value);
   if (!column.codes.empty()) std::ranges::fill(column.codes, static_cast<std::int32_t>(value));
-  const std::vector<double> predicted = predict(features_, pool_);
-  column = original;
+  const std::vector<double> predicted = predictor(0).predict();
   std::vector<double> means(parts_.target.width());
   for (std::size_t i = 0; i < predicted.size(); ++i) {
-    means[i % means.size()] += predicted[i] / static_cast<double>(original.rows());
+    means[i % means.size()] += predicted[i] / static_cast<double>(column.rows());
   }
   return means;
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/thread_pool.h"
+#include "ensemble/column_predictor.h"
 #include "ensemble/parts.h"
 #include "metrics/labels.h"
 #include "schema/rows.h"
@@ -53,14 +54,15 @@ class Probe {
   std::vector<double> mean_prediction(std::size_t feature, double value);
 
  private:
-  [[nodiscard]] std::vector<double> predict(std::span<const Values> features,
-                                            ThreadPool& pool) const;
+  ColumnPredictor& predictor(int thread);
 
   const ModelParts& parts_;
   ThreadPool& pool_;
   const Context& context_;
   std::optional<Ensemble> only_member_;  // It is set if one member stands in for all.
   std::vector<Values> features_;
+  std::optional<FirstLayers> first_layers_;
+  std::vector<std::optional<ColumnPredictor>> predictors_;  // One for each thread.
   Labels labels_;
   std::string scope_;
   bool complete_ = true;

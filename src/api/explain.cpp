@@ -12,8 +12,8 @@
 namespace tabmlp {
 namespace {
 
-// The budget for permutation importance, which takes some seconds on two cores.
-constexpr double kExplainFlops = 1e12;
+// The budget for permutation importance, which takes about two seconds on two cores.
+constexpr double kExplainFlops = 2.5e11;
 constexpr int kTsneIterations = 750;
 
 std::vector<Values> read_features(const ModelParts& parts, const Table& table,

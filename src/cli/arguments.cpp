@@ -190,7 +190,7 @@ struct Command {
   void (*declare)(Flags&);
 };
 
-constexpr std::array<Command, 10> kCommands = {{
+constexpr std::array<Command, 11> kCommands = {{
     {"train", "Fit a model, validate it and save it.",
      "  tabmlp train train.csv --target SalePrice --test test.csv --predictions submission.csv\n"
      "  tabmlp train spam.csv --target spam --preset plain --hidden 30,10 --lr 0.01 --epochs 15\n"
@@ -283,6 +283,15 @@ constexpr std::array<Command, 10> kCommands = {{
        flags.models();
        flags.report();
        flags.flag("--dot", &Request::dot, "Print the networks as a Graphviz graph instead.");
+     }},
+    {"compress", "Train one small network to imitate a model, for quicker prediction.",
+     "  tabmlp compress model.tabmlp train.csv -o small.tabmlp", run_compress,
+     [](Flags& flags) {
+       flags.model();
+       flags.data();
+       flags.file("-o,--output", &Request::output, "Where to save the small model. [small.tabmlp]");
+       flags.options(
+           [](const OptionInfo& info) { return is_for_reading(info) || info.name == "seed"; });
      }},
     {"export", "Write a model as ONNX, or a plain network's weights for PyTorch.",
      "  tabmlp export model.tabmlp -o model.onnx", run_export,

@@ -17,7 +17,6 @@
 #include "objective/class_options.h"
 #include "options/resolve.h"
 #include "schema/open.h"
-#include "schema/rows.h"
 #include "validation/rule.h"
 
 namespace tabmlp::cli {
@@ -62,15 +61,6 @@ void check_training_request(const Request& request, const std::string& model_pat
                {"--checkpoint", options.checkpoint, Output::checkpoint},
                json_output(request)},
               context);
-}
-
-bool has_labels(const Table& table, const Schema& schema) {
-  const auto targets = schema.with_role(Role::target);
-  if (std::ranges::any_of(targets, [&](auto* target) { return !table.find(target->name); })) {
-    return false;
-  }
-  const Values values = read_values(table, schema, targets, 1, {}).front();
-  return !values.keys.empty() || count_present(values.numbers) > 0;
 }
 
 struct TestRows {
@@ -223,6 +213,24 @@ void run_predict(const Request& request, Console& console) {
   } else if (!is_standard_output(output)) {
     console.context().notice(fmt::format("wrote {} to {}", counted(rows, "row"), output));
   }
+}
+
+void run_compress(const Request& request, Console& console) {
+  const Context& context = console.context();
+  const Options& options = request.options;
+  const std::string output = request.output.value_or("small.tabmlp");
+  check_paths({{"MODEL", request.models.front()}, {"DATA", request.data}},
+              {{"--output", output, Output::model}, json_output(request)}, context);
+  const Model model = Model::load(request.models.front());
+  const Table table =
+      open_table(request.data, model.parts().schema, Purpose::score, options, context).rest();
+  Compressed result{
+      compress(model, table,
+               {options.threads, static_cast<std::uint64_t>(options.seed.value_or(0))}, context),
+      {"model", output}};
+  result.model.save(output);
+  result.seconds = console.seconds();
+  console.print_result(text_of(result, request), is_standard_output(output));
 }
 
 void run_inspect(const Request& request, Console& console) {

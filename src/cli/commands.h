@@ -38,6 +38,7 @@ void run_inspect(const Request& request, Console& console);
 void run_explain(const Request& request, Console& console);
 void run_embed(const Request& request, Console& console);
 void run_show(const Request& request, Console& console);
+void run_compress(const Request& request, Console& console);
 void run_export(const Request& request, Console& console);
 
 }  // namespace tabmlp::cli

@@ -165,6 +165,14 @@ std::string json_of(const Forecasting& forecasting) {
   return printed(json);
 }
 
+std::string json_of(const Compressed& compressed) {
+  Json json = {{"metric", compressed.model.metric()}};
+  for (const auto& [name, value] : figures_of(compressed.model.compression)) json[name] = value;
+  json["files"] = {{compressed.file.contents, compressed.file.path}};
+  json["seconds"] = {{"total", compressed.seconds}};
+  return printed(json);
+}
+
 std::string json_of(const Written& written) {
   Json json = {{"files", {{written.file.contents, written.file.path}}}};
   if (written.rows) json["rows"] = *written.rows;

@@ -7,6 +7,7 @@
 
 #include "analysis/inspect.h"
 #include "cli/commands.h"
+#include "tabmlp/compress.h"
 #include "tabmlp/explain.h"
 #include "tabmlp/forecast.h"
 #include "tabmlp/report.h"
@@ -39,6 +40,12 @@ struct Forecasting {
   double seconds = 0;
 };
 
+struct Compressed {
+  CompressedModel model;
+  WrittenFile file;
+  double seconds = 0;
+};
+
 struct Written {
   std::optional<std::size_t> rows;
   WrittenFile file;
@@ -51,6 +58,7 @@ struct Explanation {
 
 std::string summary_of(const Training& training);
 std::string summary_of(const Forecasting& forecasting);
+std::string summary_of(const Compressed& compressed);
 std::string summary_of(const Evaluation& evaluation);
 std::string summary_of(const Explanation& explanation);
 std::string summary_of(const Inspection& inspection);
@@ -58,6 +66,7 @@ std::string summary_of(const std::vector<NamedModel>& models);
 
 std::string json_of(const Training& training);
 std::string json_of(const Forecasting& forecasting);
+std::string json_of(const Compressed& compressed);
 std::string json_of(const Written& written);
 std::string json_of(const Explanation& explanation);
 std::string json_of(const Evaluation& evaluation);

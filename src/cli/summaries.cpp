@@ -217,6 +217,35 @@ std::string summary_of(const Forecasting& forecasting) {
       number_text(backtest.seasonal_naive["mae"]));
 }
 
+std::string summary_of(const Compressed& compressed) {
+  const CompressedModel& model = compressed.model;
+  const Compression& result = model.compression;
+  const auto megabytes = [](std::size_t bytes) {
+    return number_text(static_cast<double>(bytes) / 1e6, 3);
+  };
+  const std::string agreement =
+      model.is_classifier()
+          ? fmt::format(
+                "it gives the ensemble's label to {:.1f}%, and its probabilities differ by {} on "
+                "average",
+                100 * result.agreement, number_text(result.mean_difference, 2))
+          : fmt::format("its R2 against the ensemble is {}, and it differs by {} on average",
+                        number_text(result.agreement), number_text(result.mean_difference, 3));
+  const std::string scores =
+      std::isnan(result.score)
+          ? ""
+          : fmt::format(
+                "Its {} there is {}, against {} for the ensemble, which may have trained on "
+                "them.\n",
+                model.metric(), number_text(result.score), number_text(result.ensemble_score));
+  return fmt::format(
+      "Compressed from {} MB to {} MB in {}. It predicts {:.1f} times as fast.\nOn {} that it did "
+      "not train on, {}.\n{}Wrote {}.\n",
+      megabytes(result.ensemble_bytes), megabytes(result.bytes), duration_text(compressed.seconds),
+      result.speed_up, counted(result.rows, "row"), agreement, scores,
+      paths_of({&compressed.file, 1}));
+}
+
 std::string summary_of(const Evaluation& evaluation) {
   return scores_table({{counted(evaluation.rows, "row"), &evaluation.scores}}) +
          classes_table(evaluation.scores, "class");

@@ -8,7 +8,9 @@
 namespace tabmlp {
 namespace {
 
-constexpr std::size_t kChunkRows = 512;
+constexpr std::size_t kChunkRows = 128;
+constexpr std::size_t kFewestPartRows = 128;
+constexpr std::size_t kMostPartRows = 2'048;
 
 // Gives the encoder's level for each row of a categorical column, or -1 if it is unknown. A table
 // numbers its values in its own way, so each distinct value is looked up once, in advance.
@@ -32,6 +34,7 @@ struct Chunk {
   std::span<const Values> columns;
   std::span<const CellLevels> levels;  // For each category, or empty if codes are levels already.
   std::size_t first, last, offset;
+  std::optional<int> only{};  // If it is set, the inputs that do not depend on this column stay.
 
   [[nodiscard]] int level_at(std::size_t category, std::size_t row) const {
     return levels.empty() ? columns[encoder.categories[category].source].codes[row]
@@ -40,19 +43,31 @@ struct Chunk {
 
   // Writes the dense inputs, positions and levels. `dense` and `level` are the next free columns.
   void fill_matrices(Inputs& inputs) const {
+    std::array<double, kSearchBatch> cells{};
+    std::array<NumericEncoder::Encoded, kSearchBatch> encoded;
     std::size_t dense = encoder.numerics.size();
     std::size_t level = static_cast<std::size_t>(
         std::ranges::count(encoder.categories, CategoryForm::embedded, &CategoryEncoder::form));
     for (std::size_t index = 0; index < encoder.numerics.size(); ++index) {
       const NumericEncoder& numeric = encoder.numerics[index];
-      for (std::size_t row = first; row < last; ++row) {
-        const double cell = numeric.value_at(columns, row);
-        const auto [x, position] = numeric.encode(std::isnan(cell) ? numeric.fill : cell);
-        inputs.dense[offset + row][index] = x;
-        if (!numeric.quantiles.empty()) inputs.positions[offset + row][index] = position;
-        if (numeric.flags_missing && std::isnan(cell)) inputs.dense[offset + row][dense] = kOneHot;
+      for (std::size_t start = first; start < last && (!only || numeric.reads(*only));
+           start += kSearchBatch) {
+        const std::size_t count = std::min(kSearchBatch, last - start);
+        for (std::size_t i = 0; i < count; ++i) cells[i] = numeric.value_at(columns, start + i);
+        numeric.encode({cells.data(), count}, encoded.data());
+        const auto write = [&](auto& matrix, std::size_t column, const auto& value_of) {
+          auto* to = matrix[offset + start] + column;
+          const std::size_t width = matrix.width;
+          for (std::size_t i = 0; i < count; ++i) to[i * width] = value_of(i);
+        };
+        write(inputs.dense, index, [&](std::size_t i) { return encoded[i].x; });
+        if (!numeric.quantiles.empty())
+          write(inputs.positions, index, [&](std::size_t i) { return encoded[i].position; });
+        if (numeric.flags_missing)
+          write(inputs.dense, dense,
+                [&](std::size_t i) { return std::isnan(cells[i]) ? kOneHot : 0; });
         if (!numeric.exact_values.empty())
-          inputs.levels[offset + row][level] = numeric.exact_level(cell);
+          write(inputs.levels, level, [&](std::size_t i) { return encoded[i].exact_level; });
       }
       dense += numeric.flags_missing ? 1 : 0;
       level += numeric.exact_values.empty() ? 0 : 1;
@@ -61,7 +76,9 @@ struct Chunk {
     level = 0;
     for (std::size_t index = 0; index < encoder.categories.size(); ++index) {
       const CategoryEncoder& category = encoder.categories[index];
-      for (std::size_t row = first; row < last && category.form != CategoryForm::sparse; ++row) {
+      const bool skipped =
+          category.form == CategoryForm::sparse || (only && category.source != *only);
+      for (std::size_t row = first; row < last && !skipped; ++row) {
         const int cell_level = level_at(index, row);
         if (category.form == CategoryForm::embedded) {
           inputs.levels[offset + row][level] = cell_level + 1;
@@ -112,6 +129,26 @@ void grow(Matrix<T>& matrix, std::size_t rows, std::size_t width) {
   matrix.values.resize(rows * width);
 }
 
+// Makes room for the rows of the columns from `first` up to `last`.
+void grow(Inputs& inputs, const Encoder& encoder, const InputShape& sizes,
+          std::span<const Values> columns, std::size_t first, std::size_t last) {
+  inputs.rows += last - first;
+  grow(inputs.dense, inputs.rows, sizes.dense);
+  grow(inputs.positions, inputs.rows, sizes.knots.size());
+  grow(inputs.levels, inputs.rows, sizes.level_columns.size());
+  grow(inputs.trend, inputs.rows, encoder.trend_targets);
+  if (encoder.exposure)
+    std::ranges::copy(std::span(columns[*encoder.exposure].numbers).subspan(first, last - first),
+                      std::back_inserter(inputs.exposure));
+}
+
+bool is_sparse(const Encoder& encoder, int source) {
+  const auto category = std::ranges::find(encoder.categories, source, &CategoryEncoder::source);
+  if (category != encoder.categories.end()) return category->form == CategoryForm::sparse;
+  return std::ranges::count(encoder.texts, source, &TextEncoder::source) > 0 ||
+         (encoder.matrix && encoder.matrix->source == source);
+}
+
 void count_unknown(const Encoder& encoder, std::span<const Values> columns,
                    std::span<const CellLevels> levels, std::span<EncodingCounts> encoding_counts) {
   for (const NumericEncoder& numeric : encoder.numerics) {
@@ -129,6 +166,17 @@ void count_unknown(const Encoder& encoder, std::span<const Values> columns,
   }
 }
 
+// It also adds to the counts, unless those are empty.
+std::vector<CellLevels> levels_of(const Encoder& encoder, std::span<const Values> columns,
+                                  std::span<EncodingCounts> encoding_counts) {
+  std::vector<CellLevels> levels;
+  levels.reserve(encoder.categories.size());
+  for (const CategoryEncoder& category : encoder.categories)
+    levels.emplace_back(category, columns[category.source]);
+  if (!encoding_counts.empty()) count_unknown(encoder, columns, levels, encoding_counts);
+  return levels;
+}
+
 }  // namespace
 
 int CategoryEncoder::level_of(std::string_view key) const {
@@ -136,13 +184,13 @@ int CategoryEncoder::level_of(std::string_view key) const {
   return found != keys.end() && *found == key ? static_cast<int>(found - keys.begin()) : -1;
 }
 
-void CategoryEncoder::write_one_hot(int level, float* zeroed) const {
+void CategoryEncoder::write_one_hot(int level, float* values) const {
   if (levels() == 2) {
-    *zeroed = level < 0 ? 0 : level == 0 ? -1 : 1;
+    *values = level < 0 ? 0 : level == 0 ? -1 : 1;
     return;
   }
-  if (level >= 0) zeroed[level] = kOneHot;
-  if (majority >= 0) zeroed[majority] -= kOneHot;
+  for (int other = 0; other < levels(); ++other) values[other] = other == level ? kOneHot : 0;
+  if (majority >= 0) values[majority] -= kOneHot;
 }
 
 bool InputShape::has_dense_columns(std::span<const int> columns) const {
@@ -190,19 +238,8 @@ void Encoder::append(std::span<const Values> columns, Inputs& inputs, ThreadPool
   const InputShape sizes = shape();
   const std::size_t offset = inputs.rows;
   const std::size_t rows = columns.front().rows();
-  inputs.rows += rows;
-  grow(inputs.dense, inputs.rows, sizes.dense);
-  grow(inputs.positions, inputs.rows, sizes.knots.size());
-  grow(inputs.levels, inputs.rows, sizes.level_columns.size());
-  grow(inputs.trend, inputs.rows, trend_targets);
-  if (exposure) std::ranges::copy(columns[*exposure].numbers, std::back_inserter(inputs.exposure));
-
-  std::vector<CellLevels> levels;
-  levels.reserve(categories.size());
-  for (const CategoryEncoder& category : categories)
-    levels.emplace_back(category, columns[category.source]);
-  if (!encoding_counts.empty()) count_unknown(*this, columns, levels, encoding_counts);
-
+  grow(inputs, *this, sizes, columns, 0, rows);
+  const std::vector<CellLevels> levels = levels_of(*this, columns, encoding_counts);
   std::vector<SparseRows> sparse(ceil_div(rows, kChunkRows));
   pool.run(sparse.size(), [&](std::size_t index, int /*thread*/) {
     context.throw_if_cancelled();
@@ -223,6 +260,66 @@ void Encoder::append(std::span<const Values> columns, Inputs& inputs, ThreadPool
   }
 }
 
+void Encoder::encode_in_parts(std::span<const Values> columns, ThreadPool& pool,
+                              std::span<EncodingCounts> encoding_counts,
+                              const std::function<void(std::size_t, const Inputs&)>& use) const {
+  const InputShape sizes = shape();
+  const std::vector<CellLevels> levels = levels_of(*this, columns, encoding_counts);
+  const std::size_t rows = columns.front().rows();
+  const std::size_t size =
+      std::clamp(ceil_div<std::size_t>(rows, pool.size()), kFewestPartRows, kMostPartRows);
+  pool.run(ceil_div(rows, size), [&](std::size_t part, int /*thread*/) {
+    const std::size_t first = part * size;
+    const std::size_t last = std::min(rows, first + size);
+    Inputs inputs;
+    grow(inputs, *this, sizes, columns, first, last);
+    for (std::size_t start = first; start < last; start += kChunkRows) {
+      // The offset wraps around, which takes `first` off each row's number.
+      const Chunk chunk{*this,    columns, levels, start, std::min(last, start + kChunkRows),
+                        0 - first};
+      chunk.fill_matrices(inputs);
+      chunk.add_trends(inputs);
+      if (sizes.sparse > 0) chunk.add_sparse(inputs.sparse);
+    }
+    use(first, inputs);
+  });
+}
+
+InputChoice Encoder::inputs_of(int source) const {
+  const InputShape sizes = shape();
+  InputChoice choice;
+  for (int column = 0; column < sizes.dense; ++column) {
+    if (column < std::ssize(numerics) ? numerics[column].reads(source)
+                                      : sizes.dense_sources[column] == source)
+      choice.dense.push_back(column);
+  }
+  for (int column = 0; column < std::ssize(sizes.level_columns); ++column) {
+    if (sizes.level_columns[column].source == source) choice.levels.push_back(column);
+  }
+  choice.sparse = is_sparse(*this, source);
+  return choice;
+}
+
+void Encoder::encode_column(std::span<const Values> columns, int source, Inputs& inputs) const {
+  const bool sparse = is_sparse(*this, source);
+  const Values unread;
+  std::vector<CellLevels> levels;
+  levels.reserve(categories.size());
+  for (const CategoryEncoder& category : categories)
+    levels.emplace_back(category,
+                        sparse || category.source == source ? columns[category.source] : unread);
+  const Chunk chunk{*this, columns, levels, 0, inputs.rows, 0, source};
+  chunk.fill_matrices(inputs);
+  if (std::ranges::count(trends, source, &Trend::source) > 0) {
+    std::ranges::fill(inputs.trend.values, 0.F);
+    chunk.add_trends(inputs);
+  }
+  if (exposure == source) inputs.exposure = columns[source].numbers;
+  if (!sparse) return;
+  inputs.sparse = {};
+  chunk.add_sparse(inputs.sparse);
+}
+
 Inputs Encoder::one_row() const {
   const InputShape sizes = shape();
   Inputs inputs{
@@ -234,7 +331,6 @@ Inputs Encoder::one_row() const {
 }
 
 void Encoder::encode_row(std::span<const Values> columns, Inputs& inputs) const {
-  std::ranges::fill(inputs.dense.values, 0.F);
   std::ranges::fill(inputs.trend.values, 0.F);
   inputs.sparse.starts.resize(1);
   inputs.sparse.entries.clear();

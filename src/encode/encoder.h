@@ -48,9 +48,9 @@ struct CategoryEncoder {
   [[nodiscard]] int dense_width() const {
     return form != CategoryForm::dense ? 0 : levels() == 2 ? 1 : levels();
   }
-  // Writes dense_width() values into memory that holds zeros. `level` is -1 if unknown. The one-hot
+  // Writes dense_width() values. `level` is -1 if unknown. The one-hot
   // is centred on its median, so the majority level gives all zeros.
-  void write_one_hot(int level, float* zeroed) const;
+  void write_one_hot(int level, float* values) const;
 };
 
 struct TextEncoder {
@@ -133,6 +133,18 @@ struct Encoder {
   // it has an entry for each column, to which this adds.
   void append(std::span<const Values> columns, Inputs& inputs, ThreadPool& pool,
               std::span<EncodingCounts> encoding_counts = {}, const Context& context = {}) const;
+
+  // The same, a few thousand rows at a time so that they stay in cache. The pool's threads call
+  // `use`
+  // with the number of a part's first row, and its inputs.
+  void encode_in_parts(std::span<const Values> columns, ThreadPool& pool,
+                       std::span<EncodingCounts> encoding_counts,
+                       const std::function<void(std::size_t, const Inputs&)>& use) const;
+
+  // The inputs that depend on one column, and a way to encode only those again after it has
+  // changed.
+  [[nodiscard]] InputChoice inputs_of(int source) const;
+  void encode_column(std::span<const Values> columns, int source, Inputs& inputs) const;
 
   // These serve RowPredictor. one_row() makes the inputs once, and encode_row() overwrites them,
   // which allocates nothing unless there is text. Each column has one row, and a category's code

@@ -40,13 +40,6 @@ struct SearchJob {
 
 FeatureSelection select_features(const SearchJob& job);
 
-// The inputs that one network reads, as ascending columns of Inputs::dense and Inputs::levels.
-struct InputChoice {
-  std::vector<int> dense;
-  std::vector<int> levels;
-  bool sparse = false;
-};
-
 // Chooses the inputs of the columns that show at least the `least` evidence, and those of the
 // selection's first `most_formulas` formulas, which the encoder must have.
 InputChoice choose_inputs(const Encoder& encoder, const FeatureSelection& selection, Evidence least,

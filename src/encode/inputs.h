@@ -54,6 +54,14 @@ struct Inputs {
   }
 };
 
+// Some of the inputs, such as those that one network reads, as ascending columns of Inputs::dense
+// and Inputs::levels.
+struct InputChoice {
+  std::vector<int> dense;
+  std::vector<int> levels;
+  bool sparse = false;
+};
+
 // All that one member reads: the shared inputs, and the target encodings that only it has.
 struct Features {
   const Inputs* shared = nullptr;
@@ -61,8 +69,8 @@ struct Features {
 };
 
 struct Targets {
-  // Regression has the scaled targets, [row][output]. Classification has class indices, [row][1].
-  // NaN is a missing target, which adds nothing to the loss.
+  // Regression has the scaled targets, [row][output]. Classification has class indices, [row][1],
+  // or else probabilities, [row][class]. NaN is a missing target, which adds nothing to the loss.
   Matrix<float> values;
   std::vector<float> weights;  // [row], with a mean of 1 in training. Empty if all are equal.
 

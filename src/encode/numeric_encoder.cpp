@@ -85,9 +85,9 @@ std::vector<double> choose_quantiles(const std::vector<double>& sorted,
 
 // How far `value` lies along the way from `low` to `high`, from 0 to 1. All three are halved first,
 // so that their differences cannot overflow.
-double fraction_between(double low, double high, double value) {
+inline double fraction_between(double low, double high, double value) {
   const double length = high / 2 - low / 2;
-  return length > 0 ? std::clamp((value / 2 - low / 2) / length, 0.0, 1.0) : 0;
+  return length > 0 ? std::min(std::max((value / 2 - low / 2) / length, 0.0), 1.0) : 0;
 }
 
 // Amounts such as tax brackets and list prices act like categories: the exact value says more than
@@ -122,28 +122,35 @@ double date_part_of(DatePart date_part, double value) {
          kCycleSteps;
 }
 
-NumericEncoder::Encoded NumericEncoder::encode(double value) const {
-  const double u = scaled(bounded ? std::clamp(value, quantiles.front(), quantiles.back()) : value);
-  if (quantiles.empty()) return {static_cast<float>(u)};
-  // A binary search for the last quantile that is not above the value. It has no branch that
-  // depends on the data, since half of those would be mispredicted.
-  std::size_t below = 0;
-  for (std::size_t span = quantiles.size(); span > 1; span -= span / 2) {
-    below += quantiles[below + span / 2] <= value ? span / 2 : 0;
+void NumericEncoder::encode(std::span<const double> cells, Encoded* encoded) const {
+  std::array<double, kSearchBatch> filled;  // NOLINT(*-member-init): only what is written is read
+  const std::span values(filled.data(), cells.size());
+  for (std::size_t i = 0; i < cells.size(); ++i) values[i] = std::isnan(cells[i]) ? fill : cells[i];
+  if (quantiles.empty()) {
+    for (std::size_t i = 0; i < values.size(); ++i)
+      encoded[i] = {static_cast<float>(scaled(values[i]))};
+    return;
   }
-  const std::size_t above = std::min(below + 1, quantiles.size() - 1);
-  const double fraction = fraction_between(quantiles[below], quantiles[above], value);
-  const auto between = [&](const std::vector<float>& table) {
-    return table[below] + fraction * (double{table[above]} - table[below]);
-  };
-  return {static_cast<float>((smooth_clip(u) + between(normal_scores)) / 2),
-          static_cast<float>(between(positions))};
-}
-
-std::int32_t NumericEncoder::exact_level(double value) const {
-  const auto found = std::ranges::lower_bound(exact_values, value);
-  if (found == exact_values.end() || *found != value) return 0;
-  return static_cast<std::int32_t>(found - exact_values.begin()) + 1;
+  Places places;
+  search_together<double>(quantiles, values, places);
+  const double least = bounded ? quantiles.front() : -HUGE_VAL;
+  const double greatest = bounded ? quantiles.back() : HUGE_VAL;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const std::size_t below = places[i];
+    const std::size_t above = std::min(below + 1, quantiles.size() - 1);
+    const double fraction = fraction_between(quantiles[below], quantiles[above], values[i]);
+    const auto between = [&](const std::vector<float>& table) {
+      return table[below] + fraction * (double{table[above]} - table[below]);
+    };
+    const double u = scaled(std::min(std::max(values[i], least), greatest));
+    encoded[i] = {static_cast<float>((smooth_clip(u) + between(normal_scores)) / 2),
+                  static_cast<float>(between(positions))};
+  }
+  if (exact_values.empty()) return;
+  search_together<double>(exact_values, cells, places);
+  for (std::size_t i = 0; i < cells.size(); ++i)
+    encoded[i].exact_level = static_cast<std::int32_t>(places[i] + 1) *
+                             static_cast<std::int32_t>(exact_values[places[i]] == cells[i]);
 }
 
 // As scikit-learn's SimpleImputer followed by one of its scalers.

@@ -9,6 +9,7 @@
 
 #include "base/archive.h"
 #include "base/named.h"
+#include "base/search.h"
 #include "encode/formula.h"
 #include "schema/values.h"
 #include "tabmlp/options.h"
@@ -70,10 +71,13 @@ struct NumericEncoder {
 
   // Whether it encodes a column's own value, and not a cycle or a generated feature.
   [[nodiscard]] bool is_column() const { return date_part == DatePart::value && !formula; }
+  [[nodiscard]] bool reads(int column) const {
+    return source == column || (formula && formula->right == column);
+  }
   // The value to encode for one row of the feature columns, or NaN if it is missing.
   [[nodiscard]] double value_at(std::span<const Values> columns, std::size_t row) const {
     const double cell = columns[source].numbers[row];
-    if (!formula) return date_part_of(date_part, cell);
+    if (!formula) return date_part == DatePart::value ? cell : date_part_of(date_part, cell);
     const double other = columns[formula->right].numbers[row];
     const std::vector<double>& bounds = operand_bounds;
     const double value = bounds.empty() ? (*formula)(cell, other)
@@ -90,10 +94,11 @@ struct NumericEncoder {
   struct Encoded {
     float x = 0;
     float position = 0;
+    std::int32_t exact_level =
+        0;  // One more than its index in `exact_values`, or 0 if it is not there.
   };
-  [[nodiscard]] Encoded encode(double value) const;  // The value must not be missing.
-  // One more than the value's index in `exact_values`, or 0 if it is not there.
-  [[nodiscard]] std::int32_t exact_level(double value) const;
+  // Encodes up to kSearchBatch values, of which NaN is a missing one.
+  void encode(std::span<const double> cells, Encoded* encoded) const;
   [[nodiscard]] int knots() const { return static_cast<int>(positions.back()) + 1; }
 };
 

@@ -192,16 +192,25 @@ class LevelSums {
 }  // namespace
 
 void TargetEncoder::apply(const Inputs& inputs, RowSpan rows, Matrix<float>& encoded) const {
-  std::size_t column = 0;
-  for (const LevelTable& table : tables) {
-    for (const std::uint32_t row : rows) {
-      const std::uint64_t key = key_of(table, inputs, row);
-      auto found = std::ranges::lower_bound(table.keys, key);
-      if (found != table.keys.end() && *found != key) found = table.keys.end();
-      std::copy_n(&table.values[(found - table.keys.begin()) * per_table], per_table,
-                  encoded[row] + column);
+  std::array<std::uint64_t, kSearchBatch>
+      keys;  // NOLINT(*-member-init): only what is written is read
+  Places places;
+  for (std::size_t index = 0; index < tables.size(); ++index) {
+    const LevelTable& table = tables[index];
+    for (std::size_t first = 0; first < rows.size(); first += kSearchBatch) {
+      const RowSpan batch = rows.subspan(first, std::min(kSearchBatch, rows.size() - first));
+      for (std::size_t i = 0; i < batch.size(); ++i) keys[i] = key_of(table, inputs, batch[i]);
+      search_together<std::uint64_t>(table.keys, {keys.data(), batch.size()}, places);
+      const auto unlisted = static_cast<std::uint32_t>(table.keys.size());
+      for (std::size_t i = 0; i < batch.size(); ++i) {
+        const std::uint32_t slot =
+            unlisted > 0 && table.keys[places[i]] == keys[i] ? places[i] : unlisted;
+        const float* from = &table.values[std::size_t{slot} * per_table];
+        float* to = encoded[batch[i]] + index * per_table;
+        // Most tables have two values, for which a call of memmove would take longer.
+        per_table == 2 ? std::copy_n(from, 2, to) : std::copy_n(from, per_table, to);
+      }
     }
-    column += per_table;
   }
 }
 

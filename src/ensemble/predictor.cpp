@@ -69,26 +69,31 @@ Predictor::Predictor(Model model, const PredictOptions& options)
 
 Predictions Predictor::predict(const Table& table, const Context& context) {
   const ModelParts& parts = model_.parts();
-  Inputs inputs;
-  {
-    const auto features = read_values(table, parts.schema, parts.schema.with_role(Role::feature),
-                                      pool_.size(), notices_);
-    if (const auto source = parts.encoder.exposure)
-      check_exposure(table, parts.schema, features[*source].numbers);
-    drift_.add(features);
-    parts.encoder.append(features, inputs, pool_, encoding_counts_, context);
-  }
-  Predictions predictions =
-      parts.to_predictions(parts.predict(inputs, all_rows(inputs.rows), pool_, context));
-  if (!levels_.empty()) add_quantiles(predictions, inputs, context);
+  const auto features = read_values(table, parts.schema, parts.schema.with_role(Role::feature),
+                                    pool_.size(), notices_);
+  if (const auto source = parts.encoder.exposure)
+    check_exposure(table, parts.schema, features[*source].numbers);
+  drift_.add(features);
+  Matrix<double> values(table.rows(), parts.target.width());
+  Matrix<double> quantiles(table.rows(), values.width * levels_.size());
+  parts.encoder.encode_in_parts(
+      features, pool_, encoding_counts_, [&](std::size_t first, const Inputs& inputs) {
+        ThreadPool one_thread(1);
+        const std::vector<double> part =
+            parts.predict(inputs, all_rows(inputs.rows), one_thread, context);
+        std::ranges::copy(part, values[first]);
+        if (!levels_.empty())
+          std::ranges::copy(parts.distribution.quantiles(parts.target, inputs, part, levels_,
+                                                         one_thread, context),
+                            quantiles[first]);
+      });
+  Predictions predictions = parts.to_predictions(std::move(values.values));
+  if (!levels_.empty()) add_quantiles(predictions, quantiles.values);
   return predictions;
 }
 
-void Predictor::add_quantiles(Predictions& predictions, const Inputs& inputs,
-                              const Context& context) {
+void Predictor::add_quantiles(Predictions& predictions, std::span<const double> all) const {
   const ModelParts& parts = model_.parts();
-  const std::vector<double> all = parts.distribution.quantiles(
-      parts.target, inputs, predictions.values, levels_, pool_, context);
   const std::size_t asked = options_.quantiles.size();
   for (std::size_t i = 0; i < predictions.values.size(); ++i) {
     const double* own = &all[i * levels_.size()];

@@ -36,7 +36,8 @@ class Predictor {
   void report(const Context& context) const;
 
  private:
-  void add_quantiles(Predictions& predictions, const Inputs& inputs, const Context& context);
+  // `all` is [row][target][level].
+  void add_quantiles(Predictions& predictions, std::span<const double> all) const;
 
   Model model_;
   PredictOptions options_;

@@ -11,6 +11,7 @@
 #include "base/fail.h"
 #include "ensemble/parts.h"
 #include "schema/raw_column.h"
+#include "table/unicode.h"
 
 namespace tabmlp {
 
@@ -114,7 +115,18 @@ void RowPredictor::set(std::size_t column, double value) {
 void RowPredictor::set(std::size_t column, std::string_view value) {
   State& s = *state_;
   Values& cell = s.cells.at(column);
-  if (cell.codes.empty()) fail("the column '{}' takes a number, not a string", s.names[column]);
+  if (cell.codes.empty()) {
+    bool doubtful = false;
+    const Context context{.on_notice = [&](const std::string& /*text*/) { doubtful = true; }};
+    const Table table({{s.names[column], std::vector{std::string(value)}}});
+    const double number =
+        read_values(table, s.parts.schema, {&s.schemas[column], 1}, 1, context)[0].numbers[0];
+    if (doubtful)
+      fail("the column '{}' takes a {} as training had them, not the string {}", s.names[column],
+           s.schemas[column]->type == ColumnType::date ? "date" : "number", quote(value));
+    cell.numbers[0] = number;
+    return;
+  }
   const auto key = [&] {
     return s.key_of(column, {s.names[column], std::vector{std::string(value)}});
   };

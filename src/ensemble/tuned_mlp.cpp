@@ -1,6 +1,8 @@
 // The networks of the tuned presets: how a configuration and the size of a table give a network's
 // shape and its schedule.
 
+#include "ensemble/tuned_mlp.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -33,29 +35,6 @@ void add_categorical_embedding(Learner& learner, int column, int levels) {
   learner.network.categorical_embeddings.push_back(std::move(embedding));
 }
 
-void describe_network(Learner& learner, const TunedMlpConfig& tuned, const InputShape& shape,
-                      const InputChoice& choice) {
-  Network& network = learner.network;
-  network.sparse = choice.sparse || tuned.always_reads_text ? shape.sparse : 0;
-  network.embedding_bag_width =
-      network.sparse > 0 && !tuned.hidden.empty() ? kEmbeddingBagWidth : 0;
-  for (const int column : choice.levels) {
-    const auto [source, levels, numeric] = shape.level_columns[column];
-    if (numeric ? tuned.embed_exact_values : tuned.embed_categories) {
-      add_categorical_embedding(learner, column, levels);
-    }
-  }
-  network.knots = shape.knots_of(choice.dense);
-  network.numeric_width = std::clamp(kMostNumericUnits / std::max(1, network.numeric_embeddings()),
-                                     1, tuned.numeric_width);
-  network.dense = static_cast<int>(choice.dense.size());
-  if (network.dense < shape.dense) network.dense_columns = choice.dense;
-  network.input_scale = true;
-  network.hidden = tuned.hidden;
-  network.activation = tuned.activation;
-  network.learned_mix = true;
-}
-
 // These are close to RealMLP's factors. It multiplies weight decay by the square of a block's
 // learning rate factor. It also divides each layer's outputs by the square root of its number of
 // inputs, which under Adam has the same effect as dividing the layer's learning rate by that.
@@ -86,20 +65,10 @@ void describe_training(Learner& learner, StoppingConfig& stopping, const TunedMl
   const double usual_batch = rows < 2500 ? 64 : rows < 10000 ? 128 : rows < 80000 ? 256 : 512;
   const std::int64_t batch =
       options.batch_size.value_or(std::lround(usual_batch * tuned.batch_factor));
-  TrainConfig& config = learner.config;
-  config.optimizer = Optimizer::adamw;
-  config.learning_rate = tuned.learning_rate * *options.lr_scale;
-  config.weight_decay = tuned.weight_decay;
-  config.beta1 = 0.9;
-  config.beta2 = 0.95;
-  config.epsilon = tuned.epsilon;
-  config.schedule = tuned.schedule;
-  config.dropout = tuned.dropout;
-  config.embedding_dropout = 0.1;
-  config.sparse_updates = true;
-  config.allow_bf16 = true;
-  config.batch_size = static_cast<int>(batch > 0 ? batch : learner.rows.size());
-  config.drop_last = true;
+  const Objective objective = learner.config.objective;
+  learner.config = train_config(tuned, static_cast<int>(batch > 0 ? batch : learner.rows.size()));
+  learner.config.objective = objective;
+  learner.config.learning_rate *= *options.lr_scale;
 
   const double epochs = options.epochs ? static_cast<double>(*options.epochs)
                                        : tuned.epochs * std::pow(rows / 10000, -0.35);
@@ -136,12 +105,58 @@ void fit_target_encodings(MlpRun& run, const Dataset& dataset) {
 
 }  // namespace
 
+void shape_network(Learner& learner, const TunedMlpConfig& tuned, const InputShape& shape,
+                   const InputChoice& choice) {
+  Network& network = learner.network;
+  network.sparse = choice.sparse || tuned.always_reads_text ? shape.sparse : 0;
+  network.embedding_bag_width =
+      network.sparse > 0 && !tuned.hidden.empty() ? kEmbeddingBagWidth : 0;
+  for (const int column : choice.levels) {
+    const auto [source, levels, numeric] = shape.level_columns[column];
+    if (numeric ? tuned.embed_exact_values : tuned.embed_categories) {
+      add_categorical_embedding(learner, column, levels);
+    }
+  }
+  network.knots = shape.knots_of(choice.dense);
+  network.numeric_width = std::clamp(kMostNumericUnits / std::max(1, network.numeric_embeddings()),
+                                     1, tuned.numeric_width);
+  network.dense = static_cast<int>(choice.dense.size());
+  if (network.dense < shape.dense) network.dense_columns = choice.dense;
+  network.input_scale = true;
+  network.hidden = tuned.hidden;
+  network.activation = tuned.activation;
+  network.learned_mix = true;
+}
+
+TrainConfig train_config(const TunedMlpConfig& tuned, int batch_size) {
+  TrainConfig config;
+  config.optimizer = Optimizer::adamw;
+  config.learning_rate = tuned.learning_rate;
+  config.weight_decay = tuned.weight_decay;
+  config.beta1 = 0.9;
+  config.beta2 = 0.95;
+  config.epsilon = tuned.epsilon;
+  config.schedule = tuned.schedule;
+  config.dropout = tuned.dropout;
+  config.embedding_dropout = 0.1;
+  config.sparse_updates = true;
+  config.allow_bf16 = true;
+  config.batch_size = batch_size;
+  config.drop_last = true;
+  return config;
+}
+
+void initialise_network(Learner& learner, const TunedMlpConfig& tuned) {
+  learner.config.factors = block_factors(learner.network, tuned);
+  initialise_tuned(learner, tuned.initial_frequency);
+}
+
 void describe(MlpRun& run, const TunedMlpConfig& config, const Dataset& dataset) {
   const Encoded& encoded = dataset.encoded(run.fold);
   const InputShape shape = encoded.encoder.shape();
   const InputChoice choice = choose_inputs(encoded.encoder, dataset.selections[run.split],
                                            config.screening, config.generated);
-  describe_network(run.learner, config, shape, choice);
+  shape_network(run.learner, config, shape, choice);
   if (encoded.target.class_keys.size() >= kManyClasses && !dataset.options.hidden) {
     for (int& units : run.learner.network.hidden) units = round_up(units * 4 / 3, kMaxLanes);
   }
@@ -155,8 +170,7 @@ void describe(MlpRun& run, const TunedMlpConfig& config, const Dataset& dataset)
 
 void initialise(MlpRun& run, const TunedMlpConfig& config, const Dataset& dataset) {
   if (config.target_encoding) fit_target_encodings(run, dataset);
-  run.learner.config.factors = block_factors(run.learner.network, config);
-  initialise_tuned(run.learner, config.initial_frequency);
+  initialise_network(run.learner, config);
 }
 
 }  // namespace tabmlp

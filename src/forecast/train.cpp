@@ -32,21 +32,21 @@ void check_length(const History& history, const Table& table, int horizon, const
 
 }  // namespace
 
-TrainedForecaster train_forecaster(const Table& table, const Options& options,
+TrainedForecaster train_forecaster(const Table& history, const Options& options,
                                    const Context& context, const Table* future) {
   check_forecast_options(options);
   const int threads = threads_or_default(options.threads);
   const auto horizon = static_cast<int>(*options.horizon);
   auto parts = std::make_shared<ForecasterParts>();
   parts->options = without_run_options(options);
-  parts->format = infer_format(table, future, options, context);
+  parts->format = infer_format(history, future, options, context);
   const HistoryFormat& format = parts->format;
-  const History history = learn_history(table, parts->format, threads, context);
-  check_forecast_size(history, format.timeline, horizon);
-  check_length(history, table, horizon, context);
+  const History periods = learn_history(history, parts->format, threads, context);
+  check_forecast_size(periods, format.timeline, horizon);
+  check_length(periods, history, horizon, context);
 
   // The models are small, so each trains on threads of its own. The last task is the final model.
-  const std::vector<Cuts> cuts = plan_cuts(history, horizon);
+  const std::vector<Cuts> cuts = plan_cuts(periods, horizon);
   const std::size_t models = cuts.size() + 1;
   std::vector<std::vector<BacktestPoint>> by_model(cuts.size());
   Options each = options;
@@ -63,20 +63,20 @@ TrainedForecaster train_forecaster(const Table& table, const Options& options,
       };
     }
     if (task < cuts.size()) {
-      by_model[task] = run_backtests(history, format, cuts[task], each, own);
+      by_model[task] = run_backtests(periods, format, cuts[task], each, own);
     } else {
       parts->model =
-          fit_point_model(history, format, std::numeric_limits<std::int64_t>::max(), each, own);
+          fit_point_model(periods, format, std::numeric_limits<std::int64_t>::max(), each, own);
     }
     ++finished;
   });
 
   auto backtested = std::make_shared<BacktestPoints>();
-  for (const Series& series : history.series) backtested->keys.push_back(series.key);
+  for (const Series& series : periods.series) backtested->keys.push_back(series.key);
   std::vector<BacktestPoint>& points = backtested->points;
   for (const std::vector<BacktestPoint>& some : by_model)
     points.insert(points.end(), some.begin(), some.end());
-  const double share = blend_points(points, history);
+  const double share = blend_points(points, periods);
   parts->share = parts->model.network ? share : 0;
   parts->errors = fit_error_model(points);
   parts->backtest = score_backtests(points);

@@ -84,6 +84,15 @@ std::vector<double> Labels::constant(const TargetTransform& target, Metric metri
   return predicted;
 }
 
+bool has_labels(const Table& table, const Schema& schema) {
+  const auto targets = schema.with_role(Role::target);
+  if (std::ranges::any_of(targets, [&](auto* target) { return !table.find(target->name); })) {
+    return false;
+  }
+  const Values values = read_values(table, schema, targets, 1, {}).front();
+  return !values.keys.empty() || count_present(values.numbers) > 0;
+}
+
 bool has_target(std::span<const Values> targets, std::size_t row) {
   return std::ranges::any_of(targets,
                              [&](const Values& target) { return !is_missing(target, row); });

@@ -70,6 +70,9 @@ struct TargetColumns {
   }
 };
 
+// Whether the table has the target columns, with some value in the first.
+bool has_labels(const Table& table, const Schema& schema);
+
 // Whether the row has a value for any of the targets. It then counts for those that it has.
 bool has_target(std::span<const Values> targets, std::size_t row);
 

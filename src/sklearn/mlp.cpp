@@ -21,6 +21,7 @@ namespace {
 // the learning rate is down to kLeastLearningRate, a stall ends training instead.
 constexpr double kAdaptiveDivisor = 5;
 constexpr double kLeastLearningRate = 1e-6;
+constexpr std::size_t kSurelySmall = 5'000'000;  // Parameters times rows in a batch.
 
 Network network_for(const Shape& shape, const Inputs& inputs) {
   Network network;
@@ -229,7 +230,9 @@ Fit fit(const Shape& shape, std::span<const float> parameters, Examples examples
   Learner& learner = run.learner = make_learner(shape, examples, solver.alpha);
   learner.state.weights = unflatten(learner.network, parameters);
   apply_solver(learner, solver, memory);
-  check_size(std::array{&learner}, available_bytes());
+  // Asking the system how much memory is left takes longer than a small call of partial_fit.
+  if (parameters.size() * learner.batch_rows() > kSurelySmall)
+    check_size(std::array{&learner}, available_bytes());
 
   Fit result{.parameters = {}, .memory = memory, .curve = {}};
   run.valid = examples.valid;

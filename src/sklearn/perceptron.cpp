@@ -1,5 +1,8 @@
 #include "sklearn/perceptron.h"
 
+#include <hwy/cache_control.h>
+
+#include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -12,6 +15,10 @@ namespace {
 
 // Below this, the weights' common scale is multiplied into them, before it can underflow.
 constexpr double kLeastScale = 1e-9;
+
+constexpr double kNearlyZero = 1e-6;
+// Shuffled rows are fetched from memory this many steps ahead.
+constexpr std::size_t kRowsAhead = 8;
 
 // One linear unit, and the state of its penalties.
 class Unit {
@@ -57,7 +64,20 @@ class Unit {
     return parameters;
   }
 
+  // GCC drops a call of a function that only prefetches, unless it is inlined.
+  HWY_INLINE void prefetch(std::size_t row) const {
+    hwy::Prefetch(&examples_.signs[row]);
+    hwy::Prefetch(&examples_.weights[row]);
+    const std::size_t width = examples_.starts.empty() ? weights_.size() : 0;
+    for (std::size_t j = 0; j < std::min<std::size_t>(width, 128); j += 8)
+      hwy::Prefetch(&examples_.values[row * width + j]);
+  }
+
  private:
+  [[nodiscard]] Eigen::Map<const Eigen::VectorXd> dense_row(std::size_t row) const {
+    return {&examples_.values[row * weights_.size()], std::ssize(weights_)};
+  }
+
   template <class Visitor>
   void for_each_entry(std::size_t row, const Visitor& visit) const {
     const std::size_t width = weights_.size();
@@ -71,6 +91,13 @@ class Unit {
   }
 
   [[nodiscard]] double output(std::uint32_t row) const {
+    if (examples_.starts.empty()) {
+      // Sums in any order agree on the sign unless the output is all but zero.
+      const double quick = dense_row(row).dot(Eigen::Map<const Eigen::VectorXd>(
+                               weights_.data(), std::ssize(weights_))) *
+                           scale_;
+      if (std::abs(quick + bias_) > kNearlyZero * (1 + std::abs(quick))) return quick + bias_;
+    }
     double sum = 0;
     for_each_entry(row, [&](std::size_t j, double x) { sum += weights_[j] * x; });
     return sum * scale_ + bias_;
@@ -93,14 +120,19 @@ class Unit {
   void add(std::uint32_t row, double update) {
     double squares = 0, l1_norm = 0;
     const double scaled = update / scale_;
-    for_each_entry(row, [&](std::size_t j, double x) {
-      weights_[j] += x * scaled;
+    bias_ += update * solver_.bias_learning_rate;
+    if (examples_.starts.empty()) {
+      Eigen::Map<Eigen::VectorXd>(weights_.data(), std::ssize(weights_)) += dense_row(row) * scaled;
+    } else {
+      for_each_entry(row, [&](std::size_t j, double x) { weights_[j] += x * scaled; });
+    }
+    if (solver_.alpha == 0) return;
+    for_each_entry(row, [&](std::size_t j, double /*x*/) {
       squares += weights_[j] * weights_[j];
       l1_norm += std::abs(weights_[j]);
     });
     squares_ = squares * scale_ * scale_;
     l1_norm_ = l1_norm * scale_;
-    bias_ += update * solver_.bias_learning_rate;
   }
 
   // Applies the cumulative L1 penalty of Tsuruoka, Tsujii and Ananiadou (2009): each of the row's
@@ -139,7 +171,10 @@ PerceptronFit fit_perceptron(std::vector<double> parameters, const PerceptronExa
     context.throw_if_cancelled();
     if (solver.shuffle) random.shuffle(std::span(order));
     double sum = 0;
-    for (const std::uint32_t row : order) sum += unit.step(row);
+    for (std::size_t i = 0; i < order.size(); ++i) {
+      if (i + kRowsAhead < order.size()) unit.prefetch(order[i + kRowsAhead]);
+      sum += unit.step(order[i]);
+    }
     CurvePoint point{.epoch = static_cast<double>(++fit.epochs),
                      .training_loss = sum / static_cast<double>(order.size())};
     fit.parameters = unit.parameters();

@@ -13,6 +13,12 @@ using testing::FloatNear;
 using testing::Pointwise;
 
 // Expected values are those of scikit-learn's SimpleImputer and scalers.
+NumericEncoder::Encoded encode(const NumericEncoder& encoder, double value) {
+  NumericEncoder::Encoded encoded;
+  encoder.encode({&value, 1}, &encoded);
+  return encoded;
+}
+
 TEST(NumericEncoder, TextbookFillsAndScalesMatchScikitLearn) {
   const std::vector<std::pair<std::string, std::vector<float>>> cases = {
       {"fill = 'mean'; scaling = 'standard'", {-1.088214F, 0, 5.803810F}},
@@ -22,7 +28,8 @@ TEST(NumericEncoder, TextbookFillsAndScalesMatchScikitLearn) {
   for (const auto& [options, expected] : cases) {
     NumericEncoder code;
     fit_plain(code, {1, 2, kNoValue, 4, 9}, recipe(options));
-    const std::vector<float> xs = {code.encode(1).x, code.encode(code.fill).x, code.encode(20).x};
+    const std::vector<float> xs = {encode(code, 1).x, encode(code, code.fill).x,
+                                   encode(code, 20).x};
     EXPECT_THAT(xs, Pointwise(FloatNear(1e-5), expected)) << options;
   }
 }
@@ -34,12 +41,12 @@ TEST(NumericEncoder, TunedInputsAreBoundedMonotoneAndSpreadOverTheKnots) {
   NumericEncoder code;
   fit_tuned(code, values);
   EXPECT_THAT(code.knots(), testing::AllOf(testing::Ge(32), testing::Le(64)));
-  EXPECT_EQ(code.encode(0).x, 0);
+  EXPECT_EQ(encode(code, 0).x, 0);
   values.insert(values.end(), {-1e300, 1e300});
   std::ranges::sort(values);
   NumericEncoder::Encoded last{-5, 0};
   for (const double value : values) {
-    const NumericEncoder::Encoded now = code.encode(value);
+    const NumericEncoder::Encoded now = encode(code, value);
     ASSERT_TRUE(now.x >= last.x && now.x < 5 && now.position >= last.position &&
                 now.position <= last.position + 1);
     last = now;

@@ -52,8 +52,9 @@ void activate_any(const Activate& job) {
 }
 
 // Returns the softmax cross-entropy of logits [width][lane], where each lane is a row, and replaces
-// the logits by their gradients.
-HWY_INLINE Floats softmax_loss(View logits, int width, Floats label) {
+// the logits by their gradients. target(j) is the probability that class j should have.
+template <class Target>
+HWY_INLINE Floats softmax_loss(View logits, int width, const Target& target) {
   Floats top = load(logits[0]);
   for (int j = 1; j < width; ++j) top = max(top, load(logits[j]));
   Floats total;
@@ -61,14 +62,13 @@ HWY_INLINE Floats softmax_loss(View logits, int width, Floats label) {
   for (int j = 0; j < width; ++j) {
     const Floats z = load(logits[j]) - top;
     const Floats e = exp(z);
-    chosen = select(label == static_cast<float>(j), z, chosen);
+    chosen = fma(target(j), z, chosen);
     total = total + e;
     store(e, logits[j]);
   }
   const Floats inverse = 1.F / total;
   for (int j = 0; j < width; ++j) {
-    const Floats hit = select(label == static_cast<float>(j), 1.F, 0.F);
-    store(fma(load(logits[j]), inverse, -hit), logits[j]);
+    store(fma(load(logits[j]), inverse, -target(j)), logits[j]);
   }
   return log1p(total - 1.F) - chosen;
 }
@@ -77,12 +77,16 @@ HWY_INLINE Floats softmax_loss(View logits, int width, Floats label) {
 HWY_INLINE Floats row_losses(const Losses& job, View outputs, ConstView targets) {
   for (int j = 0; j < job.width; ++j) store(load(outputs[j]) * job.output_scale, outputs[j]);
   const Floats label = load(targets[0]);
-  if (job.objective.loss == Loss::cross_entropy) return softmax_loss(outputs, job.width, label);
+
   // A classifier with several outputs has one class index for a target, which is made one-hot here.
   const bool by_class = std::cmp_less(job.targets->values.width, job.width);
+  const auto target = [&](int j) HWY_ATTR {
+    return by_class ? select(label == static_cast<float>(j), 1.F, 0.F) : load(targets[j]);
+  };
+  if (job.objective.loss == Loss::cross_entropy) return softmax_loss(outputs, job.width, target);
   Floats loss;
   for (int j = 0; j < job.width; ++j) {
-    const Floats y = by_class ? select(label == static_cast<float>(j), 1.F, 0.F) : load(targets[j]);
+    const Floats y = target(j);
     const WithDerivative<Floats> out = output_loss(job.objective, load(outputs[j]), y);
     const auto known = y == y;  // NOLINT(misc-redundant-expression): a missing target is NaN
     loss = loss + select(known, out.value, 0.F);

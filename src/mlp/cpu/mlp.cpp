@@ -132,8 +132,27 @@ void Mlp::embed(const Features& features, RowSpan rows, std::size_t at, Activati
     kernels_.copy_rows(features.target_encoded, rows, fixed.from(0, network_.dense));
 }
 
+void Mlp::multiply(int layer, ConstView below, View sums, int rows, Into into,
+                   const TrainingMode* mode) const {
+  (mode != nullptr && mode->allow_bf16 ? kernels_.multiply_bf16 : kernels_.multiply)(
+      {.a = below,
+       .b = block(Part::weight, layer),
+       .c = sums,
+       .rows = rows,
+       .columns = network_.outputs_of(layer),
+       .depth = network_.inputs_of(layer),
+       .into = into,
+       .bias = block(Part::bias, layer).data});
+}
+
 void Mlp::forward(const Features& features, RowSpan rows, std::size_t at, Activations& batch,
                   const TrainingMode* mode) const {
+  forward_first(features, rows, at, batch, mode);
+  forward_rest(static_cast<int>(rows.size()), at, batch, mode);
+}
+
+void Mlp::forward_first(const Features& features, RowSpan rows, std::size_t at, Activations& batch,
+                        const TrainingMode* mode) const {
   const int count = static_cast<int>(rows.size());
   embed(features, rows, at, batch, mode);
   ConstView below = batch.input.view(at);
@@ -142,40 +161,32 @@ void Mlp::forward(const Features& features, RowSpan rows, std::size_t at, Activa
     kernels_.scale(below, count, network_.inputs(), block(Part::scale).data, scaled);
     below = scaled;
   }
+  const View sums = batch.layers[0].output.view(at);
+  if (network_.sparse == 0 || network_.embedding_bag_width > 0)
+    return multiply(0, below, sums, count, Into::replace, mode);
+  // Without an embedding bag, sparse inputs have weights of their own into the first layer.
+  for (int r = 0; r < count; ++r)
+    kernels_.gather(features.shared->sparse[rows[r]], block(Part::sparse), network_.outputs_of(0),
+                    block(Part::bias).data, sums[r]);
+  if (network_.inputs() > 0) multiply(0, below, sums, count, Into::add, mode);
+}
 
-  for (int layer = 0; layer < network_.layers(); ++layer) {
+void Mlp::forward_rest(int rows, std::size_t at, Activations& batch,
+                       const TrainingMode* mode) const {
+  for (int layer = 0; layer + 1 < network_.layers(); ++layer) {
     Activations::Layer& current = batch.layers[layer];
-    Product product{.a = below,
-                    .b = block(Part::weight, layer),
-                    .c = current.output.view(at),
-                    .rows = count,
-                    .columns = network_.outputs_of(layer),
-                    .depth = network_.inputs_of(layer),
-                    .bias = block(Part::bias, layer).data};
-    // Without an embedding bag, sparse inputs have weights of their own into the first layer.
-    if (layer == 0 && network_.sparse > 0 && network_.embedding_bag_width == 0) {
-      for (int r = 0; r < count; ++r) {
-        kernels_.gather(features.shared->sparse[rows[r]], block(Part::sparse), product.columns,
-                        product.bias, product.c[r]);
-      }
-      product.into = Into::add;
-    }
-    if (product.depth > 0 || product.into != Into::add) {
-      (mode != nullptr && mode->allow_bf16 ? kernels_.multiply_bf16 : kernels_.multiply)(product);
-    }
-    if (layer + 1 == network_.layers()) break;
-
+    const View values = current.output.view(at);
     Dropout dropout = mode != nullptr ? mode->dropout : Dropout{};
     dropout.seed = derive_seed(dropout.seed, layer) + at;
     kernels_.activate({.activation = network_.activation,
-                       .values = product.c,
-                       .rows = count,
-                       .columns = product.columns,
+                       .values = values,
+                       .rows = rows,
+                       .columns = network_.outputs_of(layer),
                        .mix = block(Part::mix, layer).data,
                        .derivatives = mode != nullptr ? current.delta.view(at).data : nullptr,
                        .mix_derivatives = current.mix_delta.view(at).data,
                        .dropout = dropout});
-    below = product.c;
+    multiply(layer + 1, values, batch.layers[layer + 1].output.view(at), rows, Into::replace, mode);
   }
 }
 

@@ -70,6 +70,7 @@ class Mlp {
 
   [[nodiscard]] const Network& network() const { return network_; }
   [[nodiscard]] const Layout& layout() const { return layout_; }
+  [[nodiscard]] const Kernels& kernels() const { return kernels_; }
   [[nodiscard]] ConstView block(Part part, int layer = 0) const;
   [[nodiscard]] const Buffer& knot_values() const { return knot_values_; }
   [[nodiscard]] NumericEmbeddings numeric_embeddings(int first, int count) const;
@@ -86,6 +87,12 @@ class Mlp {
   void predict(const Features& features, RowSpan rows, Workspace& workspace, float* outputs,
                std::optional<int> layer = {}) const;
 
+  // forward() in two halves. The first ends with the first layer's sums, before their activation.
+  void forward_first(const Features& features, RowSpan rows, std::size_t at, Activations& batch,
+                     const TrainingMode* mode = nullptr) const;
+  void forward_rest(int rows, std::size_t at, Activations& batch,
+                    const TrainingMode* mode = nullptr) const;
+
   // The table of knot values and the transposed weights are computed from the weights. After a
   // change to those, these renew all of both, or the part that changed.
   void refresh();
@@ -93,6 +100,9 @@ class Mlp {
   void refresh_weights(int layer, int first_row, int rows);
 
  private:
+  // One layer's sums from the values `below`.
+  void multiply(int layer, ConstView below, View sums, int rows, Into into,
+                const TrainingMode* mode) const;
   void embed(const Features& features, RowSpan rows, std::size_t at, Activations& batch,
              const TrainingMode* mode) const;
 
