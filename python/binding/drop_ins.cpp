@@ -137,8 +137,8 @@ void bind_drop_ins(nb::module_& module) {
       "fit_network",
       [](const Shape& shape, const ArrayIn<float>& parameters, const Examples& examples,
          const Solver& solver, const Memory& memory, int threads, const Listener& listener) {
-        const bool quick = is_quick(parameters, static_cast<double>(examples.inputs->rows) *
-                                                    static_cast<double>(solver.epochs));
+        const bool quick =
+            is_quick(parameters, static_cast<double>(examples.inputs->rows)) && solver.epochs == 1;
         return call(listener, quick, [&](const Context& context) {
           return fit(shape, span_of(parameters), examples, solver, memory, quick ? 1 : threads,
                      context);

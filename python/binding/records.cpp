@@ -37,8 +37,8 @@ bool visit_cell(nb::handle cell, const Number& number, const Text& text) {
 }
 
 // Returns nothing if a cell is of a type that visit_cell() does not take.
-std::optional<Table> table_of(const std::vector<std::string>& names, const nb::list& rows,
-                              const std::string& source) {
+std::optional<Table> table_of(const std::vector<std::string>& names,
+                              const nb::typed<nb::list, nb::any>& rows, const std::string& source) {
   std::vector<Cells> cells(names.size());
   for (const nb::handle row : rows) {
     for (std::size_t j = 0; j < names.size(); ++j) {
@@ -67,7 +67,8 @@ class RecordPredictor {
 
   // Returns the row's values and its label, or nothing if the record has anything to remark on,
   // such as an absent key or a word for a number. Predicting it as a table then gives the message.
-  std::optional<std::pair<std::vector<double>, std::size_t>> predict(const nb::dict& record) {
+  std::optional<std::pair<std::vector<double>, std::size_t>> predict(
+      const nb::typed<nb::dict, nb::str, nb::any>& record) {
     for (std::size_t j = 0; j < names_.size(); ++j) {
       PyObject* cell = PyDict_GetItem(record.ptr(), names_[j].ptr());
       if (cell == nullptr || !set(j, cell)) return std::nullopt;
@@ -86,16 +87,20 @@ class RecordPredictor {
     const bool doubts_number = schema.type == ColumnType::date || schema.time_of_day ||
                                schema.unit == "%" || schema.unit == "M";
     bool sure = true;
-    const auto number = [&](double value, bool /*is_whole*/) {
+    const auto number = [&](double value, bool is_whole) {
       sure = !doubts_number;
+      if (is_whole && !takes_number) return predictor_.set(column, fmt::format("{:.0f}", value));
       predictor_.set(column, value);
     };
     const auto text = [&](std::string_view value) {
-      takes_number&& value.empty() ? predictor_.set(column, kNoValue)
-                                   : predictor_.set(column, value);
+      if (takes_number && value.empty()) return predictor_.set(column, kNoValue);
+      predictor_.set(column, value);
     };
     try {
-      return visit_cell(cell, number, text) && sure;
+      if (visit_cell(cell, number, text)) return sure;
+      // Python's dates and timestamps print as ISO 8601.
+      if (schema.type == ColumnType::date) text(nb::str(cell).c_str());
+      return schema.type == ColumnType::date;
     } catch (const Error&) {
       return false;
     }

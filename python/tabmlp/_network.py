@@ -160,26 +160,24 @@ class Network(DropIn):
     def _fit(self, rows: Rows, fresh: bool, incremental: bool) -> None:
         targets = self._targets(rows, fresh, incremental)
         if incremental and not fresh and type(self.random_state) is int:
-            examples = rows.examples(inputs_of(rows.X), targets, self._row_factors(rows, targets))
-            self._memory.rows_seen = self.t_
-            return self._descend(examples, self._solver(1, _first_seed(self.random_state)))
+            return self._descend(self._examples(rows, targets), 1, _first_seed(self.random_state))
         random = check_random_state(self.random_state)
         if fresh:
             self._initialise(rows.X.shape[1], random)
         if self.early_stopping and self._is_stochastic() and len(rows.valid) == 0:
             stratify = is_classifier(self) and self.n_outputs_ == 1
             rows.hold_out(self.validation_fraction, stratify, random)
-        examples = rows.examples(inputs_of(rows.X), targets, self._row_factors(rows, targets))
+        examples = self._examples(rows, targets)
         if not self._is_stochastic():
             return self._minimise(examples)
         if not incremental:
             self._memory = _core.Memory()
-        self._memory.rows_seen = self.t_
-        self._descend(
-            examples, self._solver(1 if incremental else self.max_iter, _draw_seed(random))
-        )
+        self._descend(examples, 1 if incremental else self.max_iter, _draw_seed(random))
         if not (incremental or self._converged):
             self._warn_unconverged()
+
+    def _examples(self, rows: Rows, targets: NDArray[Any]) -> _core.Examples:
+        return rows.examples(inputs_of(rows.X), targets, self._row_factors(rows, targets))
 
     def _initialise(self, features: int, random: np.random.RandomState) -> None:
         """The same draws as scikit-learn's, so that a random_state keeps its first weights."""
@@ -225,14 +223,17 @@ class Network(DropIn):
         solver.patience = self.n_iter_no_change + 1
         return solver
 
-    def _descend(self, examples: _core.Examples, solver: _core.Solver) -> None:
+    def _descend(self, examples: _core.Examples, epochs: int, seed: int) -> None:
+        solver = self._solver(epochs, seed)
+        self._memory.rows_seen = self.t_
         start = pack(self.coefs_, self.intercepts_)
         listener = _core.Listener(on_point=_print_epoch if self.verbose else None)
         fit = _core.fit_network(
             self._shape(), start, examples, solver, self._memory, self._threads(), listener
         )
         self.coefs_, self.intercepts_ = unpack(fit.parameters(), self._units())
-        self._memory, self._converged = fit.memory(), fit.converged
+        self._memory = fit.memory()
+        self._converged: bool = fit.converged
         self.t_ = self._memory.rows_seen
         self.n_iter_ = len(fit.losses)
         self.loss_curve_ += fit.losses

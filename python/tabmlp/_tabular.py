@@ -74,9 +74,7 @@ def plain(value: Any) -> Any:
 
 
 def levels(quantiles: ArrayLike) -> list[float]:
-    return [
-        float(level) for level in (quantiles if type(quantiles) is tuple else np.ravel(quantiles))
-    ]
+    return [float(level) for level in np.ravel(quantiles)]
 
 
 def _name(column: str | int, columns: Sequence[str]) -> str:
@@ -166,7 +164,8 @@ class Tabular(Options, BaseEstimator, ABC):
         """A copy whose model is one small network that imitates this one, for quicker prediction.
 
         X has rows like those to predict, such as the training rows. The copy's `compression_` says
-        how closely it agrees on some of them that it did not train on, and how much it gains.
+        how closely it agrees on some of them that it did not train on, and how much it gains. It
+        has both models' scores there too if X holds the target.
         """
         model = self._fitted()
         monitor = Monitor(self.verbose)
@@ -192,7 +191,7 @@ class Tabular(Options, BaseEstimator, ABC):
         return tags
 
     def __getstate__(self) -> dict[str, Any]:
-        # The first two reveal training rows, which a saved model must not do.
+        # These hold training rows or the latest record, which a saved model must not reveal.
         private = ("oof_", "notices_", "_records")
         return {k: v for k, v in super().__getstate__().items() if not k.startswith(private)}
 
@@ -362,6 +361,8 @@ class Tabular(Options, BaseEstimator, ABC):
             self._records = _core.RecordPredictor(self._fitted())
         if not isinstance(record, Mapping):
             raise _core.UsageError("a record is a dict from the names of columns to their values")
+        if not hasattr(self, "feature_names_in_"):
+            record = {k if isinstance(k, str) else f"x{k}": v for k, v in record.items()}
         if result := self._records.predict(record if type(record) is dict else dict(record)):
             return result
         table = _tables.from_columns(

@@ -167,7 +167,10 @@ std::string json_of(const Forecasting& forecasting) {
 
 std::string json_of(const Compressed& compressed) {
   Json json = {{"metric", compressed.model.metric()}};
-  for (const auto& [name, value] : figures_of(compressed.model.compression)) json[name] = value;
+  for (const auto& [name, value] : figures_of(compressed.model.compression)) {
+    const bool is_count = name == "rows" || name.ends_with("bytes");
+    json[name] = is_count ? Json(std::llround(value)) : Json(value);
+  }
   json["files"] = {{compressed.file.contents, compressed.file.path}};
   json["seconds"] = {{"total", compressed.seconds}};
   return printed(json);

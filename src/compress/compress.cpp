@@ -8,6 +8,7 @@
 
 #include "base/machine.h"
 #include "base/statistics.h"
+#include "compress/check_rows.h"
 #include "compress/student_inputs.h"
 #include "compress/variations.h"
 #include "ensemble/tuned_mlp.h"
@@ -173,8 +174,7 @@ CompressedModel compress(const Model& model, const Table& table, const CompressO
   ThreadPool pool(threads_or_default(options.threads));
   const std::vector<Values> columns = read_values(
       table, teacher.schema, teacher.schema.with_role(Role::feature), pool.size(), context);
-  if (const auto source = teacher.encoder.exposure)
-    check_exposure(table, teacher.schema, columns[*source].numbers);
+  check_rows(teacher, table, columns, pool, context);
   Rows rows = all_rows(table.rows());
   const Rows held_out = sample_rows(
       rows, std::clamp<std::size_t>(rows.size() / 20, kFewestRows / 4, kMostHeldOut), options.seed);

@@ -48,8 +48,8 @@ struct CategoryEncoder {
   [[nodiscard]] int dense_width() const {
     return form != CategoryForm::dense ? 0 : levels() == 2 ? 1 : levels();
   }
-  // Writes dense_width() values. `level` is -1 if unknown. The one-hot
-  // is centred on its median, so the majority level gives all zeros.
+  // Writes dense_width() values. `level` is -1 if unknown. The one-hot is centred on its median, so
+  // the majority level gives all zeros.
   void write_one_hot(int level, float* values) const;
 };
 
@@ -135,8 +135,7 @@ struct Encoder {
               std::span<EncodingCounts> encoding_counts = {}, const Context& context = {}) const;
 
   // The same, a few thousand rows at a time so that they stay in cache. The pool's threads call
-  // `use`
-  // with the number of a part's first row, and its inputs.
+  // `use` with the number of a part's first row, and its inputs.
   void encode_in_parts(std::span<const Values> columns, ThreadPool& pool,
                        std::span<EncodingCounts> encoding_counts,
                        const std::function<void(std::size_t, const Inputs&)>& use) const;

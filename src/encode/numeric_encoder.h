@@ -94,8 +94,8 @@ struct NumericEncoder {
   struct Encoded {
     float x = 0;
     float position = 0;
-    std::int32_t exact_level =
-        0;  // One more than its index in `exact_values`, or 0 if it is not there.
+    // One more than its index in `exact_values`, or 0 if it is not there.
+    std::int32_t exact_level = 0;
   };
   // Encodes up to kSearchBatch values, of which NaN is a missing one.
   void encode(std::span<const double> cells, Encoded* encoded) const;

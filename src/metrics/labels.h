@@ -29,8 +29,8 @@ struct Labels {
   }
   [[nodiscard]] Labels select(RowSpan rows) const;
 
-  // The constant that does best on these rows under `metric`, as predictions for the `scored`
-  // rows. With an exposure, it is a constant rate.
+  // The constant that does best on these rows under `metric`, as predictions for the `scored` rows.
+  // With an exposure, it is a constant rate.
   [[nodiscard]] std::vector<double> constant(const TargetTransform& target, Metric metric,
                                              const Labels& scored) const;
 

@@ -36,10 +36,9 @@ class TrainedMlp {
                                       std::optional<int> layer = {}) const;
 
   // These predict all rows again after a few inputs have changed, at a cost that does not depend on
-  // the
-  // other inputs. first_sums() gives the first layer's sums [row][unit], subtract_inputs() takes
-  // the old values' part out of those, and predict_from() adds that of the new ones and goes on. A
-  // change of any level counts as one of all target encodings.
+  // the other inputs. first_sums() gives the first layer's sums [row][unit], subtract_inputs()
+  // takes the old values' part out of those, and predict_from() adds that of the new ones and goes
+  // on. A change of any level counts as one of all target encodings.
   [[nodiscard]] bool reads(const InputChoice& inputs) const;
   [[nodiscard]] Matrix<float> first_sums(const Features& features, Workspace& workspace) const;
   void subtract_inputs(const Features& features, const InputChoice& inputs,

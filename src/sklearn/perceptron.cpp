@@ -16,7 +16,7 @@ namespace {
 // Below this, the weights' common scale is multiplied into them, before it can underflow.
 constexpr double kLeastScale = 1e-9;
 
-constexpr double kNearlyZero = 1e-6;
+constexpr double kNearlyZero = 1e-9;
 // Shuffled rows are fetched from memory this many steps ahead.
 constexpr std::size_t kRowsAhead = 8;
 
@@ -92,11 +92,11 @@ class Unit {
 
   [[nodiscard]] double output(std::uint32_t row) const {
     if (examples_.starts.empty()) {
-      // Sums in any order agree on the sign unless the output is all but zero.
-      const double quick = dense_row(row).dot(Eigen::Map<const Eigen::VectorXd>(
-                               weights_.data(), std::ssize(weights_))) *
-                           scale_;
-      if (std::abs(quick + bias_) > kNearlyZero * (1 + std::abs(quick))) return quick + bias_;
+      // Sums in any order agree on the sign, unless the output is tiny beside its terms.
+      const Eigen::Map<const Eigen::VectorXd> weights(weights_.data(), std::ssize(weights_));
+      const auto terms = dense_row(row).cwiseProduct(weights);
+      const double quick = terms.sum() * scale_ + bias_;
+      if (std::abs(quick) > kNearlyZero * terms.cwiseAbs().sum() * scale_) return quick;
     }
     double sum = 0;
     for_each_entry(row, [&](std::size_t j, double x) { sum += weights_[j] * x; });

@@ -5,6 +5,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn.linear_model
 
 import tabmlp
 
@@ -57,6 +58,22 @@ def test_a_doubtful_record_gets_the_message_of_a_table(shop):
         model.predict_one(record)
 
 
+def test_a_record_may_have_places_for_names_and_a_number_for_a_word():
+    numbered = pd.DataFrame({0: np.resize(["a 100000", "a 5"], 60), 1: np.arange(60.0)})
+    model = tabmlp.Regressor(preset="fast", text=[0]).fit(numbered, np.resize([1.0, 0.0], 60))
+    assert (
+        model.predict_one({0: 100000, 1: 3.0}) == model.predict(pd.DataFrame([["100000", 3.0]]))[0]
+    )
+
+
+def test_the_perceptron_breaks_ties_of_large_values_as_scikit_learn_does():
+    random = np.random.default_rng(0)
+    X, y = random.integers(-1, 2, (300, 20)) * 112345.67, random.integers(0, 2, 300)
+    options = {"shuffle": False, "max_iter": 5, "tol": None, "fit_intercept": False}
+    theirs = sklearn.linear_model.Perceptron(**options).fit(X, y)
+    assert (tabmlp.Perceptron(**options).fit(X, y).coef_ == theirs.coef_).all()
+
+
 def test_compress_gives_what_the_command_does(shop, standalone):
     X, y = shop[0].drop(columns="note"), shop[1]
     model = tabmlp.Regressor(preset="fast").fit(X, y)
@@ -65,6 +82,8 @@ def test_compress_gives_what_the_command_does(shop, standalone):
     small = model.compress(X)
     assert model.predict_one(record) == before != small.predict_one(record) == small.predict(X)[0]
     assert small.compression_["agreement"] > 0.98
+    with pytest.warns(tabmlp.TabmlpWarning, match="values of 'colour', 'count'"):
+        model.compress(X[(X.colour != "red") & (X["count"] < 20)])
     model.save("m.tabmlp")
     X.to_csv("rows.csv", index=False)
     assert "times as fast" in standalone("compress", "m.tabmlp", "rows.csv").stdout
