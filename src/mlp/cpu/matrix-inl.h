@@ -124,8 +124,7 @@ void multiply_live(Product p) {
   if (live >= all - all / 8) return multiply_panels<kTransposed>(p, AllUnits{});
 
   // This lists the live units in order, and then the others. To avoid a branch, each unit is
-  // written
-  // to the next free place at both ends, and only the end that it belongs to moves past it.
+  // written to the next free place at both ends, and only the end that it belongs to moves past it.
   std::size_t units[kMostUnits];
   for (int unit = 0, listed = 0; unit < all; listed += static_cast<int>(flags[unit++])) {
     units[listed] = units[all - 1 - (unit - listed)] = unit;
