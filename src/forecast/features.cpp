@@ -1,68 +1,17 @@
 #include "forecast/features.h"
 
 #include <algorithm>
-
 #include <cmath>
 
-#include "base/matrix.h"
-#include "base/statistics.h"
 #include "base/thread_pool.h"
 #include "forecast/known_effects.h"
 #include "forecast/outliers.h"
+#include "forecast/past.h"
 
 namespace tabmlp {
 namespace {
 
 constexpr int kMonthsRead = 5;
-constexpr std::int64_t kSeasonsForPlaces = 15;
-constexpr double kSecondsPerYear = 365.2425 * kSecondsPerDay;
-
-// It ignores missing values, and reorders the others.
-double median_of(std::vector<double>& values) {
-  std::erase_if(values, [](double value) { return std::isnan(value); });
-  std::ranges::sort(values);
-  return values.empty() ? kNoValue : quantile(values, 0.5);
-}
-
-// Reads a series up to an origin. Anything later, or before its start, is a missing value.
-class Past {
- public:
-  // It can serve origins from `first` to `last`, and look `reach` periods back from them.
-  Past(std::span<const double> values, std::int64_t first, std::int64_t last, std::int64_t reach)
-      : values_(values), start_(std::max<std::int64_t>(0, first - reach)) {
-    for (const double value : values.first(last + 1).subspan(start_)) {
-      sums_.push_back(sums_.back() + (std::isnan(value) ? 0 : value));
-      counts_.push_back(counts_.back() + (std::isnan(value) ? 0 : 1));
-    }
-  }
-
-  std::int64_t origin = 0;
-
-  double operator[](std::int64_t index) const {
-    return index < 0 || index > origin ? kNoValue : values_[index];
-  }
-
-  // The mean of the `count` periods that end with `last`.
-  [[nodiscard]] double mean(std::int64_t last, std::int64_t count) const {
-    const std::int64_t end = std::clamp(last + 1, start_, origin + 1) - start_;
-    const std::int64_t begin = std::clamp(last + 1 - count, start_, origin + 1) - start_;
-    return (sums_[end] - sums_[begin]) / (counts_[end] - counts_[begin]);
-  }
-
-  // The median of the values at `last` and at each of up to `count` seasons before it.
-  [[nodiscard]] double median(std::int64_t last, int season, int count) const {
-    found_.clear();
-    for (std::int64_t back = 0; back < count; ++back)
-      found_.push_back((*this)[last - back * season]);
-    return median_of(found_);
-  }
-
- private:
-  std::span<const double> values_;
-  std::int64_t start_;
-  std::vector<double> sums_{0}, counts_{0};
-  mutable std::vector<double> found_;
-};
 
 // One row of features. All rows of a table add the same names in the same order.
 struct Row {
@@ -191,18 +140,6 @@ void add_known(Row& row, std::size_t column, const Past& past, Lead lead, const 
   add("over two seasons before", past[last - season]);
 }
 
-// The known columns as numbers [column][period]. For a category, that is whether its level is
-// unusual.
-std::vector<std::vector<double>> signals_of(const Series& series, const History& history,
-                                            const HistoryFormat& format, const FeaturePlan& plan) {
-  std::vector<std::vector<double>> signals = series.known;
-  for (std::size_t j = 0; j < signals.size(); ++j) {
-    if (format.known()[j].type != ColumnType::categorical) continue;
-    for (double& code : signals[j]) code = history.level(j, code) == plan.usual_levels[j] ? 0 : 1;
-  }
-  return signals;
-}
-
 // Calls `use` with the index, the features and the smoothed forecast of each of a series' leads, in
 // order.
 template <class Use>
@@ -251,55 +188,7 @@ void describe(const History& history, const HistoryFormat& format, const Feature
   }
 }
 
-std::string usual_level(const History& history, std::size_t column, std::int64_t cut) {
-  const std::vector<std::string>& levels = history.levels[column];
-  if (levels.empty()) return "";
-  std::vector<std::size_t> counts(1 + levels.size());  // Missing values come first.
-  for (const Series& series : history.series) {
-    for (const double code :
-         std::span(series.known[column]).first(values_before(series, cut).size()))
-      ++counts[std::isnan(code) ? 0 : 1 + static_cast<std::size_t>(code)];
-  }
-  const auto commonest = std::ranges::max_element(counts) - counts.begin();
-  // A saved model holds no level of a single row.
-  return commonest == 0 || counts[commonest] < 2 ? "" : levels[commonest - 1];
-}
-
 }  // namespace
-
-FeaturePlan plan_features(const History& history, const HistoryFormat& format, std::int64_t cut,
-                          const option::Sizes& seasons) {
-  const Timeline& timeline = format.timeline;
-  FeaturePlan plan;
-  double years = 0;
-  for (const Series& series : history.series) {
-    const std::int64_t end = series.first + std::ssize(values_before(series, cut));
-    years = std::max(
-        years, (timeline.time_of(end, {}) - timeline.time_of(series.first, {})) / kSecondsPerYear);
-  }
-  if (timeline.unit == Timeline::Unit::second) {
-    plan.days_of_month = years >= 1 && timeline.step == kSecondsPerDay;
-    plan.days_of_year = years >= 2 && !timeline.open_days.empty();
-  }
-  for (std::size_t j = 0; j < history.levels.size(); ++j)
-    plan.usual_levels.push_back(usual_level(history, j, cut));
-  // Outliers and strong effects of known columns would hide a season.
-  const auto baseline = [&](const Series& series) {
-    const Lead last{std::ssize(values_before(series, cut)) - 1, 0};
-    return without_outliers(
-        estimate_effects(series.values, signals_of(series, history, format, plan), {&last, 1}, 1)
-            .baseline,
-        1);
-  };
-  plan.seasons = seasons ? *seasons : find_seasons(history, timeline, cut, baseline);
-  const Seasons found(plan.seasons);
-  const int shortest = found.inner > 1 ? found.inner : found.main;
-  plan.places_in_season =
-      shortest > 1 && std::ranges::any_of(history.series, [&](const Series& series) {
-        return std::ssize(values_before(series, cut)) >= kSeasonsForPlaces * shortest;
-      });
-  return plan;
-}
 
 FeatureRows make_features(const History& history, const HistoryFormat& format,
                           const FeaturePlan& plan, int horizon, std::span<const Leads> requests,
@@ -319,7 +208,6 @@ FeatureRows make_features(const History& history, const HistoryFormat& format,
     describe(history, format, plan, horizon, requests[request],
              [&](std::size_t lead, const std::vector<Row::Feature>& row, const Smoothed& smoothed) {
                rows.smoothed[starts[request] + lead] = smoothed;
-
                for (std::size_t j = 0; j < values.size(); ++j)
                  values[j][starts[request] + lead] = row[j].value;
              });
@@ -338,17 +226,6 @@ FeatureRows make_features(const History& history, const HistoryFormat& format,
     rows.columns.emplace_back(title, texts);
   }
   return rows;
-}
-
-void fields(Archive& archive, FeaturePlan& plan) {
-  archive("seasons", plan.seasons);
-  archive("places_in_season", plan.places_in_season);
-  archive("days_of_month", plan.days_of_month);
-  archive("days_of_year", plan.days_of_year);
-  archive("usual_levels", plan.usual_levels);
-  archive.require(plan.seasons.size() <= 3 &&
-                      std::ranges::all_of(plan.seasons, [](int steps) { return steps > 1; }),
-                  "seasons");
 }
 
 }  // namespace tabmlp

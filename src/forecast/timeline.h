@@ -13,6 +13,7 @@
 // needs no calendar. A time is a plain number, or a date in seconds since 1970.
 namespace tabmlp {
 
+inline constexpr double kSecondsPerYear = 365.2425 * kSecondsPerDay;
 // A time within this fraction of a step from its period's is a late or early reading of that
 // period.
 inline constexpr double kStepTolerance = 0.2;
