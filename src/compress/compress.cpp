@@ -27,7 +27,7 @@ constexpr double kFewestVariations = 50'000;
 constexpr double kMostVariations = 300'000;
 constexpr int kBatchSize = 256;
 constexpr double kMostCells = 30e6;
-constexpr std::size_t kRowsAtOnce = 16'384;
+
 constexpr std::size_t kTimedRows = 4'096;
 
 TunedMlpConfig student_config(const InputChoice& choice, std::size_t outputs) {
@@ -50,19 +50,14 @@ TunedMlpConfig student_config(const InputChoice& choice, std::size_t outputs) {
 // The teacher's estimates before calibration and without its trends, since the student keeps both.
 Targets teach(const ModelParts& teacher, std::span<const Values> columns, ThreadPool& pool,
               const Context& context) {
-  Targets targets{{0, teacher.target.width()}, {}};
-  const Rows all = all_rows(columns[0].rows());
-  for (std::size_t first = 0; first < all.size(); first += kRowsAtOnce) {
-    Inputs inputs;
-    teacher.encoder.append(
-        select_rows(columns,
-                    RowSpan(all).subspan(first, std::min(kRowsAtOnce, all.size() - first))),
-        inputs, pool);
+  Targets targets{{columns[0].rows(), teacher.target.width()}, {}};
+  teacher.encoder.encode_in_parts(columns, pool, {}, [&](std::size_t first, Inputs inputs) {
     inputs.trend = {};
-    for (const double estimate :
-         teacher.raw_estimates(inputs, all_rows(inputs.rows), pool, context))
-      targets.values.values.push_back(static_cast<float>(estimate));
-  }
+    ThreadPool one_thread(1);
+    std::ranges::transform(
+        teacher.raw_estimates(inputs, all_rows(inputs.rows), one_thread, context),
+        targets.values[first], [](double estimate) { return static_cast<float>(estimate); });
+  });
   return targets;
 }
 

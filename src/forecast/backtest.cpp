@@ -8,7 +8,6 @@
 #include "base/machine.h"
 #include "base/matrix.h"
 #include "base/statistics.h"
-
 #include "metrics/accumulator.h"
 
 namespace tabmlp {

@@ -6,7 +6,6 @@
 #include "base/machine.h"
 #include "base/matrix.h"
 #include "base/statistics.h"
-
 #include "tabmlp/train.h"
 
 namespace tabmlp {
